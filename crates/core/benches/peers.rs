@@ -1,0 +1,151 @@
+//! Win checks and the walk of the whole game tree, beside other tic-tac-toe crates.
+//!
+//! Each crate is driven through its fastest public way to play, by the same generic code.
+
+use divan::{black_box, Bencher};
+use ninebit_core::{Bitboard, Cell};
+
+trait Game: Sized + Sync {
+    fn start() -> Self;
+    fn is_won(&self) -> bool;
+    /// Calls `visit` with the position after each legal move.
+    fn each_move(&self, visit: impl FnMut(Self));
+}
+
+struct Ninebit {
+    to_move: Bitboard,
+    just_moved: Bitboard,
+}
+
+impl Game for Ninebit {
+    fn start() -> Self {
+        Ninebit { to_move: Bitboard::EMPTY, just_moved: Bitboard::EMPTY }
+    }
+    fn is_won(&self) -> bool {
+        self.just_moved.has_line()
+    }
+    fn each_move(&self, mut visit: impl FnMut(Self)) {
+        let play =
+            |cell: Cell| Ninebit { to_move: self.just_moved, just_moved: self.to_move.with(cell) };
+        for cell in !(self.to_move | self.just_moved) {
+            visit(play(cell));
+        }
+    }
+}
+
+struct TicTacToeBoard(tic_tac_toe_board::TicTacToe);
+
+impl Game for TicTacToeBoard {
+    fn start() -> Self {
+        Self(tic_tac_toe_board::TicTacToe::new())
+    }
+    fn is_won(&self) -> bool {
+        use tic_tac_toe_board::TicTacToeState::{VictoryPlayerOne, VictoryPlayerTwo};
+        matches!(self.0.state(), VictoryPlayerOne | VictoryPlayerTwo)
+    }
+    fn each_move(&self, mut visit: impl FnMut(Self)) {
+        for cell in self.0.open_fields() {
+            let mut next = self.0;
+            next.play_move(&cell);
+            visit(Self(next));
+        }
+    }
+}
+
+struct AiTictactoe(ai_tictactoe::Position);
+
+impl Game for AiTictactoe {
+    fn start() -> Self {
+        Self(ai_tictactoe::Position::start())
+    }
+    fn is_won(&self) -> bool {
+        matches!(self.0.result(), ai_tictactoe::GameResult::Win(_))
+    }
+    fn each_move(&self, mut visit: impl FnMut(Self)) {
+        for legal in self.0.legal_moves() {
+            let mut next = self.0;
+            next.make_move(legal).unwrap();
+            visit(Self(next));
+        }
+    }
+}
+
+struct Gamie(gamie::tictactoe::Game);
+
+impl Game for Gamie {
+    fn start() -> Self {
+        Self(gamie::tictactoe::Game::new().unwrap())
+    }
+    fn is_won(&self) -> bool {
+        matches!(self.0.status(), gamie::tictactoe::Status::Win(_))
+    }
+    fn each_move(&self, mut visit: impl FnMut(Self)) {
+        for cell in (0..9).filter(|cell| self.0.get(cell / 3, cell % 3).is_none()) {
+            let mut next = self.0.clone();
+            next.put(cell / 3, cell % 3).unwrap();
+            visit(Self(next));
+        }
+    }
+}
+
+/// Uses the board's unchecked inner masks: its checked `play` also builds a string of the moves.
+struct Norts(u16, u16);
+
+impl Norts {
+    fn board(&self) -> norts::Board {
+        let mut board = norts::Board::new();
+        (board.bitboard.x_bitboard, board.bitboard.o_bitboard) = (self.0, self.1);
+        board
+    }
+}
+
+impl Game for Norts {
+    fn start() -> Self {
+        Self(0, 0)
+    }
+    fn is_won(&self) -> bool {
+        self.board().situation() != 0
+    }
+    fn each_move(&self, mut visit: impl FnMut(Self)) {
+        for cell in (0..9).filter(|&cell| self.board().bitboard.is_legal(cell)) {
+            let mut next = self.board().bitboard;
+            next.play(cell);
+            visit(Self(next.x_bitboard, next.o_bitboard));
+        }
+    }
+}
+
+/// The number of games that go on from a position which nobody has won.
+fn games<G: Game>(position: &G) -> u32 {
+    let mut count = 0;
+    position.each_move(|next| count += if next.is_won() { 1 } else { games(&next) });
+    count.max(1)
+}
+
+#[divan::bench(types = [Ninebit, TicTacToeBoard, AiTictactoe, Gamie, Norts], min_time = 2)]
+fn walk<G: Game>() {
+    assert_eq!(games(&black_box(G::start())), 255_168);
+}
+
+/// 10,000 positions, each after up to nine random moves.
+#[divan::bench(types = [Ninebit, TicTacToeBoard, AiTictactoe, Gamie, Norts], min_time = 1)]
+fn win_checks<G: Game>(bencher: Bencher) {
+    let mut rng = fastrand::Rng::with_seed(9);
+    let mut random_position = || {
+        let mut position = G::start();
+        for _ in 0..rng.u8(..=9) {
+            if !position.is_won() {
+                let mut moves = Vec::new();
+                position.each_move(|next| moves.push(next));
+                position = moves.swap_remove(rng.usize(..moves.len()));
+            }
+        }
+        position
+    };
+    let positions: Vec<G> = (0..10_000).map(|_| random_position()).collect();
+    bencher.bench(|| black_box(&positions).iter().filter(|p| p.is_won()).count());
+}
+
+fn main() {
+    divan::main();
+}

@@ -1,0 +1,55 @@
+//! Which cells form a line, and which touch.
+
+/// A set of cells: bit `row * columns + column`.
+pub type Mask = u128;
+
+/// Rows down and columns right.
+pub type Step = (isize, isize);
+
+pub const SIDES: [Step; 4] = [(-1, 0), (0, -1), (0, 1), (1, 0)];
+pub const CORNERS: [Step; 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
+const LINE_DIRECTIONS: [Step; 4] = [(0, 1), (1, 0), (1, 1), (1, -1)];
+
+#[derive(Clone, Copy)]
+pub struct Geometry {
+    pub rows: usize,
+    pub columns: usize,
+    pub run: usize,
+}
+
+impl Geometry {
+    pub fn cells(self) -> usize {
+        self.rows * self.columns
+    }
+
+    pub fn all_cells(self) -> Mask {
+        (0..self.cells()).map(|cell| 1 << cell).sum()
+    }
+
+    pub fn lines(self) -> Vec<Mask> {
+        // A single cell is the same line in every direction.
+        let directions = if self.run == 1 { 1 } else { 4 };
+        let line = |start, (down, right): Step| {
+            (0..self.run as isize)
+                .map(|i| self.cell_at(start, (down * i, right * i)))
+                .sum::<Option<Mask>>()
+        };
+        LINE_DIRECTIONS[..directions]
+            .iter()
+            .flat_map(|&step| (0..self.cells()).filter_map(move |start| line(start, step)))
+            .collect()
+    }
+
+    /// For each cell, the cells one of `steps` away.
+    pub fn neighbours(self, steps: &[Step]) -> Vec<Mask> {
+        let around = |cell| steps.iter().filter_map(move |&s| self.cell_at(cell, s));
+        (0..self.cells()).map(|cell| around(cell).sum()).collect()
+    }
+
+    /// The cell a step away from `start`, unless that is off the board.
+    fn cell_at(self, start: usize, (down, right): Step) -> Option<Mask> {
+        let row = (start / self.columns).checked_add_signed(down)?;
+        let column = (start % self.columns).checked_add_signed(right)?;
+        (row < self.rows && column < self.columns).then(|| 1 << (row * self.columns + column))
+    }
+}

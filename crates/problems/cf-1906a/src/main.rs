@@ -1,0 +1,23 @@
+//! Print the least word spelled by three distinct cells, each next to the one before.
+
+use judge_io::{Input, Result};
+use ninebit_core::{Bitboard, Cell};
+
+pub fn solve(input: &mut Input) -> Result<String> {
+    let grid = input.grid::<3, 3>("ABC")?;
+    let letter = |cell: Cell| char::from(grid[cell.row()][cell.column()]);
+    let mut least = ['C'; 3];
+    for first in Bitboard::FULL {
+        for second in first.neighbours() {
+            // No cell is its own neighbour, so only the first could repeat.
+            for third in second.neighbours().without(first) {
+                least = least.min([first, second, third].map(letter));
+            }
+        }
+    }
+    Ok(least.iter().collect::<String>() + "\n")
+}
+
+fn main() -> std::process::ExitCode {
+    judge_io::run(solve)
+}
