@@ -1,6 +1,7 @@
 //! Win checks and the walk of the whole game tree, beside other tic-tac-toe crates.
 //!
 //! Each crate is driven through its fastest public way to play, by the same generic code.
+#![allow(clippy::incompatible_msrv)] // The harness and the peers need a newer Rust than the crate.
 
 use divan::{black_box, Bencher};
 use ninebit_core::{Bitboard, Cell};

@@ -1,0 +1,57 @@
+//! The ways in which bundling ends without a bundle.
+
+use std::fmt;
+use std::path::PathBuf;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why there is no bundle.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The program does not build. Cargo has shown why on standard error.
+    #[error("the program does not compile")]
+    Build,
+    /// Cargo cannot read the workspace, or it does not name one binary.
+    #[error("{0}")]
+    Workspace(String),
+    /// The program builds, but cannot be bundled faithfully.
+    #[error("{0}")]
+    Refused(Problem),
+    /// The sources are larger or more deeply nested than the bundler takes.
+    #[error("{0}")]
+    Limit(Problem),
+    /// A file or a program could not be used.
+    #[error("cannot use {}: {cause}", path.display())]
+    Io {
+        /// The file or program.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+}
+
+/// Something in the sources that a bundle cannot reproduce.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    /// The file and line, where one is to blame.
+    pub place: Option<(PathBuf, usize)>,
+    /// What is wrong.
+    pub cause: String,
+    /// What the user can do.
+    pub way_out: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((path, line)) = &self.place {
+            write!(f, "{}:{line}: ", path.display())?;
+        }
+        write!(f, "{}\n  help: {}", self.cause, self.way_out)
+    }
+}
+
+/// For `map_err`: names the file that an I/O error is about.
+pub fn at_path(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Error {
+    |cause| Error::Io { path: path.into(), cause }
+}

@@ -1,0 +1,57 @@
+//! Checks a doubtful expansion: the crate must have the same MIR before and after.
+
+use super::print::RENAME_INFIX;
+use super::{Job, crate_marker};
+use crate::error::{Result, at_path};
+use crate::rustc::{compile, in_parallel, write};
+use crate::source::Source;
+
+pub fn means_the_same(job: &Job, expanded: &Source) -> Result<bool> {
+    let versions = [("before", job.source), ("after", expanded)];
+    let programs = in_parallel(&versions, |(name, source)| {
+        let file = job.layout.dir.join(format!("{name}.rs"));
+        let output = file.with_extension("mir");
+        write(&file, &source.text)?;
+        let mut command = job.program.replay(&job.program.crates[job.index], job.substitutes);
+        for (index, krate) in job.program.crates[..job.index].iter().enumerate() {
+            let library = job.substitutes.get(&index).unwrap_or(&krate.artifact);
+            command.arg(format!("--extern={}={}", crate_marker(index), library.display()));
+        }
+        if !compile(command.args(["--emit=mir", "-o"]).arg(&output), &file)?.succeeded {
+            return Ok(None);
+        }
+        std::fs::read_to_string(&output).map(|mir| Some(bodies(&mir))).map_err(at_path(&output))
+    });
+    let programs: Vec<_> = programs.into_iter().collect::<Result<_>>()?;
+    Ok(programs[0].is_some() && programs[0] == programs[1])
+}
+
+/// The functions and constants, sorted, without what depends only on how the source is spelled.
+fn bodies(mir: &str) -> Vec<String> {
+    let mut bodies: Vec<String> = Vec::new();
+    for line in mir.lines().filter(|line| !line.is_empty()) {
+        if !line.starts_with([' ', '}']) {
+            bodies.push(String::new());
+        }
+        let line = line.trim();
+        if let Some(body) = bodies
+            .last_mut()
+            .filter(|_| !["debug ", "scope ", "}"].iter().any(|start| line.starts_with(start)))
+        {
+            let line = line.split("\"assertion failed: ").next().unwrap_or(line);
+            let line = cut(&cut(line, "<impl at ", |c| c != '>'), "{closure@", |c| c != '}');
+            *body += &["alloc", "#", RENAME_INFIX]
+                .iter()
+                .fold(line, |line, mark| cut(&line, mark, |c| c.is_ascii_digit()));
+        }
+    }
+    bodies.retain(|body| ["fn ", "const ", "static "].iter().any(|start| body.starts_with(start)));
+    bodies.sort();
+    bodies
+}
+
+/// Removes each `mark` with the run of characters after it.
+fn cut(line: &str, mark: &str, is_in_run: fn(char) -> bool) -> String {
+    let mut parts = line.split(mark);
+    parts.next().into_iter().chain(parts.map(|part| part.trim_start_matches(is_in_run))).collect()
+}

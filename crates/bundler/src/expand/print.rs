@@ -1,0 +1,185 @@
+//! Turns a macro's output into readable text.
+
+use super::crate_marker;
+use super::record::Layout;
+use super::splice::Splice;
+use crate::error::Result;
+use crate::files::Files;
+use crate::format::indented;
+use crate::source::{Edits, Source, Span};
+use crate::syntax::{Kind, Macros, Spot, Token, flatten, lex, walk};
+use std::collections::HashSet;
+
+/// Between a local's name and its hygiene, where it had to be renamed.
+pub const RENAME_INFIX: &str = "_m";
+const PLACEHOLDER: &str = "__ninebit_block_";
+
+pub struct Printer<'a> {
+    pub layout: &'a Layout,
+    pub krate: usize,
+    pub source: &'a Source,
+    pub macros: &'a Macros<'a>,
+    pub files: &'a Files,
+}
+
+impl Printer<'_> {
+    /// The text that replaces `span`. A block with comments that went through unchanged keeps them.
+    pub fn print(&self, splice: &Splice, span: Span) -> Result<Source> {
+        let original = self.files.lex(&self.source.slice(span.clone()))?;
+        let in_source = |block: &Token| span.start + block.span.start..span.start + block.span.end;
+        let has_comment = |block: &&Token| {
+            ["//", "/*"].iter().any(|mark| self.source.text[in_source(block)].contains(mark))
+        };
+        let blocks: Vec<&Token> =
+            flatten(&original).filter(|token| token.is("{")).filter(has_comment).collect();
+
+        let renamed = clashing_locals(splice);
+        let spell = |blocks| self.spell(&splice.tokens, None, &renamed, blocks);
+        let text = self
+            .pretty(&spell(&blocks))
+            .or_else(|| self.pretty(&spell(&[])))
+            .unwrap_or_else(|| spell(&[]));
+        let text = indented(&text.into(), self.source.indentation(span.start), self.files)?;
+
+        let mut edits = Edits::default();
+        for group in flatten(&self.files.lex(&text)?) {
+            let number = group
+                .children
+                .first()
+                .and_then(|first| first.text.strip_prefix(PLACEHOLDER)?.parse::<usize>().ok());
+            let Some(block) = number.map(|number| in_source(blocks[number])) else { continue };
+            let deeper = text
+                .indentation(group.span.end - 1)
+                .get(self.source.indentation(block.end - 1).len()..);
+            edits.replace(
+                group.span.clone(),
+                indented(&self.source.slice(block), deeper.unwrap_or(""), self.files)?,
+            );
+        }
+        Ok(text.edited(edits))
+    }
+
+    /// The tokens on one line, with a placeholder for each of `blocks`.
+    fn spell(
+        &self,
+        siblings: &[Token],
+        parent: Option<&Spot>,
+        renamed: &HashSet<(&str, usize)>,
+        blocks: &[&Token],
+    ) -> String {
+        let spell_one = |(index, token): (usize, &Token)| {
+            let spot = Spot { siblings, index, parent };
+            if let Some(number) = blocks.iter().position(|block| is_unchanged(token, block)) {
+                let kinds = [(&["struct", "union"][..], ": ()"), (&["enum"], "")];
+                let filler = kinds
+                    .iter()
+                    .find(|(words, _)| spot.is_headed_by(words))
+                    .map_or("!();", |(_, filler)| filler);
+                return format!("{{ {PLACEHOLDER}{number}{filler} }}");
+            }
+            let inner = || self.spell(&token.children, Some(&spot), renamed, blocks);
+            match token.text.as_str() {
+                "(" => format!("({})", inner()),
+                "[" => format!("[{}]", inner()),
+                "{" => format!("{{ {} }}", inner()),
+                "$crate" => match self.layout.locate(token.span.start) {
+                    Some((krate, _)) if krate != self.krate => format!("::{}", crate_marker(krate)),
+                    _ if spot.enclosing_definition().is_some() => "$crate".into(),
+                    _ => "crate".into(),
+                },
+                text if renamed.contains(&(text, token.hygiene)) && is_local(spot) => {
+                    format!("{text}{RENAME_INFIX}{}", token.hygiene)
+                }
+                text => text.into(),
+            }
+        };
+        siblings.iter().enumerate().map(spell_one).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The text as prettyplease lays it out, provided that it still has the same tokens.
+    fn pretty(&self, text: &str) -> Option<String> {
+        let wrappers = [("", ""), ("fn wrapper() {\n", "}\n"), ("type Wrapper = ", ";\n")];
+        wrappers.into_iter().find_map(|(before, after)| {
+            let printed =
+                prettyplease::unparse(&syn::parse_str(&format!("{before}{text}{after}")).ok()?);
+            let inner = printed.strip_prefix(before)?.strip_suffix(after)?.trim();
+            let inner =
+                if before.starts_with("fn") { inner.replace("\n    ", "\n") } else { inner.into() };
+            (self.essentials(&inner)? == self.essentials(text)?).then_some(inner)
+        })
+    }
+
+    /// The tokens that layout may not change. Outside the program's macros, it may add punctuation.
+    fn essentials(&self, text: &str) -> Option<Vec<String>> {
+        let mut essentials = Vec::new();
+        walk(&lex(text).ok()?, |spot| {
+            let token = spot.token();
+            let is_exact = || {
+                spot.ancestors().any(|group| {
+                    group
+                        .callee()
+                        .is_some_and(|name| name == "stringify" || self.macros.is_defined(name))
+                })
+            };
+            match token.kind {
+                Kind::Literal => {
+                    essentials.push(token.string_value().unwrap_or_else(|| token.text.clone()))
+                }
+                Kind::Punct | Kind::Group if !is_exact() => {}
+                _ => essentials.push(token.text.clone()),
+            }
+        });
+        Some(essentials)
+    }
+}
+
+fn is_unchanged(token: &Token, block: &Token) -> bool {
+    let shape = |token: &'_ Token| (token.text.clone(), token.children.len());
+    shape(token) == shape(block)
+        && flatten(&token.children).map(shape).eq(flatten(&block.children).map(shape))
+}
+
+/// Whether a name here could be a local variable or a label.
+fn is_local(spot: Spot) -> bool {
+    let next = spot.rest().get(1).map_or("", |next| &next.text);
+    !spot.follows(&["."]) && !spot.follows(&["::"]) && next != "::" && next != "!"
+}
+
+/// The locals that a macro declares for itself, and whose name someone else uses too.
+fn clashing_locals(splice: &Splice) -> HashSet<(&str, usize)> {
+    let mut declared = HashSet::new();
+    walk(&splice.tokens, |spot| {
+        let token = spot.token();
+        let in_pattern =
+            std::iter::once(spot)
+                .chain(spot.ancestors().take_while(|group| !group.token().is("{")))
+                .any(|part| {
+                    let mut before =
+                        part.siblings[..part.index].iter().rev().map(|token| token.text.as_str());
+                    matches!(
+                        before
+                            .find(|&text| ["let", "for", "|", "=", "in", ";", ":", "{"]
+                                .contains(&text)),
+                        Some("let" | "for" | "|")
+                    )
+                });
+        let is_variable = token.is_name()
+            && in_pattern
+            && !token.text.starts_with(char::is_uppercase)
+            && !token.is("_")
+            && !token.is("self");
+        let is_label = token.kind == Kind::Lifetime
+            && spot
+                .rest()
+                .get(2)
+                .is_some_and(|next| ["loop", "while", "for", "{"].contains(&next.text.as_str()));
+        if token.hygiene != 0 && is_local(spot) && (is_variable || is_label) {
+            declared.insert((token.text.as_str(), token.hygiene));
+        }
+    });
+    declared.retain(|&(name, hygiene)| {
+        splice.nearby_names.contains(name)
+            || flatten(&splice.tokens).any(|other| other.is(name) && other.hygiene != hygiene)
+    });
+    declared
+}

@@ -1,0 +1,213 @@
+//! One step of a `macro_rules!` expansion, for macros that hand their arguments to a proc macro.
+//!
+//! Repetitions are greedy, where rustc looks ahead. [`check`](super::check) catches a difference.
+
+use super::fragments::stream;
+use crate::syntax::{Kind, Token, starts_with};
+use std::collections::HashMap;
+use syn::parse::{ParseStream, Parser};
+
+#[derive(Clone)]
+enum Capture {
+    One(Vec<Token>),
+    Many(Vec<Capture>),
+}
+
+type Captures<'r> = HashMap<&'r str, Capture>;
+
+/// The output of the first rule that matches. What the rule itself writes gets `hygiene`.
+pub fn apply(rules: &[Token], input: &[Token], hygiene: usize) -> Option<Vec<Token>> {
+    rules.split(|token| token.is(";")).find_map(|rule| {
+        let [pattern, _, body] = rule else { return None };
+        let mut captures = Captures::new();
+        take(&pattern.children, input, &mut captures).filter(|rest| rest.is_empty())?;
+        let captures = captures.iter().map(|(name, capture)| (*name, capture)).collect();
+        Some(transcribe(&body.children, &captures, hygiene))
+    })
+}
+
+/// `$( body ) separator operator`
+struct Repetition<'r> {
+    body: &'r [Token],
+    separator: Option<&'r Token>,
+    operator: &'r str,
+    rest: &'r [Token],
+}
+
+impl<'r> Repetition<'r> {
+    fn at(tokens: &'r [Token]) -> Option<Repetition<'r>> {
+        let after = tokens.get(2..).filter(|_| starts_with(tokens, &["$", "("]))?;
+        let operator = after
+            .iter()
+            .take(2)
+            .position(|token| matches!(token.text.as_str(), "*" | "+" | "?"))?;
+        let separator = after[..operator].first();
+        Some(Repetition {
+            body: &tokens[1].children,
+            separator,
+            operator: &after[operator].text,
+            rest: &after[operator + 1..],
+        })
+    }
+}
+
+/// The names of the metavariables at any depth.
+fn variables(tokens: &[Token]) -> Vec<&str> {
+    let own = tokens
+        .windows(2)
+        .filter(|pair| pair[0].is("$") && pair[1].kind == Kind::Ident)
+        .map(|pair| pair[1].name());
+    own.chain(tokens.iter().flat_map(|token| variables(&token.children))).collect()
+}
+
+/// Matches the start of the input, and returns what is left of it.
+fn take<'r, 'i>(
+    mut pattern: &'r [Token],
+    mut input: &'i [Token],
+    captures: &mut Captures<'r>,
+) -> Option<&'i [Token]> {
+    while let Some(expected) = pattern.first() {
+        if let Some(repetition) = Repetition::at(pattern) {
+            input = take_repeated(&repetition, input, captures)?;
+            pattern = repetition.rest;
+        } else if let [dollar, name, colon, kind, rest @ ..] = pattern
+            && dollar.is("$")
+            && colon.is(":")
+        {
+            let (taken, left) = input.split_at(fragment_length(&kind.text, input)?);
+            let is_grouped = taken.len() > 1
+                && matches!(
+                    kind.text.as_str(),
+                    "expr" | "expr_2021" | "literal" | "ty" | "pat" | "pat_param"
+                );
+            captures.insert(
+                name.name(),
+                Capture::One(if is_grouped {
+                    vec![Token::fragment(taken.into())]
+                } else {
+                    taken.into()
+                }),
+            );
+            (pattern, input) = (rest, left);
+        } else {
+            let found = input.first().filter(|found| found.text == expected.text)?;
+            take(&expected.children, &found.children, captures).filter(|rest| rest.is_empty())?;
+            (pattern, input) = (&pattern[1..], &input[1..]);
+        }
+    }
+    Some(input)
+}
+
+fn take_repeated<'r, 'i>(
+    repetition: &Repetition<'r>,
+    mut input: &'i [Token],
+    captures: &mut Captures<'r>,
+) -> Option<&'i [Token]> {
+    let mut rounds: Vec<Captures> = Vec::new();
+    while repetition.operator != "?" || rounds.is_empty() {
+        let start = match repetition.separator.filter(|_| !rounds.is_empty()) {
+            Some(separator) if starts_with(input, &[&separator.text]) => &input[1..],
+            Some(_) => break,
+            None => input,
+        };
+        let mut round = Captures::new();
+        let Some(rest) =
+            take(repetition.body, start, &mut round).filter(|rest| rest.len() < input.len())
+        else {
+            break;
+        };
+        rounds.push(round);
+        input = rest;
+    }
+    for name in variables(repetition.body) {
+        captures.insert(
+            name,
+            Capture::Many(rounds.iter_mut().filter_map(|round| round.remove(name)).collect()),
+        );
+    }
+    (repetition.operator != "+" || !rounds.is_empty()).then_some(input)
+}
+
+/// How many tokens a fragment of this kind takes.
+fn fragment_length(kind: &str, input: &[Token]) -> Option<usize> {
+    let single = |test: fn(&Token) -> bool| input.first().filter(|first| test(first)).map(|_| 1);
+    let parse: fn(ParseStream) -> syn::Result<()> = match kind {
+        "tt" => return single(|_| true),
+        "ident" => return single(|token| token.kind == Kind::Ident && !token.is("_")),
+        "lifetime" => return single(|token| token.kind == Kind::Lifetime),
+        "block" => return single(|token| token.is("{")),
+        "stmt" => {
+            return input.first().map(|_| input.iter().take_while(|token| !token.is(";")).count());
+        }
+        "expr" | "expr_2021" => |input| input.parse::<syn::Expr>().map(drop),
+        "literal" => |input| input.parse::<syn::Lit>().map(drop),
+        "ty" => |input| input.parse::<syn::Type>().map(drop),
+        "path" => |input| input.parse::<syn::Path>().map(drop),
+        "item" => |input| input.parse::<syn::Item>().map(drop),
+        "meta" => |input| input.parse::<syn::Meta>().map(drop),
+        "vis" => |input| input.parse::<syn::Visibility>().map(drop),
+        "pat" => |input| syn::Pat::parse_multi_with_leading_vert(input).map(drop),
+        "pat_param" => |input| syn::Pat::parse_single(input).map(drop),
+        _ => return None,
+    };
+    let trees = |tokens: &[Token]| stream(tokens).into_iter().count();
+    let count_rest = |input: ParseStream| {
+        Ok(parse(input)
+            .and_then(|()| input.parse::<proc_macro2::TokenStream>())?
+            .into_iter()
+            .count())
+    };
+    let mut taken = trees(input) - count_rest.parse2(stream(input)).ok()?;
+    // Here `::` is one token, and to syn it is two.
+    let counts = input.iter().map(|token| trees(std::slice::from_ref(token)));
+    Some(
+        counts
+            .take_while(|&count| taken.checked_sub(count).map(|left| taken = left).is_some())
+            .count(),
+    )
+}
+
+fn transcribe(
+    mut body: &[Token],
+    captures: &HashMap<&str, &Capture>,
+    hygiene: usize,
+) -> Vec<Token> {
+    let mut output = Vec::new();
+    while let Some(token) = body.first() {
+        let variable = body.get(1).filter(|_| token.is("$"));
+        let repetition = Repetition::at(body).and_then(|repetition| {
+            let lists = variables(repetition.body).into_iter().filter_map(|name| {
+                match captures.get(name)? {
+                    Capture::Many(rounds) => Some((name, rounds)),
+                    Capture::One(_) => None,
+                }
+            });
+            let lists: Vec<_> = lists.collect();
+            Some((lists.iter().map(|(_, rounds)| rounds.len()).min()?, lists, repetition))
+        });
+        if let Some((count, lists, repetition)) = repetition {
+            for round in 0..count {
+                let mut captures = captures.clone();
+                captures.extend(lists.iter().map(|(name, rounds)| (*name, &rounds[round])));
+                output.extend(repetition.separator.filter(|_| round > 0).cloned());
+                output.extend(transcribe(repetition.body, &captures, hygiene));
+            }
+            body = repetition.rest;
+        } else if let Some(Capture::One(tokens)) =
+            variable.and_then(|name| captures.get(name.name()))
+        {
+            output.extend_from_slice(tokens);
+            body = &body[2..];
+        } else if variable.is_some_and(|name| name.is("crate")) {
+            output.push(Token::new(Kind::Ident, "$crate", token.span.clone()));
+            body = &body[2..];
+        } else {
+            output.push(Token {
+                hygiene,
+                ..token.with_children(transcribe(&token.children, captures, hygiene))
+            });
+            body = &body[1..];
+        }
+    }
+    output
+}

@@ -1,0 +1,136 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+// The stages, in the order in which a program goes through them.
+mod resolve;
+
+mod load;
+
+mod edition;
+
+mod expand;
+
+mod link;
+
+mod prune;
+
+mod format;
+
+mod verify;
+
+// What the stages share.
+mod error;
+mod files;
+mod predicate;
+mod rustc;
+mod source;
+mod syntax;
+mod workspace;
+mod world;
+
+pub use error::{Error, Problem};
+pub use verify::Executable;
+pub use workspace::{Binary, Workspace};
+
+use error::Result;
+use files::Files;
+use source::{Origin, Source};
+use std::path::PathBuf;
+
+/// Enough for syn to recurse through the deepest nesting that the lexer lets in.
+const STACK_SIZE: usize = 256 << 20;
+
+/// How to bundle.
+pub struct Options<'a> {
+    /// Lines of text for the comment that starts the file.
+    pub header: &'a [String],
+    /// Whether to remove the library code that the solution does not use.
+    pub prune: bool,
+    /// Whether to make [`Bundle::executables`]. Without them the bundle is still type-checked.
+    pub build: bool,
+    /// Called as each long stage starts.
+    pub progress: &'a (dyn Fn(Stage) + Sync),
+}
+
+/// The stages that can take long.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    /// Proc macros are being expanded.
+    Expanding,
+    /// Unused code is being removed.
+    Pruning,
+    /// The finished file is being compiled.
+    Verifying,
+}
+
+/// A program as one file.
+pub struct Bundle {
+    /// The file.
+    pub text: String,
+    /// What the user should know about it.
+    pub warnings: Vec<Problem>,
+    /// The file compiled with `rustc -O`, and again with `--cfg ONLINE_JUDGE` if it mentions that.
+    pub executables: Vec<Executable>,
+    /// The files that it was made from.
+    pub sources: Vec<PathBuf>,
+    _scratch: tempfile::TempDir,
+}
+
+/// Bundles a binary. Cargo reports its progress, and any compile error, on standard error.
+pub fn bundle(workspace: &Workspace, binary: Binary, options: &Options) -> Result<Bundle> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
+        let thread = thread
+            .spawn_scoped(scope, || run_stages(workspace, binary, options))
+            .map_err(error::at_path("a new thread"))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn run_stages(workspace: &Workspace, binary: Binary, options: &Options) -> Result<Bundle> {
+    load::check_limits(workspace, binary)?;
+    let program = resolve::resolve(workspace, binary)?;
+    let (mut files, scratch) = (Files::default(), workspace.scratch()?);
+    let dir = scratch.path();
+
+    let mut sources = load::load(&program, &mut files)?;
+    edition::migrate(&program, &mut sources, &mut files, dir)?;
+    if program.crates.iter().any(|krate| krate.is_proc_macro()) {
+        (options.progress)(Stage::Expanding);
+    }
+    let proc_macros = expand::expand(&program, &mut sources, &mut files, dir)?;
+    let linked = link::link(&program, &sources, &proc_macros, &mut files)?;
+
+    let mut pruned = None;
+    if options.prune && !linked.libraries.is_empty() {
+        (options.progress)(Stage::Pruning);
+        pruned = prune::prune(&program, &linked, &files, dir)?;
+        if pruned.is_none() {
+            files.caution(
+                Origin::GLUE,
+                "no pruning passed the check, so the libraries are whole",
+                "the file is right, only large",
+            );
+        }
+    }
+    let body = format::format(pruned.as_ref().unwrap_or(&linked.source), &files)?;
+    let warnings = files.review(&body)?;
+
+    (options.progress)(Stage::Verifying);
+    let verifier = verify::Verifier {
+        program: &program,
+        linked: &linked,
+        files: &files,
+        dir,
+        builds: options.build,
+    };
+    let (text, executables) =
+        verifier.verify(Source::join([format::comment(options.header), body]))?;
+    let sources = program
+        .crates
+        .iter()
+        .flat_map(|krate| krate.files.iter().cloned())
+        .chain(files.paths())
+        .collect();
+    Ok(Bundle { text, warnings, executables, sources, _scratch: scratch })
+}

@@ -1,0 +1,54 @@
+//! Attributes that a bundle does without.
+
+use super::Linker;
+use crate::source::Edits;
+use crate::syntax::{Attribute, Spot, attributes, flatten, split_commas};
+
+/// They only steer documentation and warnings.
+const ADVICE: [&str; 7] = ["doc", "must_use", "warn", "deny", "forbid", "expect", "rustfmt"];
+/// They mean something only in a crate's root, and nothing that a bundle needs.
+const CRATE_ONLY: [&str; 6] =
+    ["no_std", "no_builtins", "crate_type", "crate_name", "type_length_limit", "macro_use"];
+
+impl Linker<'_> {
+    pub(super) fn drop_attribute(&self, krate: usize, spot: Spot, edits: &mut Edits) {
+        let Some(attribute) = Attribute::at(spot.rest()) else { return };
+        let (name, is_on_crate) = (attribute.name(), attribute.is_inner() && spot.parent.is_none());
+        let is_dropped = if is_on_crate && name == "recursion_limit" {
+            true
+        } else if self.is_library(krate) {
+            let is_for_clippy = name == "allow"
+                && split_commas(attribute.arguments())
+                    .all(|lint| lint[0].is("clippy") || lint[0].is("rustdoc"));
+            let is_plain = || {
+                !spot.is_macro_argument()
+                    && !spot.is_quoted()
+                    && flatten(attribute.tokens).all(|token| !token.is("$"))
+            };
+            (is_on_crate && CRATE_ONLY.contains(&name))
+                || ((ADVICE.contains(&name) || is_for_clippy) && is_plain())
+        } else {
+            // The solution's strictness would now fall on its libraries too.
+            is_on_crate && matches!(name, "deny" | "forbid") && !self.modules.is_empty()
+        };
+        if is_dropped {
+            edits.delete(self.sources[krate].with_space(attribute.span()));
+        }
+    }
+
+    /// The line that sets the highest limit that any crate asks for.
+    pub(super) fn recursion_limit(&self) -> String {
+        let all = self
+            .tokens
+            .iter()
+            .flat_map(|tokens| attributes(tokens))
+            .filter(|attribute| attribute.is("recursion_limit"));
+        let limits = all.filter_map(|attribute| {
+            attribute.content().last()?.string_value()?.parse::<usize>().ok()
+        });
+        limits
+            .max()
+            .filter(|&limit| limit > 128)
+            .map_or(String::new(), |limit| format!("#![recursion_limit = \"{limit}\"]\n"))
+    }
+}

@@ -1,0 +1,237 @@
+//! Crate names. Each module that relies on one imports it, so the paths that use it stay as written.
+
+use super::{Linker, after_inner_attributes};
+use crate::source::{Edits, Source};
+use crate::syntax::{
+    Def, Item, ItemKind, Leaf, ModuleId, Spot, Token, UseTree, items, names, span_of, walk,
+};
+use std::collections::{BTreeSet, HashSet};
+
+impl Linker<'_> {
+    /// Gives each module the crates, and the macros of `#[macro_use]` crates, that it may name.
+    pub(super) fn import_crates(&self, krate: usize, edits: &mut Edits) {
+        let macros = self.macro_use_imports(krate);
+        for (id, module) in
+            self.scopes.modules.iter().enumerate().filter(|(_, module)| module.krate == krate)
+        {
+            let mentioned: HashSet<&str> = names(module.tokens).collect();
+            let is_wanted = |name: &str| {
+                mentioned.contains(name) || (!module.is_in_macro && self.macros.mention(name))
+            };
+            let has = |name: &str, test: fn(Def) -> bool| {
+                self.scopes.lookup(id, name).into_iter().any(test)
+            };
+            let mut lines = Vec::new();
+            for name in self.scopes.modules[krate]
+                .externs
+                .keys()
+                .filter(|name| is_wanted(name) && !name.starts_with("__ninebit"))
+            {
+                let path = self.extern_path(krate, name).filter(|_| !has(name, Def::starts_paths));
+                lines.extend(
+                    path.filter(|path| !self.is_declared_in(id, path, name))
+                        .map(|path| import(&path, name)),
+                );
+            }
+            let macros = macros.iter().filter(|(name, _)| {
+                is_wanted(name) && !has(name, |def| matches!(def, Def::Macro(_)))
+            });
+            lines.extend(macros.map(|(name, path)| import(path, name)));
+
+            let after_attributes = after_inner_attributes(module.tokens);
+            let first_item = module
+                .tokens
+                .iter()
+                .find(|token| after_attributes.is_none_or(|end| token.span.start >= end));
+            let Some(first_item) = first_item else { continue };
+            let indentation = self.sources[krate].indentation(first_item.span.start);
+            let (at, end) = after_attributes
+                .or(module.body.map(|body| body.span.start + 1))
+                .map_or((0, "\n"), |at| (at, ""));
+            if !lines.is_empty() {
+                edits.insert(
+                    at,
+                    Source::glue(
+                        lines
+                            .iter()
+                            .map(|line| format!("\n{indentation}use {line};"))
+                            .collect::<String>()
+                            + end,
+                    ),
+                );
+            }
+        }
+    }
+
+    /// Whether `path` is itself the module's item `name`, as a library is in the solution's root.
+    fn is_declared_in(&self, module: ModuleId, path: &str, name: &str) -> bool {
+        module == self.program.binary() && path.strip_prefix("crate::") == Some(name)
+    }
+
+    /// The names and paths of the macros that `#[macro_use] extern crate` gives the whole crate.
+    fn macro_use_imports(&self, krate: usize) -> Vec<(&str, String)> {
+        let mut imports = Vec::new();
+        for (_, item) in items(&self.tokens[krate])
+            .into_iter()
+            .filter(|(_, item)| item.kind == ItemKind::ExternCrate)
+        {
+            let attribute = item.attributes.iter().find(|attribute| attribute.is("macro_use"));
+            let def = self.scopes.modules[krate].externs.get(item.declaration[2].name());
+            let (Some(attribute), Some(&Def::Module(library))) = (attribute, def) else { continue };
+            let mut candidates: BTreeSet<&str> = names(attribute.arguments()).collect();
+            if candidates.is_empty() {
+                candidates.extend(
+                    self.macros
+                        .definitions
+                        .iter()
+                        .flat_map(|definition| self.macros.aliases(definition.name)),
+                );
+            }
+            candidates.retain(|&name| {
+                !self.macros.definitions.iter().any(|own| own.krate == krate && own.name == name)
+            });
+            imports.extend(
+                candidates
+                    .into_iter()
+                    .filter_map(|name| Some((name, self.exported_macro_path(library, name)?))),
+            );
+        }
+        imports
+    }
+
+    /// A `pub use` cannot pass on what is now private to the bundle: a crate's root or a macro.
+    pub(super) fn re_exports_crate_or_macro(&self) -> bool {
+        let mut found = false;
+        for (krate, tokens) in self.tokens.iter().enumerate() {
+            walk(tokens, |spot| {
+                let Some(item) = spot.item().filter(|item| item.visibility.len() == 1) else {
+                    return;
+                };
+                let is_private = |def: &Def| {
+                    matches!(def, Def::Macro(_))
+                        || matches!(def, Def::Module(root) if *root < self.tokens.len())
+                };
+                let resolve = |leaf: &Leaf| {
+                    self.scopes.resolve(self.scopes.module_of(krate, spot), &leaf.path)
+                };
+                let named_leaves = || {
+                    UseTree::of(&item).leaves().into_iter().filter(|leaf| leaf.binding.is_some())
+                };
+                found |= item.kind == ItemKind::ExternCrate
+                    || (item.kind == ItemKind::Use
+                        && named_leaves().any(|leaf| resolve(&leaf).iter().any(is_private)));
+            });
+        }
+        found
+    }
+
+    pub(super) fn rewrite_import(&self, krate: usize, spot: Spot, lowers: bool, edits: &mut Edits) {
+        let Some(item) =
+            spot.item().filter(|item| matches!(item.kind, ItemKind::Use | ItemKind::ExternCrate))
+        else {
+            return;
+        };
+        let module = self.scopes.module_of(krate, spot);
+        let stays = match item.kind {
+            ItemKind::Use => self.rewrite_use(module, spot, &item, edits),
+            _ => self.rewrite_extern_crate(module, spot, &item, edits),
+        };
+        if !stays {
+            edits.delete(self.sources[krate].with_comments(spot.previous_end(), item.span()));
+        } else if lowers && let [public] = item.visibility {
+            edits.insert(public.span.end, "(crate)");
+        }
+    }
+
+    /// Returns whether any of the item stays.
+    fn rewrite_use(&self, module: ModuleId, spot: Spot, item: &Item, edits: &mut Edits) -> bool {
+        let (tree, mut dropped) = (UseTree::of(item), HashSet::new());
+        let krate = self.scopes.modules[module].krate;
+        for leaf in tree.leaves() {
+            let defs = self.scopes.resolve(module, &leaf.path);
+            let is_proc_macro = |def: &Def| {
+                *def == Def::ProcMacro
+                    || matches!(def, Def::Module(root) if self.is_proc_macro_crate(*root))
+            };
+            let prefix = self.scopes.resolve(module, &leaf.path[..leaf.path.len() - 1]);
+            if defs.iter().all(is_proc_macro) || prefix.iter().all(is_proc_macro) {
+                dropped.insert(leaf.anchor());
+            }
+            // In `use name;` the name is both the crate and what the module declares.
+            let ([name] | [_, name]) = leaf.path[..] else { continue };
+            let is_crate = self.scopes.modules[krate]
+                .externs
+                .get(name.name())
+                .is_some_and(|def| defs.contains(def));
+            let names_itself = leaf.binding == Some(name.name())
+                && (leaf.path.len() == 1 || leaf.path[0].is("::"));
+            let Some(path) =
+                self.extern_path(krate, name.name()).filter(|_| is_crate && names_itself)
+            else {
+                continue;
+            };
+            if spot.is_at_module_level() && self.is_declared_in(module, &path, name.name()) {
+                dropped.insert(leaf.anchor());
+                continue;
+            }
+            if leaf.path.len() == 1 {
+                edits.replace(name.span.clone(), path.as_str());
+            }
+            if !leaf.tokens.iter().any(|token| token.is("as")) {
+                edits.insert(span_of(leaf.tokens).end, &import(&path, name.name())[path.len()..]);
+            }
+        }
+        let deletions = if dropped.is_empty() {
+            Some(Vec::new())
+        } else {
+            tree.deletions(&|anchor| dropped.contains(&anchor))
+        };
+        deletions.map(|spans| spans.into_iter().for_each(|span| edits.delete(span))).is_some()
+    }
+
+    fn rewrite_extern_crate(
+        &self,
+        module: ModuleId,
+        spot: Spot,
+        item: &Item,
+        edits: &mut Edits,
+    ) -> bool {
+        let krate = self.scopes.modules[module].krate;
+        let (name, binding) = (item.declaration[2].name(), item.name().map_or("_", Token::name));
+        let mut named = self.program.crates[krate].named_crates();
+        let target = if name == "self" {
+            Some(krate)
+        } else {
+            named.find(|(known, _)| *known == name).map(|(_, index)| index)
+        };
+        if self.is_library(krate) || target.is_some() {
+            for attribute in item
+                .attributes
+                .iter()
+                .filter(|attribute| attribute.is("macro_use") || attribute.is("no_link"))
+            {
+                edits.delete(self.sources[krate].with_space(attribute.span()));
+            }
+        }
+        let Some(target) = target.filter(|&target| target != self.program.binary()) else {
+            return true;
+        };
+        let path = self.root_path(target);
+        if self.is_proc_macro_crate(target)
+            || (spot.is_at_module_level() && self.is_declared_in(module, &path, binding))
+        {
+            return false;
+        }
+        edits.replace(span_of(item.declaration), format!("use {};", import(&path, binding)));
+        true
+    }
+
+    fn is_proc_macro_crate(&self, module: ModuleId) -> bool {
+        self.program.crates.get(module).is_some_and(|krate| krate.is_proc_macro())
+    }
+}
+
+/// What follows `use` to get `path` under `name`.
+fn import(path: &str, name: &str) -> String {
+    if path.rsplit("::").next() == Some(name) { path.into() } else { format!("{path} as {name}") }
+}

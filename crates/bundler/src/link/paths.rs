@@ -1,0 +1,111 @@
+//! Paths that start at a crate's root: `crate`, `$crate` and `::name`.
+
+use super::Linker;
+use crate::files::Files;
+use crate::source::Edits;
+use crate::syntax::{Def, Spot, span_of, starts_with};
+
+impl Linker<'_> {
+    pub(super) fn rewrite_path(
+        &self,
+        krate: usize,
+        spot: Spot,
+        edits: &mut Edits,
+        files: &mut Files,
+    ) {
+        let (token, source) = (spot.token(), &self.sources[krate]);
+        let mut hazard =
+            |cause: String, way_out| files.hazard(source.origin(token.span.start), cause, way_out);
+        if starts_with(&spot.rest()[1..], &["::"])
+            && let Some(dependency) = self.unbuilt_dependency(krate, token.name())
+        {
+            hazard(
+                format!(
+                    "`{dependency}` is a dependency on other targets only, so it is not in the bundle"
+                ),
+                "depend on it on every target",
+            );
+        }
+        if !(token.is("crate") || token.is("::")) || spot.follows(&["extern"]) || spot.is_quoted() {
+            return;
+        }
+        let definition = spot.enclosing_definition();
+        let exported = definition
+            .filter(|definition| definition.is_exported_definition() && !spot.follows(&["$"]));
+        let contexts = exported.map_or(vec![krate], |definition| {
+            self.macros.contexts(definition.rest()[2].name(), krate)
+        });
+        let (span, path) = if token.is("crate") {
+            if contexts.len() > 1 {
+                hazard(
+                    "this `crate` means the macro's caller, and several crates call it".into(),
+                    "write `$crate` for the macro's own crate",
+                );
+            }
+            (token.span.clone(), self.root_path(contexts[0]))
+        } else {
+            let name = spot
+                .rest()
+                .get(1)
+                .filter(|_| spot.is_leading_colons())
+                .map_or("", |name| name.name());
+            let Some(path) = contexts
+                .iter()
+                .chain([&krate])
+                .find_map(|&context| self.extern_path(context, name))
+            else {
+                return;
+            };
+            (span_of(&spot.rest()[..2]), path)
+        };
+        if path == "crate" {
+            return;
+        }
+        let callees = || spot.ancestors().filter_map(Spot::callee);
+        if definition.is_none() && callees().next().is_some() {
+            let stringifying = self.macros.reaching(["stringify"]);
+            if let Some(name) = callees().find(|name| stringifying.contains(name)) {
+                hazard(
+                    format!(
+                        "`{name}!` may turn this path into text, and the bundle has another path here"
+                    ),
+                    "import the name with `use`",
+                );
+            }
+        }
+        let is_visibility =
+            spot.siblings.len() == 1 && spot.parent.is_some_and(|group| group.follows(&["pub"]));
+        let is_in_child = || {
+            definition.is_none()
+                && self.scopes.modules[self.scopes.module_of(krate, spot)].parent == Some(krate)
+        };
+        match is_visibility {
+            true if is_in_child() && !spot.is_macro_argument() => edits.replace(span, "super"),
+            true => edits.replace(span, format!("in {path}")),
+            false => edits.replace(span, path),
+        }
+    }
+
+    /// The path in the bundle of what `krate` knows as the crate `name`, if that has moved.
+    pub(super) fn extern_path(&self, krate: usize, name: &str) -> Option<String> {
+        match *self.scopes.modules[krate].externs.get(name)? {
+            Def::Module(other) => self.is_library(other).then(|| self.root_path(other)),
+            // `extern crate alloc;` stays in the library's root.
+            _ => (self.is_library(krate) && name != "std" && name != "core")
+                .then(|| format!("{}::{name}", self.root_path(krate))),
+        }
+    }
+
+    fn unbuilt_dependency(&self, krate: usize, name: &str) -> Option<&str> {
+        let dependencies = self.program.crates[krate].package.dependencies.iter();
+        let for_targets = dependencies.filter(|dependency| {
+            dependency.target.is_some() && dependency.kind == cargo_metadata::DependencyKind::Normal
+        });
+        let mut names =
+            for_targets.map(|dependency| dependency.rename.as_deref().unwrap_or(&dependency.name));
+        names.find(|known| {
+            known.replace('-', "_") == name
+                && !self.scopes.modules[krate].externs.contains_key(name)
+        })
+    }
+}

@@ -1,0 +1,195 @@
+//! Decides every `cfg` that is not the judge's to decide, and deletes the code that is off.
+
+use crate::error::Result;
+use crate::files::Files;
+use crate::predicate::{Atom, Predicate};
+use crate::resolve::Crate;
+use crate::source::{Edits, Source, Span};
+use crate::syntax::{
+    Attribute, Call, Spot, Token, attributes, span_of, split_commas, starts_with, walk,
+};
+use std::collections::HashMap;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+
+/// Set by tools, and never in a build of the program itself.
+const TOOL_ATOMS: [&str; 7] = ["feature", "test", "doc", "doctest", "docsrs", "miri", "clippy"];
+
+fn decide(atom: &Atom, krate: &Crate) -> Option<bool> {
+    if krate.cfg.contains(atom) {
+        return Some(true);
+    }
+    // A name of the user's own may be one that their judge sets.
+    let is_users = !krate.env.contains_key("OUT_DIR")
+        && !krate.package.source.as_ref().is_some_and(|source| source.is_crates_io());
+    let is_open =
+        atom.is_set_by_judges() || (is_users && !TOOL_ATOMS.contains(&atom.name.as_str()));
+    (!is_open).then_some(false)
+}
+
+/// The text with its `cfg`s settled, and its tokens.
+pub fn settle(mut source: Source, krate: &Crate, files: &Files) -> Result<(Source, Vec<Token>)> {
+    loop {
+        let tokens = files.lex(&source)?;
+        let mut edits = Edits::default();
+        walk(&tokens, |spot| simplify(spot, &source, krate, &mut edits));
+        if edits.is_empty() && !is_turned_off(&tokens) {
+            delete_dead_code(&source, &tokens, &mut edits);
+        }
+        if edits.is_empty() {
+            return Ok((source, tokens));
+        }
+        source = source.edited(edits);
+    }
+}
+
+pub fn is_turned_off(tokens: &[Token]) -> bool {
+    attributes(tokens).into_iter().any(|attribute| attribute.is_inner() && is_dead(attribute))
+}
+
+fn is_dead(attribute: Attribute) -> bool {
+    let is_false =
+        matches!(attribute.arguments(), [any, parts] if any.is("any") && parts.children.is_empty());
+    (attribute.is("cfg") && is_false) || attribute.is("test") || attribute.is("bench")
+}
+
+fn simplify(spot: Spot, source: &Source, krate: &Crate, edits: &mut Edits) {
+    let Some(tokens) = Predicate::tokens_in(spot) else { return };
+    if spot.enclosing_definition().is_some_and(Spot::is_exported_definition) {
+        return;
+    }
+    let written = Predicate::parse(tokens, &source.text);
+    let predicate = written.simplify(&|atom| decide(atom, krate));
+    // The attribute, if this is all of one and no macro will look at it.
+    let brackets = spot.parent.filter(|group| spot.index == 1 && group.token().is("["));
+    let attribute = brackets.and_then(|group| {
+        [1, 2].into_iter().find_map(|steps| Attribute::at(group.back(steps)?.rest()))
+    });
+    match (predicate.value(), attribute) {
+        (Some(value), None) if spot.callee().is_some() => {
+            let mut calls = (0..spot.index).filter_map(|index| Spot { index, ..spot }.call());
+            let call = calls.find(|call| call.group().span == spot.token().span);
+            edits.replace(
+                call.map_or(span_of(&spot.siblings[spot.index - 2..=spot.index]), Call::span),
+                value.to_string(),
+            );
+        }
+        (Some(true), Some(attribute)) if attribute.is("cfg") && !spot.is_macro_argument() => {
+            edits.delete(source.with_space(attribute.span()));
+        }
+        (Some(value), Some(attribute))
+            if attribute.is("cfg_attr") && !source.text[attribute.span()].contains('$') =>
+        {
+            let opening = if attribute.is_inner() { "#![" } else { "#[" };
+            let line_break = format!("]\n{}", source.indentation(attribute.span().start));
+            let applied = split_commas(attribute.arguments()).skip(1).filter(|_| value);
+            let applied = applied.flat_map(|inner| {
+                [opening.into(), source.slice(span_of(inner)), line_break.as_str().into()]
+            });
+            edits.replace(source.with_space(attribute.span()), Source::join(applied));
+        }
+        _ if predicate.leaves() != written.leaves()
+            || (predicate.value().is_some()
+                && source.text[span_of(tokens)] != predicate.to_string()) =>
+        {
+            edits.replace(span_of(tokens), predicate.to_string());
+        }
+        _ => {}
+    }
+}
+
+/// What is off within a macro's tokens stays there, under `#[cfg(any())]`.
+fn delete_dead_code(source: &Source, tokens: &[Token], edits: &mut Edits) {
+    let mut unknown = DeadNodes::default();
+    walk(tokens, |spot| {
+        let is_off = Attribute::at(spot.rest())
+            .is_some_and(|attribute| !attribute.is_inner() && is_dead(attribute));
+        if is_off && !spot.is_macro_argument() && spot.enclosing_definition().is_none() {
+            let start = spot.attributes_start();
+            match start.item() {
+                Some(item)
+                    if item.name().is_some()
+                        || item.declaration[0].is("use")
+                        || item.declaration[0].is("impl") =>
+                {
+                    edits.delete(source.with_comments(start.previous_end(), item.span()));
+                }
+                _ => drop(
+                    unknown.previous_ends.insert(start.token().span.start, start.previous_end()),
+                ),
+            }
+        }
+    });
+    // Where a field, arm or statement ends takes a real parser. It sees what the items leave.
+    if edits.is_empty()
+        && !unknown.previous_ends.is_empty()
+        && let Ok(file) = syn::parse_str(&source.text)
+    {
+        unknown.visit_file(&file);
+        let mut commas = HashMap::new();
+        walk(tokens, |spot| {
+            commas.extend(
+                starts_with(spot.rest(), &[","])
+                    .then(|| (spot.previous_end(), spot.token().span.end)),
+            )
+        });
+        for span in unknown.spans {
+            let end = *commas.get(&span.end).unwrap_or(&span.end);
+            edits.delete(source.with_comments(unknown.previous_ends[&span.start], span.start..end));
+        }
+    }
+}
+
+#[derive(Default)]
+struct DeadNodes {
+    /// By the start of each node that is off, the end of the token before it.
+    previous_ends: HashMap<usize, usize>,
+    spans: Vec<Span>,
+    /// Whether the node being visited holds a dead attribute, so that its span is worth computing.
+    holds_one: bool,
+}
+
+impl DeadNodes {
+    fn node(&mut self, node: &impl Spanned, visit_parts: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.holds_one);
+        visit_parts(self);
+        if self.holds_one && self.previous_ends.contains_key(&node.span().byte_range().start) {
+            self.spans.push(node.span().byte_range());
+        }
+        self.holds_one |= outer;
+    }
+
+    fn elements<'a>(&mut self, elements: impl IntoIterator<Item = &'a syn::Expr>) {
+        elements
+            .into_iter()
+            .for_each(|element| self.node(element, |this| this.visit_expr(element)));
+    }
+}
+
+macro_rules! deletable {
+    ($($visit:ident: $node:ident),* $(,)?) => {$(
+        fn $visit(&mut self, node: &'ast syn::$node) {
+            self.node(node, |this| visit::$visit(this, node));
+        }
+    )*};
+}
+
+// A tuple's elements are not here: `(#[cfg(any())] a, b)` is a tuple, and `(b)` is not.
+impl<'ast> Visit<'ast> for DeadNodes {
+    fn visit_attribute(&mut self, attribute: &'ast syn::Attribute) {
+        self.holds_one |=
+            self.previous_ends.contains_key(&attribute.pound_token.span.byte_range().start);
+    }
+
+    fn visit_expr_array(&mut self, array: &'ast syn::ExprArray) {
+        array.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
+        self.elements(&array.elems);
+    }
+
+    deletable! {
+        visit_item: Item, visit_impl_item: ImplItem, visit_trait_item: TraitItem,
+        visit_foreign_item: ForeignItem, visit_stmt: Stmt, visit_arm: Arm, visit_field: Field,
+        visit_variant: Variant, visit_field_value: FieldValue, visit_field_pat: FieldPat,
+        visit_fn_arg: FnArg, visit_generic_param: GenericParam,
+    }
+}

@@ -1,0 +1,128 @@
+//! Turns `mod name;` into `mod name { .. }`.
+
+use super::Loader;
+use crate::error::Result;
+use crate::source::{Edits, Source, Span};
+use crate::syntax::{Attribute, ItemKind, Spot, Token, span_of, split_commas};
+use std::path::{Path, PathBuf};
+
+/// The folders that a file's paths start from.
+#[derive(Clone)]
+pub struct Dirs {
+    /// For `include!`.
+    pub file: PathBuf,
+    /// For `#[path]`.
+    explicit: PathBuf,
+    /// For a plain `mod name;`.
+    children: PathBuf,
+}
+
+impl Dirs {
+    /// For a crate root, a `mod.rs`, or a file named by its path.
+    pub fn of_file(path: &Path) -> Dirs {
+        let dir = path.parent().unwrap_or(path);
+        Dirs { file: dir.into(), explicit: dir.into(), children: dir.into() }
+    }
+
+    /// The folders within the inline modules around a token.
+    fn at(&self, spot: Spot) -> Dirs {
+        let Some((group, name)) =
+            spot.ancestors().find_map(|group| Some((group, group.module_name()?)))
+        else {
+            return self.clone();
+        };
+        let outer = self.at(group);
+        let declarations = (2..=4).filter_map(|steps| group.back(steps));
+        let path = declarations
+            .flat_map(Spot::attributes)
+            .find_map(|attribute| path_value(attribute.content()));
+        let dir =
+            path.map_or_else(|| outer.children.join(name.name()), |path| outer.explicit.join(path));
+        Dirs { explicit: dir.clone(), children: dir, ..outer }
+    }
+}
+
+fn path_value(content: &[Token]) -> Option<String> {
+    match content {
+        [name, _, value] if name.is("path") => value.string_value(),
+        _ => None,
+    }
+}
+
+/// The path that an attribute gives, and the predicate under which it does.
+fn chosen_path(attribute: Attribute<'_>) -> Option<(String, Option<Span>)> {
+    if !attribute.is("cfg_attr") {
+        return Some((path_value(attribute.content())?, None));
+    }
+    let mut parts = split_commas(attribute.arguments());
+    let predicate = span_of(parts.next()?);
+    Some((parts.find_map(path_value)?, Some(predicate)))
+}
+
+impl Loader<'_> {
+    /// The inline form of the module declared here: one for each file that the judge may choose.
+    pub(super) fn module(
+        &mut self,
+        spot: Spot,
+        source: &Source,
+        dirs: &Dirs,
+    ) -> Result<Option<(Span, Source)>> {
+        let Some(item) = spot.item().filter(|item| item.kind == ItemKind::Module) else {
+            return Ok(None);
+        };
+        let [_, name, end] = item.declaration else { return Ok(None) };
+        if !end.is(";") || spot.enclosing_definition().is_some() {
+            return Ok(None);
+        }
+        let (dirs, start) = (dirs.at(spot), item.span().start);
+        let (mut header, mut choices) = (Edits::default(), Vec::new());
+        for &attribute in &item.attributes {
+            let Some((path, predicate)) = chosen_path(attribute) else { continue };
+            let (path, span) = (dirs.explicit.join(path), source.with_space(attribute.span()));
+            choices.push((Dirs::of_file(&path), path, predicate.map(|span| &source.text[span])));
+            header.delete(span.start - start..span.end - start);
+        }
+        let header = source.slice(start..name.span.end).edited(header);
+        let children = dirs.children.join(name.name());
+        let path =
+            Some(dirs.children.join(format!("{}.rs", name.name()))).filter(|path| path.is_file());
+        let path = path.unwrap_or(children.join("mod.rs"));
+        if path.is_file() || choices.is_empty() {
+            choices.push((Dirs { children, ..Dirs::of_file(&path) }, path, None));
+        }
+
+        let indentation = source.indentation(start);
+        let (mut modules, mut earlier) = (Vec::new(), Vec::new());
+        for (dirs, path, predicate) in choices {
+            let body = match path.is_file() {
+                true => self.file(&path, &dirs)?,
+                false if spot.is_macro_argument() => return Ok(None),
+                // Cargo did not miss it, so it is under a `cfg` that is off here.
+                false => Some("compile_error!(\"this module has no file\");".into()),
+            };
+            let conditions: Vec<String> = earlier
+                .iter()
+                .map(|other| format!("not({other})"))
+                .chain(predicate.map(String::from))
+                .collect();
+            let cfg: String = conditions
+                .iter()
+                .map(|condition| format!("#[cfg({condition})]\n{indentation}"))
+                .collect();
+            if let Some(body) = body {
+                let separator =
+                    if modules.is_empty() { String::new() } else { format!("\n{indentation}") };
+                modules.extend([
+                    (separator + &cfg).into(),
+                    header.clone(),
+                    " {\n".into(),
+                    body,
+                    format!("\n{indentation}}}").into(),
+                ]);
+            }
+            let Some(predicate) = predicate else { break };
+            earlier.push(predicate);
+        }
+        Ok(Some((item.span(), Source::join(modules))))
+    }
+}

@@ -1,0 +1,157 @@
+//! `cfg` predicates.
+
+use crate::syntax::{Kind, Spot, Token, span_of, split_commas};
+use std::fmt;
+
+/// `name` or `name = "value"`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Atom {
+    pub name: String,
+    pub value: Option<String>,
+}
+
+impl Atom {
+    pub fn new(name: &str, value: Option<&str>) -> Atom {
+        Atom { name: name.into(), value: value.map(String::from) }
+    }
+
+    /// Reads the form that `--cfg` takes and `--print cfg` prints.
+    pub fn parse(text: &str) -> Atom {
+        match text.split_once('=') {
+            Some((name, value)) => Atom::new(name.trim(), Some(value.trim().trim_matches('"'))),
+            None => Atom::new(text.trim(), None),
+        }
+    }
+
+    /// Whether the compiler sets it, from the target and its options.
+    pub fn is_built_in(&self) -> bool {
+        let names = ["unix", "windows", "panic", "debug_assertions", "overflow_checks"];
+        self.name.starts_with("target_") || names.contains(&self.name.as_str())
+    }
+
+    /// Whether it is among the few that judges are known to set.
+    pub fn is_set_by_judges(&self) -> bool {
+        self.is_built_in() || self.name == "ONLINE_JUDGE"
+    }
+}
+
+impl fmt::Display for Atom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.value.iter().try_for_each(|value| write!(f, " = {value:?}"))
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Predicate {
+    /// An atom and its offset.
+    Atom(Atom, usize),
+    Not(Box<Predicate>),
+    /// With no parts, this is true.
+    All(Vec<Predicate>),
+    /// With no parts, this is false.
+    Any(Vec<Predicate>),
+    /// Text that a macro will fill in.
+    Template(String),
+}
+
+impl Predicate {
+    fn constant(value: bool) -> Predicate {
+        if value { Predicate::All(Vec::new()) } else { Predicate::Any(Vec::new()) }
+    }
+
+    pub fn value(&self) -> Option<bool> {
+        [true, false].into_iter().find(|&value| *self == Predicate::constant(value))
+    }
+
+    /// The tokens of the predicate, if this is the group of a `cfg(..)`, `cfg_attr(..)` or `cfg!(..)`.
+    pub fn tokens_in<'t>(spot: Spot<'_, 't>) -> Option<&'t [Token]> {
+        let in_attribute =
+            || spot.ancestors().any(|group| group.follows(&["#"]) || group.follows(&["#", "!"]));
+        let is_attribute =
+            (spot.follows(&["cfg"]) || spot.follows(&["cfg_attr"])) && in_attribute();
+        let holds_one =
+            spot.token().kind == Kind::Group && (is_attribute || spot.callee() == Some("cfg"));
+        (holds_one && !spot.is_quoted())
+            .then(|| split_commas(&spot.token().children).next())
+            .flatten()
+    }
+
+    pub fn parse(tokens: &[Token], text: &str) -> Predicate {
+        let atom = |value: Option<&str>| {
+            Predicate::Atom(Atom::new(tokens[0].name(), value), tokens[0].span.start)
+        };
+        let parts = |group: &Token| {
+            split_commas(&group.children).map(|part| Predicate::parse(part, text)).collect()
+        };
+        // A repetition may hold a comma, so a list that has one cannot be taken apart.
+        let is_list = |group: &Token| {
+            !group.children.windows(2).any(|pair| pair[0].is("$") && pair[1].is("("))
+        };
+        match tokens {
+            [word] if word.is("true") || word.is("false") => Predicate::constant(word.is("true")),
+            [name] if name.kind == Kind::Ident => atom(None),
+            [_, equals, value] if equals.is("=") && value.kind == Kind::Literal => {
+                atom(value.string_value().as_deref())
+            }
+            [word, group] if word.is("all") && is_list(group) => Predicate::All(parts(group)),
+            [word, group] if word.is("any") && is_list(group) => Predicate::Any(parts(group)),
+            [word, group] if word.is("not") && is_list(group) => {
+                Predicate::Not(Box::new(Predicate::Any(parts(group))))
+            }
+            _ => Predicate::Template(text[span_of(tokens)].into()),
+        }
+    }
+
+    /// The atoms and templates that it is made of.
+    pub fn leaves(&self) -> Vec<&Predicate> {
+        match self {
+            Predicate::Not(inner) => inner.leaves(),
+            Predicate::All(parts) | Predicate::Any(parts) => {
+                parts.iter().flat_map(Predicate::leaves).collect()
+            }
+            leaf => vec![leaf],
+        }
+    }
+
+    /// What is left once the atoms that `decide` knows are filled in.
+    pub fn simplify(&self, decide: &dyn Fn(&Atom) -> Option<bool>) -> Predicate {
+        let (parts, neutral) = match self {
+            Predicate::Atom(atom, _) => {
+                return decide(atom).map_or_else(|| self.clone(), Predicate::constant);
+            }
+            Predicate::Template(_) => return self.clone(),
+            Predicate::Not(inner) => {
+                let inner = inner.simplify(decide);
+                return inner
+                    .value()
+                    .map_or(Predicate::Not(Box::new(inner)), |value| Predicate::constant(!value));
+            }
+            Predicate::All(parts) => (parts, true),
+            Predicate::Any(parts) => (parts, false),
+        };
+        let mut parts: Vec<_> = parts.iter().map(|part| part.simplify(decide)).collect();
+        parts.retain(|part| part.value() != Some(neutral));
+        match parts.len() {
+            _ if parts.iter().any(|part| part.value().is_some()) => Predicate::constant(!neutral),
+            1 => parts.remove(0),
+            _ if neutral => Predicate::All(parts),
+            _ => Predicate::Any(parts),
+        }
+    }
+}
+
+impl fmt::Display for Predicate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |parts: &[Predicate]| {
+            parts.iter().map(Predicate::to_string).collect::<Vec<_>>().join(", ")
+        };
+        match self {
+            Predicate::Atom(atom, _) => atom.fmt(f),
+            Predicate::Not(inner) => write!(f, "not({inner})"),
+            Predicate::All(parts) => write!(f, "all({})", list(parts)),
+            Predicate::Any(parts) => write!(f, "any({})", list(parts)),
+            Predicate::Template(text) => f.write_str(text),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Compiles a selection in every world, and compares it with the program before pruning.
+
+use super::ir::{Executed, Ir};
+use super::reach::Evidence;
+use super::unit::{Role, Selection, UnitId, Units};
+use crate::error::{Result, at_path};
+use crate::resolve::Program;
+use crate::rustc::{Report, compile, in_parallel, lint, write};
+use crate::syntax::Token;
+use crate::world::{Conditions, World};
+use cargo_metadata::diagnostic::Diagnostic;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+const FILE: &str = "probe.rs";
+
+/// Unoptimised IR has a function for each one that is instantiated, and line tables tell which.
+const IR_FLAGS: [&str; 7] = [
+    "--emit=llvm-ir",
+    "-Ccodegen-units=1",
+    "-Cno-prepopulate-passes",
+    "-Cdebuginfo=line-tables-only",
+    "-Ccollapse-macro-debuginfo=yes",
+    "-Cdebug-assertions=true",
+    "--cap-lints=allow",
+];
+const LINTS: [&str; 3] = ["dead_code", "unused_imports", "unused_macros"];
+
+pub enum Outcome {
+    Same { unused: HashSet<UnitId> },
+    Different,
+    Broken(Vec<Diagnostic>),
+}
+
+pub struct Prober<'a> {
+    program: &'a Program<'a>,
+    units: &'a Units<'a>,
+    text: String,
+    trials: Vec<Trial>,
+}
+
+/// A world, with the fingerprint that a selection must have there.
+struct Trial {
+    world: World,
+    dir: PathBuf,
+    expected: Option<u64>,
+}
+
+struct Compiled {
+    report: Report,
+    ir: Option<(u64, Executed)>,
+}
+
+impl<'a> Prober<'a> {
+    /// Compiles the program before pruning. There is no evidence if some world cannot be checked.
+    pub fn start(
+        program: &'a Program,
+        units: &'a Units,
+        tokens: &[Token],
+        named: &Selection,
+        scratch: &Path,
+    ) -> Result<(Prober<'a>, Option<Evidence>)> {
+        let mut text = units.source.text.clone();
+        let mut conditions = Conditions::find(tokens, &text);
+        let by_names = blanked(&text, units, named);
+        let is_kept = |offset: usize| by_names.as_bytes()[offset] != b' ';
+        conditions.atoms.retain(|&(_, offset)| is_kept(offset));
+        let worlds =
+            World::all(conditions.atoms.iter().map(|(atom, _)| atom.clone()), program.rustc());
+        let worlds = worlds.filter(|_| !conditions.templates.iter().any(|&offset| is_kept(offset)));
+        let knows_all_worlds = worlds.is_some();
+        if knows_all_worlds {
+            World::disguise(&mut text, &conditions);
+        }
+        let trial = |(index, world)| Trial {
+            world,
+            dir: scratch.join(format!("world{index}")),
+            expected: None,
+        };
+        let trials =
+            worlds.unwrap_or(vec![World::default()]).into_iter().enumerate().map(trial).collect();
+        let mut prober = Prober { program, units, text, trials };
+
+        // Code that nothing names need not compile in other worlds, or even in this one.
+        let by_names = blanked(&prober.text, units, named);
+        let compiled = in_parallel(&prober.trials, |trial| {
+            let whole = (trial.dir == prober.trials[0].dir)
+                .then(|| prober.compile(trial, &prober.text))
+                .transpose()?;
+            whole
+                .filter(|whole| whole.ir.is_some())
+                .map_or_else(|| prober.compile(trial, &by_names), Ok)
+        });
+        let compiled: Vec<Compiled> = compiled.into_iter().collect::<Result<_>>()?;
+        let mut evidence = Evidence { unused: prober.unused(&compiled), ..Evidence::default() };
+        for (trial, compiled) in prober.trials.iter_mut().zip(compiled) {
+            trial.expected = compiled.ir.as_ref().map(|(fingerprint, _)| *fingerprint);
+            evidence.executed.extend(compiled.ir.into_iter().flat_map(|(_, executed)| executed));
+        }
+        let is_complete =
+            knows_all_worlds && prober.trials.iter().all(|trial| trial.expected.is_some());
+        prober.trials.retain(|trial| trial.expected.is_some());
+        Ok((prober, is_complete.then_some(evidence)))
+    }
+
+    pub fn can_check(&self) -> bool {
+        !self.trials.is_empty()
+    }
+
+    pub fn check(&self, selection: &Selection) -> Result<Outcome> {
+        let text = blanked(&self.text, self.units, selection);
+        let compiled: Vec<Compiled> = in_parallel(&self.trials, |trial| self.compile(trial, &text))
+            .into_iter()
+            .collect::<Result<_>>()?;
+        let fingerprints = compiled
+            .iter()
+            .map(|compiled| compiled.ir.as_ref().map(|(fingerprint, _)| *fingerprint));
+        Ok(if fingerprints.clone().any(|fingerprint| fingerprint.is_none()) {
+            Outcome::Broken(
+                compiled.iter().flat_map(|compiled| compiled.report.errors().cloned()).collect(),
+            )
+        } else if fingerprints.eq(self.trials.iter().map(|trial| trial.expected)) {
+            Outcome::Same { unused: self.unused(&compiled) }
+        } else {
+            Outcome::Different
+        })
+    }
+
+    fn compile(&self, trial: &Trial, text: &str) -> Result<Compiled> {
+        std::fs::create_dir_all(&trial.dir).map_err(at_path(&trial.dir))?;
+        write(&trial.dir.join(FILE), text)?;
+        let mut command =
+            self.program.rustc().command(self.program.crates[self.program.binary()].edition());
+        command
+            .current_dir(&trial.dir)
+            .args(IR_FLAGS)
+            .args(LINTS.map(|lint| format!("--force-warn={lint}")));
+        trial.world.configure(&mut command);
+        let report = compile(&mut command, Path::new(FILE))?;
+        let output = trial.dir.join(FILE).with_extension("ll");
+        let listing = report
+            .succeeded
+            .then(|| std::fs::read_to_string(&output))
+            .transpose()
+            .map_err(at_path(&output))?;
+        let ir = listing.map(|listing| Ir::parse(&listing).summarise(FILE, self.units));
+        Ok(Compiled { report, ir })
+    }
+
+    /// The units that a lint calls unused in every world.
+    fn unused(&self, compiled: &[Compiled]) -> HashSet<UnitId> {
+        let flagged = |Compiled { report, .. }: &Compiled| -> HashSet<UnitId> {
+            let warnings =
+                report.diagnostics.iter().filter(|diagnostic| lint(diagnostic).is_some());
+            let offsets = warnings.flat_map(|warning| report.primary_spans(warning)).flatten();
+            // A lint about one item of a macro call says nothing of the others.
+            offsets
+                .filter_map(|offset| self.units.at(offset))
+                .filter(|&id| {
+                    !matches!(self.units.all[id].role, Role::Opaque { .. } | Role::Attached)
+                })
+                .collect()
+        };
+        compiled.iter().map(flagged).reduce(|a, b| &a & &b).unwrap_or_default()
+    }
+}
+
+/// The text with spaces for all that is not selected, so that no line, column or offset moves.
+fn blanked(text: &str, units: &Units, selection: &Selection) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for span in units.deletions(selection) {
+        bytes[span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}

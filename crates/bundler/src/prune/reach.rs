@@ -1,0 +1,227 @@
+//! Works out which units the solution reaches.
+
+use super::ir::Executed;
+use super::unit::{Role, Selection, Unit, UnitId, Units};
+use crate::syntax::Def;
+use std::collections::{HashMap, HashSet};
+
+/// What rustc has told about the units.
+#[derive(Clone, Default)]
+pub struct Evidence {
+    /// They have code in the compiled program.
+    pub executed: Executed,
+    /// A lint calls them unused.
+    pub unused: HashSet<UnitId>,
+    /// A trial without them failed.
+    pub needed: HashSet<UnitId>,
+}
+
+/// With no evidence, this keeps all that could matter under any `cfg`: whatever has a name that
+/// kept code mentions, and every impl of a kept type. With evidence it is a guess, to be checked.
+pub fn reach(units: &Units, evidence: Option<&Evidence>) -> Selection {
+    let mut reach = Reach::new(units, evidence);
+    loop {
+        let mut grew = false;
+        for id in 0..units.all.len() {
+            if !reach.is_kept[id] && reach.is_wanted(id) {
+                reach.keep(id);
+                grew = true;
+            }
+        }
+        if !grew {
+            return (0..units.all.len()).filter(|&id| reach.is_kept[id]).collect();
+        }
+    }
+}
+
+struct Reach<'a> {
+    units: &'a Units<'a>,
+    evidence: Option<&'a Evidence>,
+    is_kept: Vec<bool>,
+    /// For each name, the kept units that mention it.
+    mentioners: HashMap<&'a str, Vec<UnitId>>,
+    /// The names of the types and traits that the program itself declares.
+    own_types: HashSet<&'a str>,
+}
+
+impl<'a> Reach<'a> {
+    fn new(units: &'a Units<'a>, evidence: Option<&'a Evidence>) -> Reach<'a> {
+        let declared = units.all.iter().flat_map(|unit| match &unit.role {
+            Role::Named => vec![unit.name],
+            Role::Opaque { declares, .. } => declares.iter().copied().collect(),
+            _ => Vec::new(),
+        });
+        let own_types = declared.filter(|name| name.starts_with(char::is_uppercase)).collect();
+        Reach {
+            units,
+            evidence,
+            is_kept: vec![false; units.all.len()],
+            mentioners: HashMap::new(),
+            own_types,
+        }
+    }
+
+    fn keep(&mut self, id: UnitId) {
+        if std::mem::replace(&mut self.is_kept[id], true) {
+            return;
+        }
+        let (units, unit) = (self.units, &self.units.all[id]);
+        unit.mentions.iter().for_each(|name| self.mentioners.entry(name).or_default().push(id));
+        let required = unit.requires.iter().filter_map(|&anchor| units.at(anchor));
+        required
+            .chain(unit.parent)
+            .chain(self.declaration(unit))
+            .for_each(|other| self.keep(other));
+    }
+
+    fn is_wanted(&self, id: UnitId) -> bool {
+        let unit = &self.units.all[id];
+        if unit.is_pinned || self.evidence.is_some_and(|evidence| evidence.needed.contains(&id)) {
+            return true;
+        }
+        if self.is_unused(id) {
+            return false;
+        }
+        if self.is_executed(id) {
+            return true;
+        }
+        let by_names = self.evidence.is_none();
+        let parent_is_kept = unit.parent.is_none_or(|parent| self.is_kept[parent]);
+        let is_mentioned = || self.is_mentioned(unit.name, |_| true);
+        let is_wanted = match &unit.role {
+            Role::InherentImpl => false,
+            Role::Attached => parent_is_kept,
+            Role::Named | Role::Macro | Role::TraitItem { .. } => is_mentioned(),
+            Role::Module => self.is_mentioned(unit.name, |by| {
+                by_names || matches!(self.units.all[by].role, Role::Import { .. })
+            }),
+            // What executed code calls is itself executed.
+            Role::Function => self.is_mentioned(unit.name, |by| !self.is_executed(by)),
+            Role::TraitImpl { is_local } => {
+                by_names || self.matters_without_running(unit, *is_local)
+            }
+            Role::ImplItem { is_function } => {
+                parent_is_kept && self.is_impl_item_wanted(unit, *is_function)
+            }
+            Role::Import { is_public, targets } => {
+                self.is_import_wanted(unit, *is_public || parent_is_kept, *is_public, targets)
+            }
+            Role::Opaque { declares, words } => {
+                let related = words.iter().filter(|word| {
+                    by_names && (self.own_types.contains(*word) || !unit.requires.is_empty())
+                });
+                declares.iter().chain(related).any(|name| self.is_mentioned(name, |_| true))
+            }
+        };
+        is_wanted
+            && unit
+                .requires
+                .iter()
+                .filter_map(|&anchor| self.units.at(anchor))
+                .all(|other| self.is_kept[other])
+    }
+
+    fn is_mentioned(&self, name: &str, counts: impl Fn(UnitId) -> bool) -> bool {
+        self.mentioners.get(name).is_some_and(|mentioners| mentioners.iter().any(|&by| counts(by)))
+    }
+
+    fn is_executed(&self, id: UnitId) -> bool {
+        self.evidence.is_some_and(|evidence| evidence.executed.contains(&id))
+    }
+
+    fn is_unused(&self, id: UnitId) -> bool {
+        let mut enclosing = std::iter::successors(Some(id), |&id| self.units.all[id].parent);
+        self.evidence.is_some_and(|evidence| {
+            enclosing.any(|id| evidence.unused.contains(&id) && !evidence.needed.contains(&id))
+        })
+    }
+
+    /// `Copy` changes what moves mean, and constants and markers work at compile time.
+    fn matters_without_running(&self, unit: &Unit, is_local: bool) -> bool {
+        let roles = || unit.children.iter().map(|&child| &self.units.all[child].role);
+        let is_copy = |other: &Unit| other.name == "Copy" && other.requires == unit.requires;
+        let has_constant =
+            roles().any(|role| matches!(role, Role::ImplItem { is_function: false }));
+        let has_function = roles().any(|role| matches!(role, Role::ImplItem { is_function: true }));
+        (is_local && (has_constant || !has_function))
+            || (matches!(unit.name, "Copy" | "Clone") && self.units.all.iter().any(is_copy))
+    }
+
+    /// The item of the program's own trait that an impl's item implements.
+    fn declaration(&self, unit: &Unit) -> Option<UnitId> {
+        let parent = &self.units.all[unit.parent?];
+        let own_trait = parent
+            .requires
+            .first()
+            .filter(|_| matches!(parent.role, Role::TraitImpl { is_local: true }))?;
+        self.units.all[self.units.at(*own_trait)?]
+            .children
+            .iter()
+            .copied()
+            .find(|&item| self.units.all[item].name == unit.name)
+    }
+
+    fn is_impl_item_wanted(&self, unit: &Unit, is_function: bool) -> bool {
+        let may_be_override = match self.declaration(unit) {
+            Some(declaration) if !self.is_kept[declaration] => return false,
+            Some(declaration) => {
+                matches!(self.units.all[declaration].role, Role::TraitItem { has_default: true })
+            }
+            // Of the standard traits' required methods, at least one runs whenever any method does.
+            None => unit.parent.is_some_and(|parent| {
+                self.units.all[parent].children.iter().any(|&sibling| self.is_executed(sibling))
+            }),
+        };
+        self.evidence.is_none() || !is_function || !may_be_override
+    }
+
+    fn is_import_wanted(
+        &self,
+        unit: &Unit,
+        can_be_seen: bool,
+        is_public: bool,
+        targets: &[Def],
+    ) -> bool {
+        let own: Vec<UnitId> = targets.iter().filter_map(|&def| self.units.of(def)).collect();
+        if unit.name.is_empty() {
+            return can_be_seen
+                && (own.is_empty() || own.iter().any(|&target| self.is_kept[target]));
+        }
+        if !own.is_empty() && own.iter().all(|&target| self.is_unused(target)) {
+            return false;
+        }
+        let module = unit.parent.map(|parent| &self.units.all[parent].span);
+        let is_inside = |other: &Unit| module.is_none_or(|module| module.contains(&other.anchor));
+        let can_see = |by: UnitId| {
+            is_public
+                || is_inside(&self.units.all[by])
+                || matches!(self.units.all[by].role, Role::Macro)
+        };
+        // A trait's import gives its methods without being named.
+        let may_be_trait = || match own[..] {
+            [] => {
+                let is_named = |other: &Unit| {
+                    other.mentions.contains(unit.name)
+                        && is_inside(other)
+                        && !matches!(other.role, Role::Import { .. })
+                };
+                let is_type =
+                    unit.mentions.iter().any(|segment| segment.starts_with(char::is_uppercase));
+                is_type
+                    && (self.evidence.is_none()
+                        || unit.name == "_"
+                        || !self.units.all.iter().any(is_named))
+            }
+            _ => own.iter().any(|&target| {
+                let mut items = self.units.all[target]
+                    .children
+                    .iter()
+                    .map(|&child| &self.units.all[child].role);
+                self.is_kept[target]
+                    && items.any(|role| matches!(role, Role::TraitItem { .. } | Role::Attached))
+            }),
+        };
+        (unit.name != "_" && self.is_mentioned(unit.name, can_see))
+            || (can_be_seen && may_be_trait())
+    }
+}

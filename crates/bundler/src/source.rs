@@ -1,0 +1,154 @@
+//! Text that remembers where each byte came from, and edits to it.
+//!
+//! Every stage edits text at token spans instead of printing a syntax tree, so comments, spacing
+//! and literals stay as their authors wrote them.
+
+use std::ops::Range;
+
+pub type Span = Range<usize>;
+
+/// A byte of a file that was read. [`Files`](crate::files::Files) turns it into a file and line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Origin(pub u32);
+
+impl Origin {
+    /// Text that takes the origin of the place where it is put.
+    const INHERITED: Origin = Origin(u32::MAX);
+    /// Text that only holds the bundle together. It may be pruned even from the solution.
+    pub const GLUE: Origin = Origin(u32::MAX - 1);
+}
+
+#[derive(Clone, Default)]
+pub struct Source {
+    pub text: String,
+    pub origins: Vec<Origin>,
+}
+
+impl<T: Into<String>> From<T> for Source {
+    fn from(text: T) -> Source {
+        Source::new(text.into(), Origin::INHERITED)
+    }
+}
+
+impl Source {
+    fn new(text: String, origin: Origin) -> Source {
+        Source { origins: vec![origin; text.len()], text }
+    }
+
+    pub fn glue(text: impl Into<String>) -> Source {
+        Source::new(text.into(), Origin::GLUE)
+    }
+
+    pub fn join(parts: impl IntoIterator<Item = Source>) -> Source {
+        let mut joined = Source::default();
+        for part in parts {
+            joined.append(&part, 0..part.text.len());
+        }
+        joined
+    }
+
+    pub fn slice(&self, span: Span) -> Source {
+        Source { text: self.text[span.clone()].into(), origins: self.origins[span].into() }
+    }
+
+    pub fn trimmed(&self) -> Source {
+        let end = self.text.trim_end().len();
+        self.slice(end - self.text[..end].trim_start_matches('\n').len()..end)
+    }
+
+    pub fn origin(&self, offset: usize) -> Origin {
+        *self.origins.get(offset).or(self.origins.last()).unwrap_or(&Origin::GLUE)
+    }
+
+    /// The white space that starts the line of `offset`.
+    pub fn indentation(&self, offset: usize) -> &str {
+        let line = &self.text[self.text[..offset].rfind('\n').map_or(0, |i| i + 1)..];
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+
+    /// Widens the span of an item or statement to the lines it fills and the comments about it.
+    /// `previous_end` is where the token before it ends.
+    pub fn with_comments(&self, previous_end: usize, span: Span) -> Span {
+        let (gap, after) = (&self.text[previous_end..span.start], &self.text[span.end..]);
+        let trailing = &after[..after.find('\n').unwrap_or(after.len())];
+        let ends_line = trailing.trim().is_empty() || trailing.trim_start().starts_with("//");
+        let keeps_comments = gap.contains("/*") || gap.contains("opyright");
+        let line_break = match (keeps_comments, previous_end) {
+            (true, _) => gap.rfind('\n').filter(|&i| gap[i..].trim().is_empty()),
+            (false, 0) => Some(0),
+            (false, _) => gap.find('\n'),
+        };
+        match line_break {
+            Some(i) if ends_line => previous_end + i..span.end + trailing.len(),
+            _ => span.start..span.end + trailing.len() - trailing.trim_start().len(),
+        }
+    }
+
+    /// Widens a span over the white space after it, so that what follows takes its place.
+    pub fn with_space(&self, span: Span) -> Span {
+        span.start..self.text.len() - self.text[span.end..].trim_start().len()
+    }
+
+    /// The text with the edits made. An edit within another's span is dropped.
+    pub fn edited(&self, Edits(mut edits): Edits) -> Source {
+        edits.sort_by_key(|(span, _)| (span.start, !span.is_empty(), usize::MAX - span.end));
+        let (mut result, mut done) = (Source::default(), 0);
+        for (span, mut new) in edits {
+            if span.start < done {
+                // Deletions may overlap in the white space between them.
+                done = if new.text.is_empty() { done.max(span.end) } else { done };
+                continue;
+            }
+            for origin in new.origins.iter_mut().filter(|origin| **origin == Origin::INHERITED) {
+                *origin = self.origin(span.start);
+            }
+            result.append(self, done..span.start);
+            result.append(&new, 0..new.text.len());
+            done = span.end;
+        }
+        result.append(self, done..self.text.len());
+        result
+    }
+
+    fn append(&mut self, other: &Source, span: Span) {
+        self.text.push_str(&other.text[span.clone()]);
+        self.origins.extend_from_slice(&other.origins[span]);
+    }
+}
+
+#[derive(Default)]
+pub struct Edits(Vec<(Span, Source)>);
+
+impl Edits {
+    pub fn replace(&mut self, span: Span, new: impl Into<Source>) {
+        self.0.push((span, new.into()));
+    }
+
+    pub fn insert(&mut self, offset: usize, new: impl Into<Source>) {
+        self.replace(offset..offset, new);
+    }
+
+    pub fn delete(&mut self, span: Span) {
+        self.replace(span, Source::default());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// Where each line of a text starts.
+pub fn line_starts(text: &str) -> Vec<usize> {
+    std::iter::once(0).chain(text.match_indices('\n').map(|(i, _)| i + 1)).collect()
+}
+
+/// What to delete from a comma-separated list to drop the elements marked `true`, if some stay.
+pub fn list_deletions(elements: &[(Span, bool)]) -> Vec<Span> {
+    let last_kept = elements.iter().rposition(|(_, dropped)| !dropped).unwrap_or(0);
+    let dropped = (0..elements.len()).filter(|&i| elements[i].1);
+    let deletion = |i: usize| match i < last_kept {
+        true => elements[i].0.start..elements[i + 1].0.start,
+        false => elements[i - 1].0.end..elements[i].0.end,
+    };
+    dropped.map(deletion).collect()
+}

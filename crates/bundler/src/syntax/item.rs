@@ -1,0 +1,196 @@
+//! Attributes, and the outline of items: where each starts and ends, and what it is called.
+
+use super::{Call, Kind, Token, span_of, starts_with};
+use crate::source::Span;
+
+#[derive(Clone, Copy)]
+pub struct Attribute<'t> {
+    pub tokens: &'t [Token],
+}
+
+impl<'t> Attribute<'t> {
+    /// The outer or inner attribute that starts `tokens`.
+    pub fn at(tokens: &'t [Token]) -> Option<Attribute<'t>> {
+        let forms: [&[&str]; 2] = [&["#", "["], &["#", "!", "["]];
+        let form = forms.into_iter().find(|form| starts_with(tokens, form))?;
+        Some(Attribute { tokens: &tokens[..form.len()] })
+    }
+
+    pub fn is_inner(self) -> bool {
+        self.tokens.len() == 3
+    }
+
+    /// What stands in the square brackets.
+    pub fn content(self) -> &'t [Token] {
+        &self.tokens[self.tokens.len() - 1].children
+    }
+
+    pub fn name(self) -> &'t str {
+        self.content().first().map_or("", Token::name)
+    }
+
+    pub fn is(self, name: &str) -> bool {
+        self.name() == name && !starts_with(&self.content()[1..], &["::"])
+    }
+
+    /// What stands in the brackets after the path.
+    pub fn arguments(self) -> &'t [Token] {
+        self.content().last().map_or(&[], |group| &group.children)
+    }
+
+    pub fn span(self) -> Span {
+        span_of(self.tokens)
+    }
+}
+
+/// The attributes that start `tokens`.
+pub fn attributes(mut tokens: &[Token]) -> Vec<Attribute<'_>> {
+    let mut found = Vec::new();
+    while let Some(attribute) = Attribute::at(tokens) {
+        tokens = &tokens[attribute.tokens.len()..];
+        found.push(attribute);
+    }
+    found
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ItemKind {
+    Module,
+    Use,
+    ExternCrate,
+    ExternBlock,
+    Function,
+    /// A `const` or `static`.
+    Value,
+    /// A `struct`, `enum` or `union`.
+    Data,
+    Alias,
+    Trait,
+    Impl,
+    MacroRules,
+    MacroCall,
+}
+
+#[derive(Clone)]
+pub struct Item<'t> {
+    pub kind: ItemKind,
+    /// All of it, from the first attribute.
+    pub tokens: &'t [Token],
+    pub attributes: Vec<Attribute<'t>>,
+    pub visibility: &'t [Token],
+    /// From the keyword that tells its kind.
+    pub declaration: &'t [Token],
+}
+
+impl<'t> Item<'t> {
+    /// The item that starts `tokens`.
+    pub fn at(tokens: &'t [Token]) -> Option<Item<'t>> {
+        let attributes = attributes(tokens);
+        if attributes.iter().any(|attribute| attribute.is_inner()) {
+            return None;
+        }
+        let mut rest = &tokens[attributes.len() * 2..];
+        let forms: [&[&str]; 3] = [&["pub", "("], &["pub"], &[]];
+        let visibility = &rest[..forms.into_iter().find(|form| starts_with(rest, form))?.len()];
+        rest = &rest[visibility.len()..];
+        let kind = loop {
+            let [first, second, ..] = rest else { return None };
+            break match (first.text.as_str(), second.text.as_str()) {
+                ("mod", _) => ItemKind::Module,
+                ("use", "<") => return None,
+                ("use", _) => ItemKind::Use,
+                ("extern", "crate") => ItemKind::ExternCrate,
+                ("extern", "{") => ItemKind::ExternBlock,
+                ("extern", _) if starts_with(&rest[2..], &["{"]) => ItemKind::ExternBlock,
+                ("const", "fn" | "unsafe" | "async" | "extern")
+                | ("unsafe" | "async" | "extern", _) => {
+                    rest = &rest[if second.kind == Kind::Literal { 2 } else { 1 }..];
+                    continue;
+                }
+                ("fn", _) if second.kind == Kind::Ident => ItemKind::Function,
+                ("const" | "static", _) if second.kind == Kind::Ident => ItemKind::Value,
+                ("struct" | "enum" | "union", _) if second.is_name() => ItemKind::Data,
+                ("type", _) => ItemKind::Alias,
+                ("trait", _) => ItemKind::Trait,
+                ("impl", _) => ItemKind::Impl,
+                ("macro_rules", "!") => ItemKind::MacroRules,
+                _ => Call::at(rest).map(|_| ItemKind::MacroCall)?,
+            };
+        };
+        let length = match kind {
+            ItemKind::Use | ItemKind::ExternCrate | ItemKind::Value | ItemKind::Alias => {
+                rest.iter().position(|token| token.is(";"))?
+            }
+            ItemKind::MacroRules | ItemKind::MacroCall => {
+                let group = rest.iter().position(|token| token.kind == Kind::Group)?;
+                group + usize::from(starts_with(&rest[group + 1..], &[";"]))
+            }
+            _ => outside_generics(rest).find(|&i| rest[i].is(";") || rest[i].is("{"))?,
+        } + 1;
+        let tokens = &tokens[..tokens.len() - rest.len() + length];
+        Some(Item { kind, tokens, attributes, visibility, declaration: &rest[..length] })
+    }
+
+    pub fn name(&self) -> Option<&'t Token> {
+        match self.kind {
+            ItemKind::Use | ItemKind::Impl | ItemKind::ExternBlock | ItemKind::MacroCall => None,
+            ItemKind::MacroRules => self.declaration.get(2),
+            ItemKind::ExternCrate => self.declaration.iter().nth_back(1),
+            _ => self.declaration[1..].iter().find(|token| !token.is("mut")),
+        }
+    }
+
+    /// The braces of a module, trait, impl or function.
+    pub fn body(&self) -> Option<&'t Token> {
+        self.declaration.last().filter(|token| token.is("{"))
+    }
+
+    pub fn span(&self) -> Span {
+        span_of(self.tokens)
+    }
+
+    pub fn has_attribute(&self, name: &str) -> bool {
+        self.attributes.iter().any(|attribute| attribute.is(name))
+    }
+
+    /// An impl's generic parameters, its trait if it has one, and its type.
+    pub fn impl_header(&self) -> (&'t [Token], Option<&'t [Token]>, &'t [Token]) {
+        let header = &self.declaration[1..self.declaration.len() - 1];
+        let top_level: Vec<usize> = outside_generics(header).collect();
+        let find = |text| top_level.iter().copied().find(|&i| header[i].is(text));
+        let end = find("where").unwrap_or(header.len());
+        let start = top_level.first().copied().unwrap_or(0);
+        match find("for").filter(|&i| start < i && i < end) {
+            Some(i) => (&header[..start], Some(&header[start..i]), &header[i + 1..end]),
+            None => (&header[..start], None, &header[start..end]),
+        }
+    }
+}
+
+/// The indices of the tokens that are neither angle brackets nor within them.
+fn outside_generics(tokens: &[Token]) -> impl Iterator<Item = usize> {
+    let mut depth = 0;
+    (0..tokens.len()).filter(move |&i| {
+        let change = match tokens[i].text.as_str() {
+            "<" | "<-" => 1,
+            "<<" => 2,
+            ">" | ">=" => -1,
+            ">>" | ">>=" => -2,
+            _ => 0,
+        };
+        depth += change;
+        depth == 0 && change == 0
+    })
+}
+
+/// The items of a module, trait or impl, each with the end of the token before it, if any.
+pub fn items(tokens: &[Token]) -> Vec<(Option<usize>, Item<'_>)> {
+    let (mut found, mut index) = (Vec::new(), 0);
+    while index < tokens.len() {
+        let item = Item::at(&tokens[index..]);
+        let previous_end = tokens[..index].last().map(|token| token.span.end);
+        index += item.as_ref().map_or(1, |item| item.tokens.len());
+        found.extend(item.map(|item| (previous_end, item)));
+    }
+    found
+}

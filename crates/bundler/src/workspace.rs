@@ -1,0 +1,106 @@
+//! A Cargo workspace, and the choice of a binary in it.
+
+use crate::error::{Error, Result, at_path};
+use crate::rustc::Rustc;
+use cargo_metadata::{Metadata, MetadataCommand, Package, Target};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// A workspace as cargo describes it.
+pub struct Workspace {
+    /// The output of `cargo metadata`.
+    pub metadata: Metadata,
+    pub(crate) rustc: Rustc,
+    offline: bool,
+}
+
+/// A binary target of a workspace member.
+#[derive(Clone, Copy)]
+pub struct Binary<'w> {
+    /// Its package.
+    pub package: &'w Package,
+    /// The target.
+    pub target: &'w Target,
+}
+
+impl Workspace {
+    /// Opens the workspace of a manifest, or else of the current folder.
+    pub fn open(manifest: Option<&Path>, offline: bool) -> Result<Workspace> {
+        let rustc = Rustc::find()?;
+        let mut command = cargo("metadata", offline);
+        command.args(["--format-version=1", "--filter-platform", &rustc.host]);
+        command
+            .args(manifest.map(|path| [Path::new("--manifest-path"), path]).into_iter().flatten());
+        let output = command.output().map_err(at_path(command.get_program()))?;
+        if !output.status.success() {
+            return Err(Error::Workspace("cargo cannot read the workspace".into()));
+        }
+        let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))
+            .map_err(|error| Error::Workspace(error.to_string()))?;
+        Ok(Workspace { metadata, rustc, offline })
+    }
+
+    /// A cargo command for one package, with its messages on standard error.
+    pub fn cargo(&self, subcommand: &str, package: &Package) -> Command {
+        let mut command = cargo(subcommand, self.offline);
+        command.arg("--manifest-path").arg(&package.manifest_path);
+        command.args(["--package", &package.id.repr, "--message-format=json-render-diagnostics"]);
+        // An explicit target keeps the program's libraries apart from those of its proc macros.
+        command.args(["--target", &self.rustc.host]);
+        command
+    }
+
+    /// The binary that `cargo run` would choose in a package, or else in the whole workspace.
+    pub fn binary<'w>(
+        &'w self,
+        package: Option<&'w Package>,
+        name: Option<&str>,
+    ) -> Result<Binary<'w>> {
+        let packages =
+            package.map_or_else(|| self.metadata.workspace_packages(), |package| vec![package]);
+        let binaries = |package: &'w Package| {
+            package
+                .targets
+                .iter()
+                .filter(|target| target.is_bin())
+                .map(move |target| Binary { package, target })
+        };
+        let all: Vec<Binary> = packages.into_iter().flat_map(binaries).collect();
+        let name = name.or(package.and_then(|package| package.default_run.as_deref()));
+        let chosen: Vec<_> = all
+            .iter()
+            .filter(|binary| name.is_none_or(|name| binary.target.name == name))
+            .collect();
+        let known =
+            all.iter().map(|binary| binary.target.name.as_str()).collect::<Vec<_>>().join(", ");
+        Err(Error::Workspace(match (&chosen[..], name) {
+            ([only], _) => return Ok(**only),
+            _ if all.is_empty() => "there is no binary to bundle".into(),
+            ([], Some(name)) => format!("no binary is called `{name}`; there are: {known}"),
+            (_, Some(name)) => {
+                format!("several packages have a binary `{name}`; give the manifest of one")
+            }
+            (_, None) => format!("choose a binary with --bin; there are: {known}"),
+        }))
+    }
+
+    /// A folder for temporary files, within the target folder so that `cargo clean` removes it.
+    pub fn scratch(&self) -> Result<tempfile::TempDir> {
+        let parent = self.cache();
+        std::fs::create_dir_all(&parent)
+            .and_then(|()| tempfile::tempdir_in(&parent))
+            .map_err(at_path(&parent))
+    }
+
+    pub(crate) fn cache(&self) -> PathBuf {
+        self.metadata.target_directory.join("ninebit").into()
+    }
+}
+
+fn cargo(subcommand: &str, offline: bool) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or(OsString::from("cargo")));
+    command.arg(subcommand).args(offline.then_some("--offline"));
+    command.stdin(Stdio::null()).stderr(Stdio::inherit());
+    command
+}

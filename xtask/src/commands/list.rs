@@ -1,0 +1,34 @@
+use super::Project;
+use crate::judge::Case;
+use crate::problem::Problem;
+use crate::terminal::plain;
+use anstream::println;
+use anyhow::Result;
+
+/// List the problems, with their limits and their number of samples
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ninebit list")]
+pub struct Args {}
+
+pub fn run(project: &Project) -> Result<()> {
+    let workspace = project.open()?;
+    let mut rows = vec![["ID", "TITLE", "TIME", "MEMORY", "SAMPLES"].map(String::from)];
+    for problem in Problem::all(&workspace) {
+        let problem = problem?;
+        let (settings, cases) = (&problem.settings, Case::all_in(&problem.samples_dir())?);
+        rows.push([
+            settings.id.clone(),
+            plain(&settings.title),
+            format!("{} s", settings.time_limit_seconds),
+            format!("{} MB", settings.memory_limit_mb),
+            cases.iter().filter(|case| case.input.is_some()).count().to_string(),
+        ]);
+    }
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(width);
+    for [id, title, time, memory, samples] in &rows {
+        println!("{id:a$}  {title:b$}  {time:>c$}  {memory:>d$}  {samples:>e$}");
+    }
+    Ok(())
+}

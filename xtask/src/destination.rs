@@ -1,0 +1,77 @@
+//! Where a bundle goes.
+
+use crate::terminal;
+use anyhow::{Context, Result, ensure};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone)]
+pub enum Destination {
+    Stdout,
+    File(PathBuf),
+}
+
+impl From<std::ffi::OsString> for Destination {
+    fn from(argument: std::ffi::OsString) -> Destination {
+        if argument == "-" { Destination::Stdout } else { Destination::File(argument.into()) }
+    }
+}
+
+impl std::fmt::Display for Destination {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Destination::Stdout => f.write_str("standard output"),
+            Destination::File(path) => f.write_str(&terminal::path(path)),
+        }
+    }
+}
+
+impl Destination {
+    pub fn exists(&self) -> bool {
+        matches!(self, Destination::File(path) if path.is_file())
+    }
+
+    pub fn refuse_if_among(&self, sources: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+        let Destination::File(path) = self else { return Ok(()) };
+        let Ok(path) = path.canonicalize() else { return Ok(()) };
+        let is_source = sources
+            .into_iter()
+            .any(|source| source.canonicalize().is_ok_and(|source| source == path));
+        ensure!(!is_source, "{self} is one of the program's own files; choose another output");
+        Ok(())
+    }
+
+    pub fn write(&self, text: &str) -> Result<()> {
+        let outcome = match self {
+            Destination::Stdout => {
+                io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
+            }
+            Destination::File(path) => write_atomically(path, text.as_bytes()),
+        };
+        outcome
+            .or_else(
+                |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+            )
+            .with_context(|| format!("cannot write {self}"))
+    }
+}
+
+/// Leaves the old file or the new one, whenever it is stopped.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    match fs::metadata(path) {
+        // A device or a pipe is written to, not replaced.
+        Ok(existing) if !existing.is_file() => return fs::write(path, content),
+        Ok(existing) if existing.permissions().readonly() => {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        _ => {}
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let dir = path.parent().unwrap_or(&path);
+    fs::create_dir_all(dir)?;
+    let mut file = tempfile::Builder::new().make_in(dir, |path| File::create_new(path))?;
+    file.write_all(content)?;
+    file.persist(&path)?;
+    Ok(())
+}
