@@ -6,6 +6,6 @@ fn solve(input: &mut Input) -> Result<String> {
     Ok(format!("{n}\n"))
 }
 
-fn main() -> std::process::ExitCode {
-    judge_io::run(solve)
+fn main() {
+    judge_io::run(solve);
 }

@@ -8,6 +8,7 @@ use crate::files::Files;
 use crate::resolve::{Crate, Program};
 use crate::rustc::{Report, compile, in_parallel, lint, write};
 use crate::source::{Edits, Source};
+use crate::syntax::{Macros, Spot, Token, split_commas, starts_with, walk};
 use crate::world::{Conditions, World};
 use cargo_metadata::Edition;
 use cargo_metadata::diagnostic::{Applicability, Diagnostic};
@@ -46,14 +47,15 @@ pub fn migrate(
             "set `edition = \"2021\"` in its manifest",
         ));
     }
+    note_newer_fragments(program, sources, files)?;
     for (krate, source) in program.crates.iter().zip(sources) {
         if krate.edition() >= edition || krate.is_proc_macro() {
             continue;
         }
         let file = scratch.join("migrated.rs");
         write(&file, &source.text)?;
-        let worlds =
-            World::by_flags([Conditions::find(&files.lex(source)?, &source.text)], program.rustc());
+        let tokens = files.lex(source)?;
+        let worlds = World::by_flags([Conditions::find(&tokens, &source.text)], program.rustc());
         let reports = in_parallel(&worlds, |world| {
             let mut command = program.replay(krate, &BTreeMap::new());
             let out_dir = tempfile::tempdir_in(scratch).map_err(crate::error::at_path(scratch))?;
@@ -62,7 +64,62 @@ pub fn migrate(
         });
         let reports: Vec<Report> = reports.into_iter().collect::<Result<_>>()?;
         files.require_success(&reports[0], source, "the library does not compile as one file")?;
-        *source = fixed(source, &reports, krate, edition, files);
+        let mut edits = fixes(source, &reports, krate, edition, files);
+        // No lint reports that `$p:pat` takes `a | b` from 2021 on.
+        walk(&tokens, |spot| {
+            if krate.edition() < Edition::E2021
+                && edition >= Edition::E2021
+                && is_fragment(spot, "pat")
+            {
+                edits.replace(spot.token().span.clone(), "pat_param");
+            }
+        });
+        *source = source.edited(edits);
+    }
+    Ok(())
+}
+
+/// Whether this is the `kind` of a `$name:kind` in a macro's pattern.
+fn is_fragment(spot: Spot, kind: &str) -> bool {
+    spot.token().is(kind)
+        && spot.follows(&[":"])
+        && spot.back(3).is_some_and(|dollar| dollar.token().is("$"))
+}
+
+/// In an older edition, a newer library's `$p:pat` and `$e:expr` take less, and another rule may match.
+fn note_newer_fragments(program: &Program, sources: &[Source], files: &mut Files) -> Result<()> {
+    let edition = program.crates[program.binary()].edition();
+    if program.crates.iter().all(|krate| krate.edition() <= edition || krate.is_proc_macro()) {
+        return Ok(());
+    }
+    let tokens = files.lex_all(sources)?;
+    let macros = Macros::index(&tokens);
+    for (kind, widened_in) in [("pat", Edition::E2021), ("expr", Edition::E2024)] {
+        let affected = macros.definitions.iter().filter(|definition| {
+            let mut has_one = false;
+            walk(&definition.body.children, |spot| has_one |= is_fragment(spot, kind));
+            has_one
+                && edition < widened_in
+                && program.crates[definition.krate].edition() >= widened_in
+        });
+        let affected = macros.reaching(affected.map(|definition| definition.name));
+        let is_new_form = |part: &[Token]| match kind {
+            "pat" => part[1..].iter().any(|token| token.is("|")),
+            _ => starts_with(part, &["const", "{"]) || matches!(part, [only] if only.is("_")),
+        };
+        for (tokens, source) in tokens.iter().zip(sources) {
+            walk(tokens, |spot| {
+                let callee = spot.callee().filter(|name| affected.contains(name));
+                if let Some(name) =
+                    callee.filter(|_| split_commas(&spot.token().children).any(is_new_form))
+                {
+                    let cause = format!(
+                        "`{name}!` is from edition {widened_in} or later, and in edition {edition} its `:{kind}` would not take this"
+                    );
+                    files.hazard(source.origin(spot.token().span.start), cause, WAY_OUT);
+                }
+            });
+        }
     }
     Ok(())
 }
@@ -86,13 +143,13 @@ pub fn difference(diagnostic: &Diagnostic, krate: &Crate, edition: Edition) -> S
     )
 }
 
-fn fixed(
+fn fixes(
     source: &Source,
     reports: &[Report],
     krate: &Crate,
     edition: Edition,
     files: &mut Files,
-) -> Source {
+) -> Edits {
     let mut fixes = BTreeSet::new();
     for (report, diagnostic) in
         reports.iter().flat_map(|report| report.diagnostics.iter().map(move |d| (report, d)))
@@ -125,5 +182,5 @@ fn fixed(
     for (start, end, replacement) in fixes {
         edits.replace(start..end, replacement);
     }
-    source.edited(edits)
+    edits
 }

@@ -66,21 +66,32 @@ impl Source {
         &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
     }
 
-    /// Widens the span of an item or statement to the lines it fills and the comments about it.
-    /// `previous_end` is where the token before it ends.
-    pub fn with_comments(&self, previous_end: usize, span: Span) -> Span {
-        let (gap, after) = (&self.text[previous_end..span.start], &self.text[span.end..]);
+    /// Widens the span of an item or statement to the lines that it fills.
+    pub fn with_lines(&self, span: Span) -> Span {
+        let before = self.text[..span.start].trim_end_matches([' ', '\t']);
+        let after = &self.text[span.end..];
         let trailing = &after[..after.find('\n').unwrap_or(after.len())];
         let ends_line = trailing.trim().is_empty() || trailing.trim_start().starts_with("//");
-        let keeps_comments = gap.contains("/*") || gap.contains("opyright");
-        let line_break = match (keeps_comments, previous_end) {
-            (true, _) => gap.rfind('\n').filter(|&i| gap[i..].trim().is_empty()),
-            (false, 0) => Some(0),
-            (false, _) => gap.find('\n'),
-        };
-        match line_break {
-            Some(i) if ends_line => previous_end + i..span.end + trailing.len(),
-            _ => span.start..span.end + trailing.len() - trailing.trim_start().len(),
+        if ends_line && (before.is_empty() || before.ends_with('\n')) {
+            before.len().saturating_sub(1)..span.end + trailing.len()
+        } else {
+            span.start..span.end + trailing.len() - trailing.trim_start().len()
+        }
+    }
+
+    /// Widens it over the comments above it too, back to the token that ends at `previous_end`.
+    pub fn with_comments(&self, previous_end: usize, span: Span) -> Span {
+        let lines = self.with_lines(span.clone());
+        let gap = &self.text[previous_end..span.start];
+        match gap.split_once('\n') {
+            Some((first, _))
+                if lines.start < span.start
+                    && !first.contains("/*")
+                    && !gap.contains("opyright") =>
+            {
+                previous_end + first.len()..lines.end
+            }
+            _ => lines,
         }
     }
 

@@ -130,22 +130,6 @@ impl Bitboard {
         core::mem::replace(self, self.without(cell)).contains(cell)
     }
 
-    /// Takes out the cell with the lowest index.
-    #[inline]
-    pub fn pop_first(&mut self) -> Option<Cell> {
-        let cell = self.first()?;
-        self.0 &= self.0 - 1;
-        Some(cell)
-    }
-
-    /// Takes out the cell with the highest index.
-    #[inline]
-    pub fn pop_last(&mut self) -> Option<Cell> {
-        let cell = self.last()?;
-        *self = self.without(cell);
-        Some(cell)
-    }
-
     /// The cells in either set: `self | other`.
     pub const fn union(self, other: Bitboard) -> Bitboard {
         Bitboard(self.0 | other.0)

@@ -6,7 +6,7 @@ use core::iter::FusedIterator;
 impl Bitboard {
     /// The cells of the set, in order.
     pub const fn iter(self) -> Cells {
-        Cells(self)
+        Cells(self.0)
     }
 
     /// All subsets, in order, from the empty set to this one.
@@ -23,26 +23,31 @@ impl Bitboard {
 /// The cells of a [`Bitboard`], from [`Bitboard::iter`].
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Cells(Bitboard);
+pub struct Cells(u16);
 
 impl Iterator for Cells {
     type Item = Cell;
 
     #[inline]
     fn next(&mut self) -> Option<Cell> {
-        self.0.pop_first()
+        let cell = Bitboard(self.0).first()?;
+        self.0 &= self.0 - 1;
+        Some(cell)
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.0.len(), Some(self.0.len()))
+        let len = Bitboard(self.0).len();
+        (len, Some(len))
     }
 }
 
 impl DoubleEndedIterator for Cells {
     #[inline]
     fn next_back(&mut self) -> Option<Cell> {
-        self.0.pop_last()
+        let cell = Bitboard(self.0).last()?;
+        self.0 = Bitboard(self.0).without(cell).0;
+        Some(cell)
     }
 }
 
@@ -55,7 +60,7 @@ impl IntoIterator for Bitboard {
     type IntoIter = Cells;
 
     fn into_iter(self) -> Cells {
-        self.iter()
+        Cells(self.0)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Reads a judge's input, and reports bad input with its line and column.
 //!
+//! All that a solution uses of it goes into its bundle, so it is one lean module.
+//!
 //! ```
 //! use judge_io::{Input, Result};
 //!
 //! fn solve(input: &mut Input) -> Result<String> {
-//!     let count = input.number_in(1..=100)?;
+//!     let count = input.count(100)?;
 //!     let numbers: Vec<i64> = input.numbers(count)?;
 //!     Ok(format!("{}\n", numbers.iter().sum::<i64>()))
 //! }
@@ -17,59 +19,45 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod input;
+use std::io::{self, Error, Read, Write};
+use std::str::FromStr;
 
-pub use input::Input;
-use std::io::{self, Read, Write};
-use std::process::ExitCode;
-
-/// Bad input. The message says where it is and what was expected.
-pub type Error = Box<dyn std::error::Error>;
-
-/// What reading gives.
-pub type Result<T> = std::result::Result<T, Error>;
+/// What reading gives. The message of bad input says where it is and what was expected.
+pub use std::io::Result;
 
 /// Reads a whole input and returns the whole output.
 pub type Solver = fn(&mut Input) -> Result<String>;
 
-const INPUT_LIMIT: usize = 64 << 20;
+const LIMIT: usize = 64 << 20;
 
 /// Solves standard input, of at most 64 MiB, and prints the answer.
 ///
 /// Bad input gets one line on standard error, nothing on standard output, and exit code 1.
-pub fn run(solve: Solver) -> ExitCode {
-    let print_answer = || -> Result<()> {
-        let mut bytes = Vec::new();
-        let mut stdin = io::stdin().take(INPUT_LIMIT as u64 + 1);
-        stdin.read_to_end(&mut bytes)?;
-        match io::stdout().write_all(answer(&bytes, solve)?.as_bytes()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
-        }
-    };
-    print_answer().map_or_else(
-        |error| {
+pub fn run(solve: Solver) {
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(LIMIT as u64 + 1).read_to_end(&mut bytes);
+    match read.and_then(|_| write!(io::stdout(), "{}", answer(&bytes, solve)?)) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             let _ = writeln!(io::stderr(), "error: {error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+            std::process::exit(1)
+        }
+        _ => {}
+    }
 }
 
 /// What `solve` prints for an input. Only white space may follow what it reads.
 pub fn answer(bytes: &[u8], solve: Solver) -> Result<String> {
-    if bytes.len() > INPUT_LIMIT {
-        return Err(expected(&bytes[..INPUT_LIMIT], "at most 64 MiB"));
-    }
-    let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-    let text = std::str::from_utf8(bytes)
-        .map_err(|error| expected(&bytes[..error.valid_up_to()], "UTF-8 text"))?;
-    let mut input = Input::new(text);
+    let text = match std::str::from_utf8(bytes) {
+        _ if bytes.len() > LIMIT => return Err(expected(&bytes[..LIMIT], "at most 64 MiB")),
+        Err(error) => return Err(expected(&bytes[..error.valid_up_to()], "UTF-8 text")),
+        Ok(text) => text.trim_start_matches('\u{feff}'),
+    };
+    let mut input = Input { text, at: 0 };
     let output = solve(&mut input)?;
-    match input.skip_space() {
-        at if at < text.len() => Err(input.expected(at, "the end of the input")),
-        _ => Ok(output),
+    if input.skip_space() < text.len() {
+        return Err(input.expected(input.at, "the end of the input"));
     }
+    Ok(output)
 }
 
 /// The error at the place that follows `before`.
@@ -77,5 +65,102 @@ fn expected(before: &[u8], what: &str) -> Error {
     let before = String::from_utf8_lossy(before);
     let line = before.split('\n').count();
     let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
-    format!("line {line}, column {column}: expected {what}").into()
+    Error::other(format!("line {line}, column {column}: expected {what}"))
+}
+
+/// A cursor over a judge's input. Places in it are byte offsets.
+pub struct Input<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Input<'a> {
+    /// The error that says what was expected at a place.
+    pub fn expected(&self, place: usize, what: &str) -> Error {
+        expected(&self.text.as_bytes()[..place], what)
+    }
+
+    /// Moves past white space and blank lines, and returns the new place.
+    pub fn skip_space(&mut self) -> usize {
+        self.skip(char::is_whitespace)
+    }
+
+    /// The next run of characters other than white space.
+    pub fn word(&mut self) -> Result<&'a str> {
+        match (self.skip_space(), self.skip(|c| !c.is_whitespace())) {
+            (start, end) if start < end => Ok(&self.text[start..end]),
+            (start, _) => Err(self.expected(start, "a word")),
+        }
+    }
+
+    /// The next word, as a number.
+    pub fn number<T: FromStr>(&mut self) -> Result<T> {
+        let start = self.skip_space();
+        let number = self.word().ok().and_then(|word| word.parse().ok());
+        let name = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
+        number.ok_or_else(|| self.expected(start, &format!("a number ({name})")))
+    }
+
+    /// The next word, as a count of at most `max`.
+    pub fn count(&mut self, max: usize) -> Result<usize> {
+        let start = self.skip_space();
+        match self.text[start..self.skip(|c| !c.is_whitespace())].parse() {
+            Ok(count) if count <= max => Ok(count),
+            _ => Err(self.expected(start, &format!("a count of at most {max}"))),
+        }
+    }
+
+    /// The next `count` words, as numbers.
+    pub fn numbers<T: FromStr>(&mut self, count: usize) -> Result<Vec<T>> {
+        (0..count).map(|_| self.number()).collect()
+    }
+
+    /// The next line that is not blank, or what is left of this one, without white space around it.
+    pub fn line(&mut self) -> Result<&'a str> {
+        self.skip_space();
+        match self.raw_line() {
+            (end, "") => Err(self.expected(end, "a line")),
+            (_, line) => Ok(line),
+        }
+    }
+
+    /// The place and the text up to the next line break, less trailing white space. It is empty
+    /// past the end.
+    pub fn raw_line(&mut self) -> (usize, &'a str) {
+        let (start, end) = (self.at, self.skip(|c| c != '\n'));
+        self.at = self.text.len().min(end + 1);
+        (start, self.text[start..end].trim_end())
+    }
+
+    /// `R` rows of `C` of the ASCII `symbols`, one row a line. Letters may be in either case and
+    /// come back in upper case, as `symbols` must have them. Blank lines and white space between
+    /// cells do not count.
+    pub fn grid<const R: usize, const C: usize>(&mut self, symbols: &str) -> Result<[[u8; C]; R]> {
+        let mut grid = [[0; C]; R];
+        for row in &mut grid {
+            self.skip_space();
+            for cell in row {
+                *cell = self.peek().to_ascii_uppercase();
+                if symbols.bytes().filter(|symbol| symbol == cell).count() == 0 {
+                    return Err(self.expected(self.at, &format!("one of `{symbols}`")));
+                }
+                self.at += 1;
+                self.skip(|c| c != '\n' && c.is_whitespace());
+            }
+            if self.peek() != b'\n' {
+                return Err(self.expected(self.at, "the end of the row"));
+            }
+        }
+        Ok(grid)
+    }
+
+    /// The next byte. The end of the input counts as a line break.
+    fn peek(&self) -> u8 {
+        *self.text.as_bytes().get(self.at).unwrap_or(&b'\n')
+    }
+
+    fn skip(&mut self, test: impl Fn(char) -> bool) -> usize {
+        self.at = self.text.len() - self.text[self.at..].trim_start_matches(test).len();
+        self.at
+    }
 }

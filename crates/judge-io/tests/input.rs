@@ -5,7 +5,7 @@ fn outcome(input: &[u8], solve: Solver) -> String {
 }
 
 fn mixed(input: &mut Input) -> Result<String> {
-    let count = input.number_in(1..=3)?;
+    let count = input.count(3)?;
     let numbers: Vec<i8> = input.numbers(count)?;
     let (word, line) = (input.word()?, input.line()?);
     let [row] = input.grid::<1, 2>("AB")?;
@@ -24,8 +24,8 @@ fn reads_numbers_words_lines_and_grids() {
 #[test]
 fn errors_give_the_line_the_column_and_what_was_expected() {
     for (input, message) in [
-        (&b""[..], "line 1, column 1: expected a number from 1 to 3"),
-        (b"\xEF\xBB\xBF 4", "line 1, column 2: expected a number from 1 to 3"),
+        (&b""[..], "line 1, column 1: expected a count of at most 3"),
+        (b"\xEF\xBB\xBF 4", "line 1, column 2: expected a count of at most 3"),
         (b"2\n1 128", "line 2, column 3: expected a number (i8)"),
         (b"1 1\n", "line 2, column 1: expected a word"),
         (b"1 1 \xC3\xA9", "line 1, column 6: expected a line"),
@@ -40,15 +40,14 @@ fn errors_give_the_line_the_column_and_what_was_expected() {
 
 #[test]
 fn raw_lines_keep_their_indentation_and_run_past_the_end() {
-    let lines: Solver =
-        |input| Ok(format!("{:?}", [(); 4].map(|()| (input.place(), input.raw_line()))));
+    let lines: Solver = |input| Ok(format!("{:?}", [(); 4].map(|()| input.raw_line())));
     assert_eq!(outcome(b" a \r\n\nb", lines), r#"[(0, " a"), (5, ""), (6, "b"), (7, "")]"#);
 }
 
 #[test]
 fn the_limit_is_64_mib() {
     let mut input = vec![b'x'; 64 << 20];
-    let length: Solver = |input| Ok(input.raw_line().len().to_string());
+    let length: Solver = |input| Ok(input.raw_line().1.len().to_string());
     assert_eq!(outcome(&input, length), "67108864");
     input.push(b'x');
     assert_eq!(outcome(&input, length), "line 1, column 67108865: expected at most 64 MiB");

@@ -2,14 +2,15 @@
 
 use super::print::RENAME_INFIX;
 use super::{Job, crate_marker};
-use crate::error::{Result, at_path};
+use crate::error::Result;
 use crate::rustc::{compile, in_parallel, write};
 use crate::source::Source;
 
 pub fn means_the_same(job: &Job, expanded: &Source) -> Result<bool> {
+    let dir = job.program.workspace.scratch()?;
     let versions = [("before", job.source), ("after", expanded)];
     let programs = in_parallel(&versions, |(name, source)| {
-        let file = job.layout.dir.join(format!("{name}.rs"));
+        let file = dir.path().join(format!("{name}.rs"));
         let output = file.with_extension("mir");
         write(&file, &source.text)?;
         let mut command = job.program.replay(&job.program.crates[job.index], job.substitutes);
@@ -17,10 +18,9 @@ pub fn means_the_same(job: &Job, expanded: &Source) -> Result<bool> {
             let library = job.substitutes.get(&index).unwrap_or(&krate.artifact);
             command.arg(format!("--extern={}={}", crate_marker(index), library.display()));
         }
-        if !compile(command.args(["--emit=mir", "-o"]).arg(&output), &file)?.succeeded {
-            return Ok(None);
-        }
-        std::fs::read_to_string(&output).map(|mir| Some(bodies(&mir))).map_err(at_path(&output))
+        // Cargo only checked the libraries, so code generation fails, but the MIR is written first.
+        compile(command.args(["--emit=mir", "-o"]).arg(&output), &file)?;
+        Ok(std::fs::read_to_string(&output).ok().map(|mir| bodies(&mir)))
     });
     let programs: Vec<_> = programs.into_iter().collect::<Result<_>>()?;
     Ok(programs[0].is_some() && programs[0] == programs[1])

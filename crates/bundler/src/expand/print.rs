@@ -23,15 +23,15 @@ pub struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// The text that replaces `span`. A block with comments that went through unchanged keeps them.
+    /// The text that replaces `span`. A block that went through unchanged keeps its layout and comments.
     pub fn print(&self, splice: &Splice, span: Span) -> Result<Source> {
         let original = self.files.lex(&self.source.slice(span.clone()))?;
         let in_source = |block: &Token| span.start + block.span.start..span.start + block.span.end;
-        let has_comment = |block: &&Token| {
-            ["//", "/*"].iter().any(|mark| self.source.text[in_source(block)].contains(mark))
+        let has_layout = |block: &&Token| {
+            ["\n", "/*"].iter().any(|mark| self.source.text[in_source(block)].contains(mark))
         };
         let blocks: Vec<&Token> =
-            flatten(&original).filter(|token| token.is("{")).filter(has_comment).collect();
+            flatten(&original).filter(|token| token.is("{")).filter(has_layout).collect();
 
         let renamed = clashing_locals(splice);
         let spell = |blocks| self.spell(&splice.tokens, None, &renamed, blocks);
@@ -150,19 +150,18 @@ fn clashing_locals(splice: &Splice) -> HashSet<(&str, usize)> {
     let mut declared = HashSet::new();
     walk(&splice.tokens, |spot| {
         let token = spot.token();
-        let in_pattern =
-            std::iter::once(spot)
-                .chain(spot.ancestors().take_while(|group| !group.token().is("{")))
-                .any(|part| {
-                    let mut before =
-                        part.siblings[..part.index].iter().rev().map(|token| token.text.as_str());
-                    matches!(
+        let in_pattern = std::iter::once(spot)
+            .chain(spot.ancestors().take_while(|group| !group.token().is("{")))
+            .any(|part| {
+                let mut before =
+                    part.siblings[..part.index].iter().rev().map(|token| token.text.as_str());
+                matches!(
                         before
                             .find(|&text| ["let", "for", "|", "=", "in", ";", ":", "{"]
                                 .contains(&text)),
                         Some("let" | "for" | "|")
                     )
-                });
+            });
         let is_variable = token.is_name()
             && in_pattern
             && !token.text.starts_with(char::is_uppercase)

@@ -137,7 +137,7 @@ impl Linker<'_> {
             _ => self.rewrite_extern_crate(module, spot, &item, edits),
         };
         if !stays {
-            edits.delete(self.sources[krate].with_comments(spot.previous_end(), item.span()));
+            edits.delete(self.sources[krate].with_lines(item.span()));
         } else if lowers && let [public] = item.visibility {
             edits.insert(public.span.end, "(crate)");
         }

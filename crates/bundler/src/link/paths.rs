@@ -3,7 +3,7 @@
 use super::Linker;
 use crate::files::Files;
 use crate::source::Edits;
-use crate::syntax::{Def, Spot, span_of, starts_with};
+use crate::syntax::{Def, Spot, names, span_of, starts_with};
 
 impl Linker<'_> {
     pub(super) fn rewrite_path(
@@ -75,14 +75,19 @@ impl Linker<'_> {
         }
         let is_visibility =
             spot.siblings.len() == 1 && spot.parent.is_some_and(|group| group.follows(&["pub"]));
-        let is_in_child = || {
-            definition.is_none()
-                && self.scopes.modules[self.scopes.module_of(krate, spot)].parent == Some(krate)
-        };
-        match is_visibility {
-            true if is_in_child() && !spot.is_macro_argument() => edits.replace(span, "super"),
-            true => edits.replace(span, format!("in {path}")),
-            false => edits.replace(span, path),
+        // Just inside a library, `super` is shorter. A macro might move the path, though.
+        let is_in_child =
+            self.scopes.modules[self.scopes.module_of(krate, spot)].parent == Some(krate);
+        let stays_put = definition.is_none() && !spot.is_macro_argument();
+        if is_in_child
+            && stays_put
+            && token.is("crate")
+            && !names(spot.rest().get(..3).unwrap_or(&[]))
+                .any(|name| name == "self" || name == "as")
+        {
+            edits.replace(span, "super");
+        } else {
+            edits.replace(span, if is_visibility { format!("in {path}") } else { path });
         }
     }
 

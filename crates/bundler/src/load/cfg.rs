@@ -6,9 +6,9 @@ use crate::predicate::{Atom, Predicate};
 use crate::resolve::Crate;
 use crate::source::{Edits, Source, Span};
 use crate::syntax::{
-    Attribute, Call, Spot, Token, attributes, span_of, split_commas, starts_with, walk,
+    Attribute, Call, ItemKind, Spot, Token, attributes, span_of, split_commas, walk,
 };
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 
@@ -100,52 +100,42 @@ fn simplify(spot: Spot, source: &Source, krate: &Crate, edits: &mut Edits) {
 
 /// What is off within a macro's tokens stays there, under `#[cfg(any())]`.
 fn delete_dead_code(source: &Source, tokens: &[Token], edits: &mut Edits) {
-    let mut unknown = DeadNodes::default();
+    let (mut nodes, mut commas) = (DeadNodes::default(), HashMap::new());
     walk(tokens, |spot| {
+        commas.extend(
+            spot.back(1)
+                .filter(|_| spot.token().is(","))
+                .map(|last| (last.token().span.end, spot.token().span.end)),
+        );
         let is_off = Attribute::at(spot.rest())
             .is_some_and(|attribute| !attribute.is_inner() && is_dead(attribute));
         if is_off && !spot.is_macro_argument() && spot.enclosing_definition().is_none() {
             let start = spot.attributes_start();
-            match start.item() {
-                Some(item)
-                    if item.name().is_some()
-                        || item.declaration[0].is("use")
-                        || item.declaration[0].is("impl") =>
-                {
-                    edits.delete(source.with_comments(start.previous_end(), item.span()));
-                }
-                _ => drop(
-                    unknown.previous_ends.insert(start.token().span.start, start.previous_end()),
-                ),
+            match start.item().filter(|item| item.kind != ItemKind::MacroCall) {
+                Some(item) => edits.delete(source.with_lines(item.span())),
+                None => drop(nodes.starts.insert(start.token().span.start)),
             }
         }
     });
     // Where a field, arm or statement ends takes a real parser. It sees what the items leave.
     if edits.is_empty()
-        && !unknown.previous_ends.is_empty()
+        && !nodes.starts.is_empty()
         && let Ok(file) = syn::parse_str(&source.text)
     {
-        unknown.visit_file(&file);
-        let mut commas = HashMap::new();
-        walk(tokens, |spot| {
-            commas.extend(
-                starts_with(spot.rest(), &[","])
-                    .then(|| (spot.previous_end(), spot.token().span.end)),
-            )
-        });
-        for span in unknown.spans {
-            let end = *commas.get(&span.end).unwrap_or(&span.end);
-            edits.delete(source.with_comments(unknown.previous_ends[&span.start], span.start..end));
+        nodes.visit_file(&file);
+        for span in nodes.spans {
+            edits
+                .delete(source.with_lines(span.start..*commas.get(&span.end).unwrap_or(&span.end)));
         }
     }
 }
 
 #[derive(Default)]
 struct DeadNodes {
-    /// By the start of each node that is off, the end of the token before it.
-    previous_ends: HashMap<usize, usize>,
+    /// Where the nodes that are off start.
+    starts: HashSet<usize>,
     spans: Vec<Span>,
-    /// Whether the node being visited holds a dead attribute, so that its span is worth computing.
+    /// Whether the node being visited holds one, so that its span is worth computing.
     holds_one: bool,
 }
 
@@ -153,7 +143,7 @@ impl DeadNodes {
     fn node(&mut self, node: &impl Spanned, visit_parts: impl FnOnce(&mut Self)) {
         let outer = std::mem::take(&mut self.holds_one);
         visit_parts(self);
-        if self.holds_one && self.previous_ends.contains_key(&node.span().byte_range().start) {
+        if self.holds_one && self.starts.contains(&node.span().byte_range().start) {
             self.spans.push(node.span().byte_range());
         }
         self.holds_one |= outer;
@@ -177,8 +167,7 @@ macro_rules! deletable {
 // A tuple's elements are not here: `(#[cfg(any())] a, b)` is a tuple, and `(b)` is not.
 impl<'ast> Visit<'ast> for DeadNodes {
     fn visit_attribute(&mut self, attribute: &'ast syn::Attribute) {
-        self.holds_one |=
-            self.previous_ends.contains_key(&attribute.pound_token.span.byte_range().start);
+        self.holds_one |= self.starts.contains(&attribute.pound_token.span.byte_range().start);
     }
 
     fn visit_expr_array(&mut self, array: &'ast syn::ExprArray) {

@@ -56,9 +56,10 @@ fn is_named(units: &Units, unit: &Unit, words: &HashSet<&str>, is_strict: bool) 
                 (words.contains(unit.name), types.any(|name| words.contains(name)));
             if is_strict { names_trait && names_type } else { names_trait || names_type }
         }
-        Role::Opaque { declares, words: own } => {
-            declares.iter().any(|name| words.contains(name))
-                || words.intersection(own).count() > usize::from(is_strict)
+        Role::Opaque { declares, implements, .. } => {
+            let mut types = unit.mentions.iter().filter(|name| !implements.contains(*name));
+            let names_trait = implements.iter().any(|name| words.contains(name));
+            declares.iter().any(|name| words.contains(name)) || (names_trait && (!is_strict || types.any(|name| words.contains(name))))
         }
         _ => words.contains(unit.name),
     }

@@ -62,7 +62,8 @@ impl Search<'_> {
     fn attempt(&mut self, selection: &Selection) -> Result<Outcome> {
         self.trials += 1;
         let outcome = self.prober.check(selection)?;
-        if let Outcome::Same { .. } = outcome {
+        if std::env::var_os("DBG").is_some() { eprintln!("trial {} kept {} {}", self.trials, selection.len(), match &outcome { Outcome::Same{unused} => format!("same {:?}", unused.iter().map(|&u| self.units.all[u].name).collect::<Vec<_>>()), Outcome::Different => "different".into(), Outcome::Broken(e) => format!("{:?}", e.iter().map(|e| &e.message).take(6).collect::<Vec<_>>()) }); } // DBG
+if let Outcome::Same { .. } = outcome {
             self.best = Some(selection.clone());
         }
         Ok(outcome)
@@ -70,6 +71,7 @@ impl Search<'_> {
 
     /// Drops what rustc calls unused and restores what it misses, until neither is left.
     fn refine(&mut self, mut evidence: Evidence, named: &Selection) -> Result<()> {
+        let mut retried = std::collections::HashSet::new();
         while self.trials < TRIAL_LIMIT {
             let selection = reach(self.units, Some(&evidence));
             if self.best.as_ref() == Some(&selection) {
@@ -77,6 +79,8 @@ impl Search<'_> {
             }
             let mut missed = match self.attempt(&selection)? {
                 Outcome::Same { unused } => {
+                    // A guess at what was missed can be wrong, so each gets one more try.
+                    evidence.needed.retain(|id| !unused.contains(id) || !retried.insert(*id));
                     evidence.unused.extend(unused);
                     continue;
                 }

@@ -24,7 +24,8 @@ pub fn reach(units: &Units, evidence: Option<&Evidence>) -> Selection {
         let mut grew = false;
         for id in 0..units.all.len() {
             if !reach.is_kept[id] && reach.is_wanted(id) {
-                reach.keep(id);
+                if std::env::var_os("DBG2").is_some() { let u = &units.all[id]; eprintln!("{} keep {:?}", evidence.is_some(), &units.source.text[u.span.clone()].chars().take(50).collect::<String>()); } // DBG
+reach.keep(id);
                 grew = true;
             }
         }
@@ -91,7 +92,11 @@ impl<'a> Reach<'a> {
         let is_wanted = match &unit.role {
             Role::InherentImpl => false,
             Role::Attached => parent_is_kept,
-            Role::Named | Role::Macro | Role::TraitItem { .. } => is_mentioned(),
+            Role::Named | Role::Macro => is_mentioned(),
+            // A method can be called with no word of its trait, but then one of its impls is executed.
+            Role::TraitItem { is_function, .. } => {
+                (by_names || parent_is_kept) && self.is_mentioned(unit.name, |by| !is_function || !self.is_executed(by))
+            }
             Role::Module => self.is_mentioned(unit.name, |by| {
                 by_names || matches!(self.units.all[by].role, Role::Import { .. })
             }),
@@ -106,7 +111,7 @@ impl<'a> Reach<'a> {
             Role::Import { is_public, targets } => {
                 self.is_import_wanted(unit, *is_public || parent_is_kept, *is_public, targets)
             }
-            Role::Opaque { declares, words } => {
+            Role::Opaque { declares, words, .. } => {
                 let related = words.iter().filter(|word| {
                     by_names && (self.own_types.contains(*word) || !unit.requires.is_empty())
                 });
@@ -165,7 +170,7 @@ impl<'a> Reach<'a> {
         let may_be_override = match self.declaration(unit) {
             Some(declaration) if !self.is_kept[declaration] => return false,
             Some(declaration) => {
-                matches!(self.units.all[declaration].role, Role::TraitItem { has_default: true })
+                matches!(self.units.all[declaration].role, Role::TraitItem { has_default: true, .. })
             }
             // Of the standard traits' required methods, at least one runs whenever any method does.
             None => unit.parent.is_some_and(|parent| {

@@ -24,6 +24,9 @@ const LINKER_ATTRIBUTES: [&str; 7] = [
     "panic_handler",
 ];
 
+/// Words among a macro's arguments that are not the name of what it makes.
+const NEVER_DECLARED: &str = "_ as bool char const crate enum f32 f64 fn for i8 i16 i32 i64 i128 impl in isize mut pub ref self Self static str struct type u8 u16 u32 u64 u128 use usize";
+
 pub enum Role<'t> {
     Module,
     /// A type, trait, constant or static, free or in an inherent impl.
@@ -32,9 +35,7 @@ pub enum Role<'t> {
     Function,
     Macro,
     InherentImpl,
-    TraitItem {
-        has_default: bool,
-    },
+    TraitItem { is_function: bool, has_default: bool },
     /// A trait impl, or one trait of a `#[derive]`. Its name is the trait's.
     TraitImpl {
         is_local: bool,
@@ -48,10 +49,7 @@ pub enum Role<'t> {
         targets: Vec<Def>,
     },
     /// A macro call or a block whose items are not taken apart.
-    Opaque {
-        declares: HashSet<&'t str>,
-        words: HashSet<&'t str>,
-    },
+    Opaque { declares: HashSet<&'t str>, implements: HashSet<&'t str>, words: HashSet<&'t str> },
     /// It stays for as long as its parent does.
     Attached,
 }
@@ -284,7 +282,7 @@ impl<'t> Units<'t> {
             (ItemKind::MacroCall | ItemKind::Alias, Some(Role::Named | Role::TraitImpl { .. })) => {
                 Role::Attached
             }
-            (_, Some(Role::Named)) => Role::TraitItem { has_default: item.body().is_some() },
+            (_, Some(Role::Named)) => Role::TraitItem { is_function, has_default: item.body().is_some() },
             (_, Some(Role::TraitImpl { .. })) => Role::ImplItem { is_function },
             (ItemKind::Function, _) => Role::Function,
             (ItemKind::MacroRules, _) => Role::Macro,
@@ -377,7 +375,7 @@ fn words(token: &Token) -> Vec<&str> {
 
 /// Looks through the item and the bodies of the macros that it leads to.
 fn opaque<'t>(item: &Item<'t>, macros: &Macros<'t>) -> Role<'t> {
-    let (mut declares, mut words) = (HashSet::new(), HashSet::new());
+    let [mut declares, mut implements, mut words] = [(); 3].map(|()| HashSet::new());
     let mut pending = vec![item.declaration];
     while let Some(tokens) = pending.pop() {
         for name in names(tokens).filter(|&name| words.insert(name)) {
@@ -390,23 +388,29 @@ fn opaque<'t>(item: &Item<'t>, macros: &Macros<'t>) -> Role<'t> {
             );
         }
         walk(tokens, |spot| {
-            let keywords = [
-                "struct", "enum", "union", "trait", "type", "const", "static", "ref", "mut", "fn",
-                "mod", "as",
-            ];
+            let keywords =
+                ["struct", "enum", "union", "trait", "type", "const", "static", "fn", "mod"];
+            let phrases = [["static", "ref"], ["static", "mut"], ["macro_rules", "!"]];
             let is_declared = keywords.iter().any(|keyword| spot.follows(&[keyword]))
-                || spot.follows(&["macro_rules", "!"]);
+                || phrases.iter().any(|phrase| spot.follows(phrase));
             if is_declared && !spot.ancestors().any(|group| group.is_headed_by(&["impl", "fn"])) {
                 match spot.token().is("$") {
                     true => declares.extend(names(item.declaration).skip(1)),
                     false => declares.extend(spot.token().is_name().then(|| spot.token().name())),
                 }
             }
+            if spot.token().is("for") && spot.is_headed_by(&["impl"]) {
+                let header = spot.siblings[..spot.index].rsplit(|token| token.is("impl")).next().unwrap_or(&[]);
+                // The trait follows the generic parameters, or starts the header.
+                for (i, token) in header.iter().enumerate().filter(|&(i, _)| i == 0 || [">", ">>", "::"].contains(&header[i - 1].text.as_str())) {
+                    implements.extend(if token.is("$") { names(item.declaration).collect() } else { vec![header[i].name()] });
+                }
+            }
             if spot.token().is("use") && spot.follows(&["pub"]) {
-                declares.extend(names(spot.rest()));
+                declares.extend(spot.rest().split(|token| token.is(";")).take(1).flat_map(names));
             }
         });
     }
-    declares.retain(|&name| name != "_" && name != "crate" && name != "self");
-    Role::Opaque { declares, words }
+    declares.retain(|name| !NEVER_DECLARED.split(' ').any(|word| word == *name));
+    Role::Opaque { declares, implements, words }
 }

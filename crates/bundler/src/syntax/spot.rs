@@ -48,12 +48,6 @@ impl<'a, 't> Spot<'a, 't> {
         self.back(texts.len()).is_some_and(|start| starts_with(start.rest(), texts))
     }
 
-    /// Where the previous sibling, or else the opening bracket, ends.
-    pub fn previous_end(self) -> usize {
-        let opening = || self.parent.map_or(0, |group| group.token().span.start + 1);
-        self.back(1).map_or_else(opening, |previous| previous.token().span.end)
-    }
-
     fn follows_repetition(self) -> bool {
         ["*", "+", "?"].iter().any(|operator| self.follows(&["$", "(", operator]))
     }

@@ -5,7 +5,7 @@ use ninebit_core::Bitboard;
 
 pub fn solve(input: &mut Input) -> Result<String> {
     let mut output = String::new();
-    for _ in 0..input.number_in(0..=10_000_000)? {
+    for _ in 0..input.count(10_000_000)? {
         let start = input.skip_space();
         let grid = input.grid("XO+.")?;
         // A dot is an empty cell, so a line of dots wins nothing.
@@ -21,6 +21,6 @@ pub fn solve(input: &mut Input) -> Result<String> {
     Ok(output)
 }
 
-fn main() -> std::process::ExitCode {
-    judge_io::run(solve)
+fn main() {
+    judge_io::run(solve);
 }

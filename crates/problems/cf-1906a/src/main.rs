@@ -18,6 +18,6 @@ pub fn solve(input: &mut Input) -> Result<String> {
     Ok(least.iter().collect::<String>() + "\n")
 }
 
-fn main() -> std::process::ExitCode {
-    judge_io::run(solve)
+fn main() {
+    judge_io::run(solve);
 }

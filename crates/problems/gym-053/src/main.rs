@@ -7,8 +7,12 @@ use judge_io::{Input, Result};
 use ninebit_core::Bitboard;
 
 pub fn solve(input: &mut Input) -> Result<String> {
-    let [[side]] = input.grid("XO")?;
-    input.raw_line();
+    input.skip_space();
+    let side = match input.raw_line() {
+        (_, "X" | "x") => b'X',
+        (_, "O" | "o") => b'O',
+        (start, _) => return Err(input.expected(start, "`X` or `O`")),
+    };
     let grid = read_board(input)?;
     let mine = Bitboard::from_grid(&grid, |&cell| cell == side);
     let empty = Bitboard::from_grid(&grid, |&cell| cell == b' ');
@@ -21,7 +25,7 @@ pub fn solve(input: &mut Input) -> Result<String> {
 
 // An empty cell can be a space, so a row may be short, blank or missing.
 fn read_board(input: &mut Input) -> Result<[[u8; 3]; 3]> {
-    let rows = [(); 3].map(|()| (input.place(), input.raw_line()));
+    let rows = [(); 3].map(|()| input.raw_line());
     // One wide row puts the whole board in the spaced layout: `X . O` or `X| |O`.
     let spaced = rows.iter().any(|(_, row)| row.chars().count() > 3);
     let step = if spaced { 2 } else { 1 };
@@ -42,6 +46,6 @@ fn read_board(input: &mut Input) -> Result<[[u8; 3]; 3]> {
     Ok(grid)
 }
 
-fn main() -> std::process::ExitCode {
-    judge_io::run(solve)
+fn main() {
+    judge_io::run(solve);
 }

@@ -55,8 +55,8 @@ fn one_wide_row_makes_the_short_ones_spaced() {
 #[test]
 fn bad_input_is_located() {
     for (input, message) in [
-        ("", "line 1, column 1: expected one of `XO`"),
-        ("XO\n", "line 1, column 2: expected the end of the row"),
+        ("", "line 1, column 1: expected `X` or `O`"),
+        ("XO\n", "line 1, column 1: expected `X` or `O`"),
         ("X\n·0·", "line 2, column 2: expected `X`, `O` or an empty cell"),
         ("X\n\nXOXO", "line 3, column 2: expected a space or `|` between cells"),
         ("X\nX|O|X|", "line 2, column 6: expected the end of the row"),
