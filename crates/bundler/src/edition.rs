@@ -55,7 +55,7 @@ pub fn migrate(
         let file = scratch.join("migrated.rs");
         write(&file, &source.text)?;
         let tokens = files.lex(source)?;
-        let worlds = World::by_flags([Conditions::find(&tokens, &source.text)], program.rustc());
+        let worlds = World::by_flags(&Conditions::find(&tokens, &source.text), program.rustc());
         let reports = in_parallel(&worlds, |world| {
             let mut command = program.replay(krate, &BTreeMap::new());
             let out_dir = tempfile::tempdir_in(scratch).map_err(crate::error::at_path(scratch))?;

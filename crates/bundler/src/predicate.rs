@@ -103,14 +103,15 @@ impl Predicate {
         }
     }
 
-    /// The atoms and templates that it is made of.
-    pub fn leaves(&self) -> Vec<&Predicate> {
+    /// Its atoms, with their offsets.
+    pub fn atoms(&self) -> Vec<(&Atom, usize)> {
         match self {
-            Predicate::Not(inner) => inner.leaves(),
+            Predicate::Atom(atom, offset) => vec![(atom, *offset)],
+            Predicate::Not(inner) => inner.atoms(),
             Predicate::All(parts) | Predicate::Any(parts) => {
-                parts.iter().flat_map(Predicate::leaves).collect()
+                parts.iter().flat_map(Predicate::atoms).collect()
             }
-            leaf => vec![leaf],
+            Predicate::Template(_) => Vec::new(),
         }
     }
 

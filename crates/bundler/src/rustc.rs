@@ -1,9 +1,11 @@
 //! Running the compiler and reading its diagnostics.
 
 use crate::error::{Result, at_path};
+use crate::predicate::Atom;
 use crate::source::Span;
 use cargo_metadata::Edition;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -11,8 +13,7 @@ use std::process::{Command, Stdio};
 pub struct Rustc {
     program: PathBuf,
     pub host: String,
-    /// The lines of `--print cfg`.
-    pub host_cfg: Vec<String>,
+    pub host_cfg: BTreeSet<Atom>,
 }
 
 impl Rustc {
@@ -32,8 +33,15 @@ impl Rustc {
         Ok(Rustc {
             program: if real.is_file() { real } else { name },
             host,
-            host_cfg: lines.collect(),
+            host_cfg: lines.map(|line| Atom::parse(&line)).collect(),
         })
+    }
+
+    /// rustc knows a target's `cfg`s even when its standard library is not installed.
+    pub fn cfg_of(&self, target: &str) -> BTreeSet<Atom> {
+        let output = Command::new(&self.program).args(["--print=cfg", "--target", target]).output();
+        let printed = output.map(|output| output.stdout).unwrap_or_default();
+        String::from_utf8_lossy(&printed).lines().map(Atom::parse).collect()
     }
 
     pub fn command(&self, edition: Edition) -> Command {

@@ -100,7 +100,7 @@ impl Source {
         span.start..self.text.len() - self.text[span.end..].trim_start().len()
     }
 
-    /// The text with the edits made. An edit within another's span is dropped.
+    /// The text with the edits made. An edit within another's span is dropped, unless it adds glue.
     pub fn edited(&self, Edits(mut edits): Edits) -> Source {
         edits.sort_by_key(|(span, _)| (span.start, !span.is_empty(), usize::MAX - span.end));
         let (mut result, mut done) = (Source::default(), 0);
@@ -108,6 +108,9 @@ impl Source {
             if span.start < done {
                 // Deletions may overlap in the white space between them.
                 done = if new.text.is_empty() { done.max(span.end) } else { done };
+                if span.is_empty() && new.origins.first() == Some(&Origin::GLUE) {
+                    result.append(&new, 0..new.text.len());
+                }
                 continue;
             }
             for origin in new.origins.iter_mut().filter(|origin| **origin == Origin::INHERITED) {

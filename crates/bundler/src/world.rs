@@ -1,119 +1,155 @@
 //! The configurations in which a judge might compile the code.
 //!
 //! A check of one configuration says nothing of code under another `cfg`, so checks run in each.
+//! Another target's is imitated on this machine, by setting its `cfg`s under changed names.
 
 use crate::predicate::{Atom, Predicate};
-use crate::rustc::Rustc;
-use crate::syntax::{Token, walk};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::rustc::{Rustc, in_parallel};
+use crate::syntax::{Kind, Token, walk};
+use std::collections::BTreeSet;
 use std::process::Command;
 
+/// What judges run on, and then what they might.
+const LIKELY_TARGETS: [&str; 2] = ["x86_64-unknown-linux-gnu", "x86_64-pc-windows-msvc"];
+const OTHER_TARGETS: [&str; 3] =
+    ["i686-pc-windows-gnu", "aarch64-unknown-linux-gnu", "aarch64-apple-darwin"];
+const FLAGS: [&str; 2] = ["debug_assertions", "ONLINE_JUDGE"];
 const WORLD_LIMIT: usize = 16;
 
-/// The atoms in a text's `cfg`s, with their offsets.
+/// The predicates of a text's `cfg`s.
 #[derive(Default)]
 pub struct Conditions {
-    pub atoms: Vec<(Atom, usize)>,
-    /// The offsets of predicates that a macro fills in, which could be anything.
-    pub templates: Vec<usize>,
+    /// Each with its offset.
+    pub predicates: Vec<(Predicate, usize)>,
+    /// Where a macro is given a word such as `windows`, which it may put in a `cfg`.
+    pub loose_atoms: Vec<usize>,
 }
 
 impl Conditions {
     pub fn find(tokens: &[Token], text: &str) -> Conditions {
         let mut found = Conditions::default();
         walk(tokens, |spot| {
-            let Some(tokens) = Predicate::tokens_in(spot) else { return };
-            for leaf in Predicate::parse(tokens, text).leaves() {
-                match leaf {
-                    Predicate::Atom(atom, offset) => found.atoms.push((atom.clone(), *offset)),
-                    _ => found.templates.push(tokens[0].span.start),
-                }
+            let token = spot.token();
+            found.predicates.extend(
+                Predicate::tokens_in(spot)
+                    .map(|tokens| (Predicate::parse(tokens, text), tokens[0].span.start)),
+            );
+            let is_used_as_code = || {
+                spot.follows(&["."])
+                    || spot.follows(&["::"])
+                    || spot.rest().get(1).is_some_and(|next| next.is("!") || next.is("::"))
+            };
+            if token.kind == Kind::Ident
+                && Atom::new(&token.text, None).is_set_by_judges()
+                && spot.is_macro_argument()
+                && !is_used_as_code()
+            {
+                let is_in_predicate =
+                    spot.ancestors().any(|group| Predicate::tokens_in(group).is_some());
+                found.loose_atoms.extend((!is_in_predicate).then_some(token.span.start));
             }
         });
         found
     }
-}
 
-/// A truth value for each of some atoms.
-#[derive(Clone, Default)]
-pub struct World(BTreeMap<Atom, bool>);
-
-impl World {
-    /// Every possible way to set the atoms, this machine's first. `None` if there are too many.
-    pub fn all(atoms: impl IntoIterator<Item = Atom>, rustc: &Rustc) -> Option<Vec<World>> {
-        let atoms = BTreeSet::from_iter(atoms);
-        let mut worlds = vec![World::default()];
-        for atom in &atoms {
-            let on_host = rustc.host_cfg.iter().any(|line| Atom::parse(line) == *atom);
-            let with = |world: &World, value| {
-                World(world.0.clone().into_iter().chain([(atom.clone(), value)]).collect())
-            };
-            worlds = worlds
-                .iter()
-                .flat_map(|world| [with(world, on_host), with(world, !on_host)])
-                .collect();
-            worlds.retain(World::is_possible);
-            if worlds.len() > WORLD_LIMIT {
-                return None;
-            }
-        }
-        Some(worlds)
-    }
-
-    /// The worlds that differ in what a flag can set: debug assertions and `ONLINE_JUDGE`.
-    pub fn by_flags(conditions: impl IntoIterator<Item = Conditions>, rustc: &Rustc) -> Vec<World> {
-        let atoms =
-            conditions.into_iter().flat_map(|conditions| conditions.atoms).map(|(atom, _)| atom);
-        let flags = atoms.filter(|atom| {
-            atom.is_set_by_judges() && atom.value.is_none() && !needs_disguise(atom)
-        });
-        World::all(flags, rustc).unwrap_or_default()
-    }
-
-    fn is_possible(&self) -> bool {
-        let exactly_one_of = [
-            ["unix", "windows"],
-            ["target_pointer_width=32", "target_pointer_width=64"],
-            ["target_endian=big", "target_endian=little"],
-        ];
-        let clash = |[a, b]: [&str; 2]| {
-            self.0.get(&Atom::parse(a)).is_some_and(|a| Some(a) == self.0.get(&Atom::parse(b)))
-        };
-        let single_valued = [
-            "target_os",
-            "target_arch",
-            "target_env",
-            "target_vendor",
-            "target_pointer_width",
-            "panic",
-        ];
-        let values =
-            |name| self.0.iter().filter(|&(atom, &is_on)| is_on && atom.name == name).count();
-        !exactly_one_of.into_iter().any(clash)
-            && single_valued.into_iter().all(|name| values(name) <= 1)
-    }
-
-    /// Adds the flags that make this world, for a text that went through [`World::disguise`].
-    pub fn configure(&self, command: &mut Command) {
-        for (atom, &is_on) in &self.0 {
-            if atom.name == "debug_assertions" {
-                command.arg(format!("-Cdebug-assertions={is_on}"));
-            } else if is_on {
-                let mut flag = atom.to_string();
-                if needs_disguise(atom) {
-                    flag[..1].make_ascii_uppercase();
-                }
-                command.args(["--cfg", &flag]);
-            }
-        }
+    fn atoms(&self) -> impl Iterator<Item = (&Atom, usize)> {
+        self.predicates.iter().flat_map(|(predicate, _)| predicate.atoms())
     }
 
     /// Capitalises target atoms. No flag sets `windows`, but one can set `Windows`.
-    pub fn disguise(text: &mut str, conditions: &Conditions) {
-        for &(_, offset) in conditions.atoms.iter().filter(|(atom, _)| needs_disguise(atom)) {
+    pub fn disguise(&self, text: &mut str) {
+        for (_, offset) in self.atoms().filter(|(atom, _)| needs_disguise(atom)) {
             text[offset..=offset].make_ascii_uppercase();
         }
     }
+}
+
+#[derive(Clone)]
+pub struct World {
+    atoms: BTreeSet<Atom>,
+    /// Whether real judges are like this, so that code must not go unchecked here.
+    pub is_likely: bool,
+}
+
+impl World {
+    /// This machine, with and without debug assertions and `ONLINE_JUDGE` where they matter.
+    pub fn by_flags(conditions: &Conditions, rustc: &Rustc) -> Vec<World> {
+        distinct(World::of_target(&rustc.host_cfg, true), conditions)
+    }
+
+    /// Those, then the same on other targets, then each remaining atom switched on alone.
+    pub fn all(conditions: &Conditions, rustc: &Rustc) -> Vec<World> {
+        let mut worlds = World::of_target(&rustc.host_cfg, true);
+        if conditions.atoms().any(|(atom, _)| needs_disguise(atom)) {
+            let on_target = |target: &&str| {
+                World::of_target(&rustc.cfg_of(target), LIKELY_TARGETS.contains(target))
+            };
+            worlds.extend(
+                in_parallel(&[&LIKELY_TARGETS[..], &OTHER_TARGETS].concat(), on_target).concat(),
+            );
+        }
+        for (atom, _) in conditions
+            .atoms()
+            .filter(|(atom, _)| atom.value.is_none() || atom.name == "target_feature")
+        {
+            if !worlds.iter().any(|world| world.atoms.contains(atom)) {
+                worlds.push(World {
+                    atoms: worlds[0].atoms.iter().chain([atom]).cloned().collect(),
+                    is_likely: false,
+                });
+            }
+        }
+        let mut worlds = distinct(worlds, conditions);
+        worlds.truncate(WORLD_LIMIT);
+        worlds
+    }
+
+    fn of_target(cfg: &BTreeSet<Atom>, is_likely: bool) -> Vec<World> {
+        let [debug, judge] = FLAGS.map(|flag| Atom::new(flag, None));
+        let world = |flags: &[&Atom]| World {
+            atoms: cfg
+                .iter()
+                .filter(|&atom| *atom != debug)
+                .chain(flags.iter().copied())
+                .cloned()
+                .collect(),
+            is_likely,
+        };
+        vec![world(&[&debug]), world(&[]), world(&[&debug, &judge]), world(&[&judge])]
+    }
+
+    /// The predicate's value, or what a macro still has to fill in.
+    pub fn evaluate(&self, predicate: &Predicate) -> Predicate {
+        predicate.simplify(&|atom| Some(self.atoms.contains(atom)))
+    }
+
+    /// Adds the flags that make this world, for a text that went through [`Conditions::disguise`].
+    pub fn configure<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        let [debug, _] = FLAGS.map(|flag| Atom::new(flag, None));
+        for atom in self.atoms.iter().filter(|&atom| *atom != debug) {
+            let mut flag = atom.to_string();
+            if needs_disguise(atom) {
+                flag[..1].make_ascii_uppercase();
+            }
+            command.args(["--cfg", &flag]);
+        }
+        command.arg(format!("-Cdebug-assertions={}", self.atoms.contains(&debug)))
+    }
+}
+
+/// The first world of each kind that the conditions can tell apart.
+fn distinct(mut worlds: Vec<World>, conditions: &Conditions) -> Vec<World> {
+    let mut seen = BTreeSet::new();
+    let values = |world: &World| {
+        Vec::from_iter(
+            conditions
+                .predicates
+                .iter()
+                .map(|(predicate, _)| world.evaluate(predicate).to_string()),
+        )
+    };
+    worlds.retain(|world| seen.insert(values(world)));
+    worlds
 }
 
 fn needs_disguise(atom: &Atom) -> bool {

@@ -57,11 +57,14 @@ pub fn expand(
 
     let layout = Layout::new(sources, scratch);
     let mut tokens = files.lex_all(sources)?;
-    let conditions: Vec<_> = tokens
+    let predicates = tokens
         .iter()
         .zip(&*sources)
-        .map(|(tokens, source)| Conditions::find(tokens, &source.text))
-        .collect();
+        .flat_map(|(tokens, source)| Conditions::find(tokens, &source.text).predicates);
+    let worlds = World::by_flags(
+        &Conditions { predicates: predicates.collect(), ..Conditions::default() },
+        program.rustc(),
+    );
     layout.relocate(&mut tokens);
     let macros = Macros::index(&tokens);
     let telling = macros.reaching(proc_macros.values().flatten().map(String::as_str));
@@ -70,7 +73,6 @@ pub fn expand(
     let replayed = crates_to_replay(program, may_call);
 
     replayed.iter().try_for_each(|&index| write(&layout.file(index), &sources[index].text))?;
-    let worlds = World::by_flags(conditions, program.rustc());
     let replays =
         in_parallel(&worlds, |world| replay(program, &replayed, &recorders, world, &layout));
     let mut replays: Vec<Replay> = replays.into_iter().collect::<Result<_>>()?;

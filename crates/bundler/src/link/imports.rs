@@ -222,7 +222,10 @@ impl Linker<'_> {
         {
             return false;
         }
-        edits.replace(span_of(item.declaration), format!("use {};", import(&path, binding)));
+        edits.replace(
+            span_of(item.declaration),
+            Source::glue(format!("use {};", import(&path, binding))),
+        );
         true
     }
 

@@ -88,7 +88,7 @@ fn simplify(spot: Spot, source: &Source, krate: &Crate, edits: &mut Edits) {
             });
             edits.replace(source.with_space(attribute.span()), Source::join(applied));
         }
-        _ if predicate.leaves() != written.leaves()
+        _ if predicate.atoms() != written.atoms()
             || (predicate.value().is_some()
                 && source.text[span_of(tokens)] != predicate.to_string()) =>
         {

@@ -59,7 +59,8 @@ fn is_named(units: &Units, unit: &Unit, words: &HashSet<&str>, is_strict: bool) 
         Role::Opaque { declares, implements, .. } => {
             let mut types = unit.mentions.iter().filter(|name| !implements.contains(*name));
             let names_trait = implements.iter().any(|name| words.contains(name));
-            declares.iter().any(|name| words.contains(name)) || (names_trait && (!is_strict || types.any(|name| words.contains(name))))
+            declares.iter().any(|name| words.contains(name))
+                || (names_trait && (!is_strict || types.any(|name| words.contains(name))))
         }
         _ => words.contains(unit.name),
     }

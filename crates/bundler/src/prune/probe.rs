@@ -4,6 +4,7 @@ use super::ir::{Executed, Ir};
 use super::reach::Evidence;
 use super::unit::{Role, Selection, UnitId, Units};
 use crate::error::{Result, at_path};
+use crate::predicate::Predicate;
 use crate::resolve::Program;
 use crate::rustc::{Report, compile, in_parallel, lint, write};
 use crate::syntax::Token;
@@ -15,13 +16,12 @@ use std::path::{Path, PathBuf};
 const FILE: &str = "probe.rs";
 
 /// Unoptimised IR has a function for each one that is instantiated, and line tables tell which.
-const IR_FLAGS: [&str; 7] = [
+const IR_FLAGS: [&str; 6] = [
     "--emit=llvm-ir",
     "-Ccodegen-units=1",
     "-Cno-prepopulate-passes",
     "-Cdebuginfo=line-tables-only",
     "-Ccollapse-macro-debuginfo=yes",
-    "-Cdebug-assertions=true",
     "--cap-lints=allow",
 ];
 const LINTS: [&str; 3] = ["dead_code", "unused_imports", "unused_macros"];
@@ -52,7 +52,7 @@ struct Compiled {
 }
 
 impl<'a> Prober<'a> {
-    /// Compiles the program before pruning. There is no evidence if some world cannot be checked.
+    /// Compiles the program before pruning. There is no evidence if a likely world cannot be checked.
     pub fn start(
         program: &'a Program,
         units: &'a Units,
@@ -63,22 +63,16 @@ impl<'a> Prober<'a> {
         let mut text = units.source.text.clone();
         let mut conditions = Conditions::find(tokens, &text);
         let by_names = blanked(&text, units, named);
-        let is_kept = |offset: usize| by_names.as_bytes()[offset] != b' ';
-        conditions.atoms.retain(|&(_, offset)| is_kept(offset));
-        let worlds =
-            World::all(conditions.atoms.iter().map(|(atom, _)| atom.clone()), program.rustc());
-        let worlds = worlds.filter(|_| !conditions.templates.iter().any(|&offset| is_kept(offset)));
-        let knows_all_worlds = worlds.is_some();
-        if knows_all_worlds {
-            World::disguise(&mut text, &conditions);
-        }
+        let is_kept = |offset: &usize| by_names.as_bytes()[*offset] != b' ';
+        conditions.predicates.retain(|(_, offset)| is_kept(offset));
+        conditions.disguise(&mut text);
         let trial = |(index, world)| Trial {
             world,
             dir: scratch.join(format!("world{index}")),
             expected: None,
         };
         let trials =
-            worlds.unwrap_or(vec![World::default()]).into_iter().enumerate().map(trial).collect();
+            World::all(&conditions, program.rustc()).into_iter().enumerate().map(trial).collect();
         let mut prober = Prober { program, units, text, trials };
 
         // Code that nothing names need not compile in other worlds, or even in this one.
@@ -91,16 +85,40 @@ impl<'a> Prober<'a> {
                 .filter(|whole| whole.ir.is_some())
                 .map_or_else(|| prober.compile(trial, &by_names), Ok)
         });
-        let compiled: Vec<Compiled> = compiled.into_iter().collect::<Result<_>>()?;
-        let mut evidence = Evidence { unused: prober.unused(&compiled), ..Evidence::default() };
-        for (trial, compiled) in prober.trials.iter_mut().zip(compiled) {
+        let mut compiled: Vec<Compiled> = compiled.into_iter().collect::<Result<_>>()?;
+        for (trial, compiled) in prober.trials.iter_mut().zip(&compiled) {
             trial.expected = compiled.ir.as_ref().map(|(fingerprint, _)| *fingerprint);
-            evidence.executed.extend(compiled.ir.into_iter().flat_map(|(_, executed)| executed));
         }
-        let is_complete =
-            knows_all_worlds && prober.trials.iter().all(|trial| trial.expected.is_some());
+        let is_blind =
+            prober.trials.iter().any(|trial| trial.world.is_likely && trial.expected.is_none());
         prober.trials.retain(|trial| trial.expected.is_some());
-        Ok((prober, is_complete.then_some(evidence)))
+        compiled.retain(|compiled| compiled.ir.is_some());
+        if is_blind || conditions.loose_atoms.iter().any(is_kept) {
+            return Ok((prober, None));
+        }
+        let evidence = Evidence {
+            unused: prober.unused(&compiled),
+            unchecked: prober.unchecked(&conditions),
+            executed: compiled
+                .into_iter()
+                .filter_map(|compiled| compiled.ir)
+                .flat_map(|(_, executed)| executed)
+                .collect(),
+            needed: HashSet::new(),
+        };
+        Ok((prober, Some(evidence)))
+    }
+
+    /// The units with or under a `cfg` that is never on, or never off, in the worlds that compile.
+    fn unchecked(&self, conditions: &Conditions) -> HashSet<UnitId> {
+        let is_constant = |predicate: &Predicate| {
+            let mut values =
+                self.trials.iter().map(|trial| trial.world.evaluate(predicate).value());
+            !predicate.atoms().is_empty()
+                && values.next().is_some_and(|first| values.all(|value| value == first))
+        };
+        let offsets = conditions.predicates.iter().filter(|(predicate, _)| is_constant(predicate));
+        offsets.flat_map(|&(_, offset)| self.units.governed_by(offset)).collect()
     }
 
     pub fn can_check(&self) -> bool {

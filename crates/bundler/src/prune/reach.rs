@@ -12,6 +12,8 @@ pub struct Evidence {
     pub executed: Executed,
     /// A lint calls them unused.
     pub unused: HashSet<UnitId>,
+    /// They are under a `cfg` that no trial covers, so only names can tell what they use.
+    pub unchecked: HashSet<UnitId>,
     /// A trial without them failed.
     pub needed: HashSet<UnitId>,
 }
@@ -23,9 +25,17 @@ pub fn reach(units: &Units, evidence: Option<&Evidence>) -> Selection {
     loop {
         let mut grew = false;
         for id in 0..units.all.len() {
+            grew |= reach.inherit_doubt(id);
             if !reach.is_kept[id] && reach.is_wanted(id) {
-                if std::env::var_os("DBG2").is_some() { let u = &units.all[id]; eprintln!("{} keep {:?}", evidence.is_some(), &units.source.text[u.span.clone()].chars().take(50).collect::<String>()); } // DBG
-reach.keep(id);
+                if std::env::var_os("DBG2").is_some() {
+                    let u = &units.all[id];
+                    eprintln!(
+                        "{} keep {:?}",
+                        evidence.is_some(),
+                        &units.source.text[u.span.clone()].chars().take(50).collect::<String>()
+                    );
+                } // DBG
+                reach.keep(id);
                 grew = true;
             }
         }
@@ -39,6 +49,8 @@ struct Reach<'a> {
     units: &'a Units<'a>,
     evidence: Option<&'a Evidence>,
     is_kept: Vec<bool>,
+    /// Whether a unit is judged by names alone.
+    is_unchecked: Vec<bool>,
     /// For each name, the kept units that mention it.
     mentioners: HashMap<&'a str, Vec<UnitId>>,
     /// The names of the types and traits that the program itself declares.
@@ -53,10 +65,14 @@ impl<'a> Reach<'a> {
             _ => Vec::new(),
         });
         let own_types = declared.filter(|name| name.starts_with(char::is_uppercase)).collect();
+        let is_unchecked = (0..units.all.len())
+            .map(|id| evidence.is_none_or(|evidence| evidence.unchecked.contains(&id)))
+            .collect();
         Reach {
             units,
             evidence,
             is_kept: vec![false; units.all.len()],
+            is_unchecked,
             mentioners: HashMap::new(),
             own_types,
         }
@@ -75,6 +91,23 @@ impl<'a> Reach<'a> {
             .for_each(|other| self.keep(other));
     }
 
+    /// What unchecked code names may be used by it, whatever the trials say. Returns whether that is news.
+    fn inherit_doubt(&mut self, id: UnitId) -> bool {
+        let unit = &self.units.all[id];
+        let is_named = |name: &str| self.is_mentioned(name, |by| self.is_unchecked[by]);
+        let items = unit
+            .children
+            .iter()
+            .filter(|_| matches!(unit.role, Role::TraitImpl { .. } | Role::Named));
+        let is_news = !self.is_unchecked[id]
+            && !unit.is_pinned
+            && !self.is_executed(id)
+            && (items.map(|&item| self.units.all[item].name).any(is_named)
+                || (!matches!(unit.role, Role::TraitImpl { .. }) && is_named(unit.name)));
+        self.is_unchecked[id] |= is_news;
+        is_news
+    }
+
     fn is_wanted(&self, id: UnitId) -> bool {
         let unit = &self.units.all[id];
         if unit.is_pinned || self.evidence.is_some_and(|evidence| evidence.needed.contains(&id)) {
@@ -86,7 +119,7 @@ impl<'a> Reach<'a> {
         if self.is_executed(id) {
             return true;
         }
-        let by_names = self.evidence.is_none();
+        let by_names = self.is_unchecked[id];
         let parent_is_kept = unit.parent.is_none_or(|parent| self.is_kept[parent]);
         let is_mentioned = || self.is_mentioned(unit.name, |_| true);
         let is_wanted = match &unit.role {
@@ -95,18 +128,21 @@ impl<'a> Reach<'a> {
             Role::Named | Role::Macro => is_mentioned(),
             // A method can be called with no word of its trait, but then one of its impls is executed.
             Role::TraitItem { is_function, .. } => {
-                (by_names || parent_is_kept) && self.is_mentioned(unit.name, |by| !is_function || !self.is_executed(by))
+                (by_names || parent_is_kept)
+                    && self.is_mentioned(unit.name, |by| {
+                        by_names || !is_function || !self.is_executed(by)
+                    })
             }
             Role::Module => self.is_mentioned(unit.name, |by| {
                 by_names || matches!(self.units.all[by].role, Role::Import { .. })
             }),
             // What executed code calls is itself executed.
-            Role::Function => self.is_mentioned(unit.name, |by| !self.is_executed(by)),
+            Role::Function => self.is_mentioned(unit.name, |by| by_names || !self.is_executed(by)),
             Role::TraitImpl { is_local } => {
                 by_names || self.matters_without_running(unit, *is_local)
             }
             Role::ImplItem { is_function } => {
-                parent_is_kept && self.is_impl_item_wanted(unit, *is_function)
+                parent_is_kept && self.is_impl_item_wanted(unit, *is_function && !by_names)
             }
             Role::Import { is_public, targets } => {
                 self.is_import_wanted(unit, *is_public || parent_is_kept, *is_public, targets)
@@ -166,18 +202,21 @@ impl<'a> Reach<'a> {
             .find(|&item| self.units.all[item].name == unit.name)
     }
 
-    fn is_impl_item_wanted(&self, unit: &Unit, is_function: bool) -> bool {
+    fn is_impl_item_wanted(&self, unit: &Unit, can_be_judged: bool) -> bool {
         let may_be_override = match self.declaration(unit) {
             Some(declaration) if !self.is_kept[declaration] => return false,
             Some(declaration) => {
-                matches!(self.units.all[declaration].role, Role::TraitItem { has_default: true, .. })
+                matches!(
+                    self.units.all[declaration].role,
+                    Role::TraitItem { has_default: true, .. }
+                )
             }
             // Of the standard traits' required methods, at least one runs whenever any method does.
             None => unit.parent.is_some_and(|parent| {
                 self.units.all[parent].children.iter().any(|&sibling| self.is_executed(sibling))
             }),
         };
-        self.evidence.is_none() || !is_function || !may_be_override
+        !can_be_judged || !may_be_override
     }
 
     fn is_import_wanted(

@@ -35,7 +35,10 @@ pub enum Role<'t> {
     Function,
     Macro,
     InherentImpl,
-    TraitItem { is_function: bool, has_default: bool },
+    TraitItem {
+        is_function: bool,
+        has_default: bool,
+    },
     /// A trait impl, or one trait of a `#[derive]`. Its name is the trait's.
     TraitImpl {
         is_local: bool,
@@ -49,7 +52,11 @@ pub enum Role<'t> {
         targets: Vec<Def>,
     },
     /// A macro call or a block whose items are not taken apart.
-    Opaque { declares: HashSet<&'t str>, implements: HashSet<&'t str>, words: HashSet<&'t str> },
+    Opaque {
+        declares: HashSet<&'t str>,
+        implements: HashSet<&'t str>,
+        words: HashSet<&'t str>,
+    },
     /// It stays for as long as its parent does.
     Attached,
 }
@@ -126,6 +133,18 @@ impl<'t> Units<'t> {
             Def::Type(anchor) | Def::Value(anchor) | Def::Macro(anchor) => self.at(anchor),
             Def::ProcMacro | Def::Unknown => None,
         }
+    }
+
+    /// The innermost item around an offset, and all that it holds.
+    pub fn governed_by(&self, offset: usize) -> Vec<UnitId> {
+        let holds = |span: &Span| span.contains(&offset);
+        let around = self.removals.iter().filter_map(|removal| match removal {
+            Removal::Item(id, _) => Some(&self.all[*id].span).filter(|span| holds(span)),
+            Removal::Use(_, span) => Some(span).filter(|span| holds(span)),
+            Removal::Derive(..) => None,
+        });
+        let Some(item) = around.min_by_key(|span| span.len()) else { return Vec::new() };
+        (0..self.all.len()).filter(|&id| item.contains(&self.all[id].anchor)).collect()
     }
 
     /// What to delete so that just the selection is left.
@@ -282,7 +301,9 @@ impl<'t> Units<'t> {
             (ItemKind::MacroCall | ItemKind::Alias, Some(Role::Named | Role::TraitImpl { .. })) => {
                 Role::Attached
             }
-            (_, Some(Role::Named)) => Role::TraitItem { is_function, has_default: item.body().is_some() },
+            (_, Some(Role::Named)) => {
+                Role::TraitItem { is_function, has_default: item.body().is_some() }
+            }
             (_, Some(Role::TraitImpl { .. })) => Role::ImplItem { is_function },
             (ItemKind::Function, _) => Role::Function,
             (ItemKind::MacroRules, _) => Role::Macro,
@@ -400,10 +421,19 @@ fn opaque<'t>(item: &Item<'t>, macros: &Macros<'t>) -> Role<'t> {
                 }
             }
             if spot.token().is("for") && spot.is_headed_by(&["impl"]) {
-                let header = spot.siblings[..spot.index].rsplit(|token| token.is("impl")).next().unwrap_or(&[]);
+                let header = spot.siblings[..spot.index]
+                    .rsplit(|token| token.is("impl"))
+                    .next()
+                    .unwrap_or(&[]);
                 // The trait follows the generic parameters, or starts the header.
-                for (i, token) in header.iter().enumerate().filter(|&(i, _)| i == 0 || [">", ">>", "::"].contains(&header[i - 1].text.as_str())) {
-                    implements.extend(if token.is("$") { names(item.declaration).collect() } else { vec![header[i].name()] });
+                for (i, token) in header.iter().enumerate().filter(|&(i, _)| {
+                    i == 0 || [">", ">>", "::"].contains(&header[i - 1].text.as_str())
+                }) {
+                    implements.extend(if token.is("$") {
+                        names(item.declaration).collect()
+                    } else {
+                        vec![header[i].name()]
+                    });
                 }
             }
             if spot.token().is("use") && spot.follows(&["pub"]) {

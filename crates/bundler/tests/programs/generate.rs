@@ -1,0 +1,147 @@
+//! Random workspaces. Every module uses the same names, so a path, import or impl that goes astray
+//! tends to compile and change the output. `cargo run` gives the expected one.
+
+use fastrand::Rng;
+
+const LIBRARIES: [&str; 3] = ["alpha", "beta", "gamma"];
+/// Modules may have the names of crates.
+const MODULES: [&str; 5] = ["util", "tree", "alpha", "beta", "gamma"];
+
+struct Generator {
+    rng: Rng,
+    archive: String,
+    /// The crate and the path of each finished module.
+    finished: Vec<(&'static str, String)>,
+}
+
+pub fn workspace(seed: u64) -> String {
+    let mut generator = Generator {
+        rng: Rng::with_seed(seed),
+        archive: "absent: unused_function\n".into(),
+        finished: Vec::new(),
+    };
+    for (index, name) in LIBRARIES.into_iter().enumerate() {
+        generator.manifest(name, &format!("{name}/"), "../", &LIBRARIES[..index]);
+        let root = generator.module(name, "", &format!("{name}/src/"));
+        let answer = generator.rng.u8(..);
+        let exported = format!(
+            "#[macro_export]\nmacro_rules! value {{ () => {{ $crate::value() + {answer} }}; }}\n"
+        );
+        generator.file(&format!("{name}/src/lib.rs"), &(root + &exported));
+    }
+    generator.manifest("app", "", "", &LIBRARIES);
+    let root = generator.module("app", "", "src/");
+    let library = generator.pick(&LIBRARIES);
+    let main =
+        format!("fn main() {{ println!(\"{{}} {{}}\", value(), ::{library}::value!()); }}\n");
+    generator.file("src/main.rs", &(root + &main));
+    generator.archive
+}
+
+impl Generator {
+    fn pick(&mut self, choices: &[&'static str]) -> &'static str {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    fn file(&mut self, path: &str, content: &str) {
+        self.archive += &format!("-- {path} --\n{content}");
+    }
+
+    fn manifest(&mut self, name: &str, dir: &str, to_root: &str, dependencies: &[&str]) {
+        let edition = if name == "app" { "2021" } else { self.pick(&["2018", "2021"]) };
+        let mut text =
+            format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"{edition}\"\n");
+        text += if name == "app" { "[workspace]\n" } else { "" };
+        text +=
+            "[lints.rust]\nwarnings = \"allow\"\n[features]\nred = []\nblue = []\n[dependencies]\n";
+        for dependency in dependencies {
+            let features = self.pick(&["", "", "\"red\"", "\"blue\""]);
+            text += &format!(
+                "{dependency} = {{ path = \"{to_root}{dependency}\", features = [{features}] }}\n"
+            );
+        }
+        self.file(&format!("{dir}Cargo.toml"), &text);
+    }
+
+    /// The text of a module whose children's files go in `dir`.
+    fn module(&mut self, krate: &'static str, path: &str, dir: &str) -> String {
+        let count = if path.matches("::").count() < 2 { self.rng.usize(..3) } else { 0 };
+        let children = self.rng.choose_multiple(MODULES, count);
+        let mut text = String::new();
+        for child in &children {
+            let body = self.module(krate, &format!("{path}::{child}"), &format!("{dir}{child}/"));
+            let file = self.pick(&["", ".rs", "/mod.rs"]);
+            if file.is_empty() {
+                text += &format!("pub mod {child} {{\n{body}}}\n");
+            } else {
+                self.file(&format!("{dir}{child}{file}"), &body);
+                text += &format!("pub mod {child};\n");
+            }
+        }
+        let uses: String = (0..self.rng.usize(1..4))
+            .filter_map(|_| self.use_of_earlier(krate, path, &children))
+            .collect();
+        text += &self.items(krate, path);
+        text += &format!(
+            "pub fn value() -> u64 {{\n    let mut sum = BASE;\n{uses}    sum % 1000\n}}\n"
+        );
+        self.finished.push((krate, path.into()));
+        text
+    }
+
+    fn items(&mut self, krate: &str, path: &str) -> String {
+        let [a, b, c, d] = [(); 4].map(|()| self.rng.u16(..));
+        let condition = self.pick(&[
+            "feature = \"red\"",
+            "any(test, feature = \"blue\")",
+            "all(feature = \"red\", not(feature = \"blue\"))",
+        ]);
+        let visibility = self.pick(&[
+            "pub",
+            "pub(crate)",
+            "",
+            if path.is_empty() { "pub(self)" } else { "pub(super)" },
+        ]);
+        let optional = [
+            format!("impl Thing {{ {visibility} fn size(&self) -> u64 {{ {c} }} }}\n"),
+            format!("impl Drop for Thing {{ fn drop(&mut self) {{ println!(\"drop {krate}{path}\") }} }}\n"),
+            "impl std::ops::Mul<u8> for Thing { type Output = u64; fn mul(self, _: u8) -> u64 { 8 } }\n".into(),
+            format!("{} fn unused_function() -> u64 {{ value() }}\n", if krate == "app" { "#[cfg(test)]" } else { "pub" }),
+        ];
+        let optional: String = optional.into_iter().filter(|_| self.rng.bool()).collect();
+        let overriding = if self.rng.bool() {
+            format!("fn size(&self) -> u64 {{ {d} }}")
+        } else {
+            String::new()
+        };
+        format!(
+            "#[cfg({condition})]\npub const BASE: u64 = {a};\n#[cfg(not({condition}))]\npub const BASE: u64 = {b};\n\
+             #[derive(Clone, Debug, Default)]\npub struct Thing;\n\
+             pub trait Size {{ fn size(&self) -> u64 {{ BASE }} }}\nimpl Size for Thing {{ {overriding} }}\n\
+             impl std::ops::Mul<i32> for Thing {{ type Output = u64; fn mul(self, _: i32) -> u64 {{ 32 }} }}\n{optional}"
+        )
+    }
+
+    /// A statement that adds something from a finished module to `sum`.
+    fn use_of_earlier(&mut self, krate: &str, path: &str, children: &[&str]) -> Option<String> {
+        let (other, other_path) = self.rng.choice(&self.finished)?.clone();
+        let root = match self.rng.bool() {
+            true if other == krate => "crate".into(),
+            false if other == krate => {
+                format!("self{}", "::super".repeat(path.matches("::").count()))
+            }
+            true if !children.contains(&other) => other.into(),
+            _ => format!("::{other}"),
+        };
+        let module = root + &other_path;
+        let block = self.pick(&[
+            "{ PATH::value() }",
+            "{ use PATH::{value as theirs, BASE}; theirs() + BASE }",
+            "{ use PATH::{Size as _, Thing as Theirs}; Theirs.size() }",
+            "{ use PATH::Thing; Thing::default() * 2 }",
+            "{ format!(\"{:?}{}\", PATH::Thing, PATH::BASE).len() as u64 }",
+            "{ use PATH::BASE as THEIRS; match BASE { THEIRS => 1, _ => 2 } }",
+        ]);
+        Some(format!("    sum = sum * 31 + {};\n", block.replace("PATH", &module)))
+    }
+}

@@ -1,0 +1,234 @@
+use crate::{ECHO, Outcome, Sandbox, package};
+use std::process::Command;
+
+const BUNDLE: &str = "target/bundle/P1.rs";
+
+/// A solution that prints a library's constant, which a proc macro makes.
+fn layered() -> Sandbox {
+    let sandbox = Sandbox::problem(
+        "[dependencies]\nalgo = { path = \"algo\" }",
+        "fn main() { println!(\"{}\", algo::N); }",
+    );
+    sandbox.write(
+        "algo/Cargo.toml",
+        package("algo") + "[dependencies]\nmaker = { path = \"../maker\" }",
+    );
+    sandbox.write("algo/src/lib.rs", "mod part;\npub use part::N;\npub fn spare() {}");
+    sandbox.write("algo/src/part.rs", "pub const N: u8 = maker::number!();");
+    sandbox.write(
+        "maker/Cargo.toml",
+        package("maker")
+            + "[lib]\nproc-macro = true\n[dependencies]\nhelp = { path = \"../help\" }",
+    );
+    sandbox.write("maker/src/lib.rs", macro_returning("help::TEXT"));
+    sandbox.write("help/Cargo.toml", package("help"));
+    sandbox.write("help/src/lib.rs", "pub const TEXT: &str = \"11\";");
+    sandbox
+}
+
+fn macro_returning(text: &str) -> String {
+    format!(
+        "#[proc_macro]\npub fn number(_: proc_macro::TokenStream) -> proc_macro::TokenStream {{ str::parse({text}).unwrap() }}"
+    )
+}
+
+#[test]
+fn the_same_sources_give_the_same_bytes_from_anywhere() {
+    let (sandbox, twin) = (layered(), layered());
+    sandbox.sample("1", "", "11");
+    Outcome::of(sandbox.command("bundle p1").current_dir(sandbox.path("algo/src")))
+        .passes()
+        .says("1 sample passed");
+    let elsewhere = Outcome::of(
+        twin.command("bundle --offline --no-verify -o -")
+            .env("CARGO_TARGET_DIR", twin.path("other target")),
+    );
+    assert_eq!(elsewhere.passes().says("not verified").stdout, sandbox.read(BUNDLE));
+    assert!(!twin.path("target").exists() && !sandbox.read(BUNDLE).contains("spare"));
+    sandbox.run("bundle --no-prune -o -").passes().prints("pub fn spare()");
+    sandbox.run("bundle P2").fails().says("there are: P1");
+}
+
+#[test]
+fn every_edit_reaches_the_next_bundle() {
+    let sandbox = layered();
+    sandbox.run("bundle -o -").passes().prints("= 11;");
+    sandbox.write("help/src/lib.rs", "pub const TEXT: &str = \"22\";");
+    sandbox.run("bundle -o -").passes().prints("= 22;");
+    sandbox.write("maker/src/lib.rs", macro_returning("\"33\""));
+    sandbox.run("bundle -o -").passes().prints("= 33;");
+    sandbox.write("algo/src/part.rs", "pub const N: u8 = 44;");
+    sandbox.run("bundle -o -").passes().prints("= 44;");
+}
+
+#[test]
+fn after_a_failure_the_old_file_is_untouched_and_called_stale() {
+    let sandbox = layered();
+    sandbox.run("bundle").passes();
+    let old = sandbox.read(BUNDLE);
+    let fails_with = |cause: &str| {
+        sandbox.run("bundle").fails().says(cause).says("stale");
+        assert_eq!(sandbox.read(BUNDLE), old);
+    };
+    sandbox.write("help/src/lib.rs", "pub const TEXT: &str = \"22\";");
+    sandbox.sample("1", "", "11");
+    fails_with("WA   1");
+    sandbox.write("src/main.rs", "fn main() {\n    let _: u8 = \"\";\n}");
+    fails_with("--> src/main.rs:2:17");
+    sandbox.write("maker/src/lib.rs", macro_returning("panic!(\"no luck\")"));
+    fails_with("no luck");
+}
+
+#[test]
+fn samples_also_run_as_the_judge_compiles() {
+    let sandbox = Sandbox::problem("", "fn main() { println!(\"{}\", cfg!(ONLINE_JUDGE)); }");
+    sandbox.sample("1", "", "false");
+    sandbox.run("bundle").fails().says("0 of 1 sample with `--cfg ONLINE_JUDGE`");
+}
+
+#[test]
+fn two_bundles_at_once_both_succeed() {
+    let sandbox = layered();
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| sandbox.run("bundle").passes());
+        }
+    });
+    assert_eq!(sandbox.run("bundle -o -").stdout, sandbox.read(BUNDLE));
+    assert_eq!(sandbox.path("target/bundle").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn the_output_is_never_a_source() {
+    let sandbox = layered();
+    sandbox.write(
+        "src/main.rs",
+        "fn main() { print!(\"{}{}\", algo::N, include_str!(\"note.txt\")); }",
+    );
+    sandbox.write("src/note.txt", "");
+    sandbox.sample("1", "", "11");
+    for path in [
+        "src/main.rs",
+        "algo/../algo/src/part.rs",
+        "src/note.txt",
+        "Cargo.toml",
+        "help/src/lib.rs",
+        "samples/1.out",
+    ] {
+        let before = sandbox.read(path);
+        sandbox.run(&format!("bundle -o {path}")).fails().says("one of the program's own files");
+        assert_eq!(sandbox.read(path), before);
+    }
+    sandbox.run("bundle -o src").fails().says("cannot write src");
+    sandbox.run("bundle -o src/main.rs/x").fails().says("cannot write");
+}
+
+#[test]
+fn cycles_are_named() {
+    let sandbox = Sandbox::problem("", "#[path = \"main.rs\"] mod again;\nfn main() {}");
+    sandbox.run("bundle").fails().says("circular modules");
+    sandbox
+        .write("src/main.rs", "#[cfg(target_os = \"haiku\")] include!(\"loop.rs\");\nfn main() {}");
+    sandbox.write("src/loop.rs", "include!(\"../src/loop.rs\");");
+    sandbox.run("bundle").fails().says("loop.rs:1: this file brings itself in");
+}
+
+#[test]
+fn sources_past_the_limits_are_refused_before_cargo_builds() {
+    let sandbox = Sandbox::problem("", "");
+    for (expression, cause) in [
+        ("(".repeat(100_000) + &")".repeat(100_000), "main.rs:1: this passes the nesting limit"),
+        ("!".repeat(100_000) + "true", "main.rs:1: this passes the nesting limit"),
+        (format!("\"{}\"", "x".repeat(8 << 20)), "the limit of 8 MiB"),
+    ] {
+        sandbox.write("src/main.rs", format!("fn main() {{ let _ = {expression}; }}"));
+        assert!(!sandbox.run("bundle").fails().says(cause).stderr.contains("Checking"));
+    }
+    let deepest = "(".repeat(250) + &"!".repeat(500) + "true" + &")".repeat(250);
+    sandbox.write(
+        "src/main.rs",
+        format!("#![allow(warnings)] fn main() {{ #[cfg(test)] let _ = 1; let _ = {deepest}; }}"),
+    );
+    sandbox.run("bundle").passes();
+}
+
+#[test]
+fn warnings_name_the_source_limit_and_names_that_change() {
+    let solution = format!(
+        "fn main() {{ println!(\"{{}}{}\", std::any::type_name::<u8>()); }}",
+        "x".repeat(1024)
+    );
+    let outcome = Sandbox::problem("source-limit-kb = 1", &solution).run("bundle").passes();
+    outcome
+        .says("the judge's source limit is 1 KB")
+        .says("main.rs:1: this asks for a place or a name");
+}
+
+#[test]
+fn any_package_works_with_a_git_dependency_and_its_own_features() {
+    let (sandbox, library) = (Sandbox::empty(), tempfile::tempdir().unwrap());
+    std::fs::write(
+        library.path().join("Cargo.toml"),
+        package("far") + "license = \"ISC\"\n[lib]\npath = \"lib.rs\"\n[features]\nloud = []",
+    )
+    .unwrap();
+    std::fs::write(
+        library.path().join("lib.rs"),
+        "pub const LOUD: bool = cfg!(feature = \"loud\");",
+    )
+    .unwrap();
+    for arguments in [
+        "init",
+        "add .",
+        "-c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -m far",
+    ] {
+        Outcome::of(Command::new("git").args(arguments.split(' ')).current_dir(library.path()))
+            .passes();
+    }
+    let url = format!(
+        "file:///{}",
+        library.path().to_str().unwrap().replace('\\', "/").trim_start_matches('/')
+    );
+    let depending = |features| {
+        format!("[dependencies]\nfar = {{ git = \"{url}\", features = [{features}] }}\n")
+    };
+    sandbox.write("Cargo.toml", "[workspace]\nresolver = \"2\"\nmembers = [\"quiet\", \"noisy\"]");
+    sandbox.write("noisy/Cargo.toml", package("noisy") + &depending("\"loud\""));
+    sandbox.write("noisy/src/main.rs", ECHO);
+    sandbox.write("quiet/Cargo.toml", package("quiet") + &depending(""));
+    sandbox.write("quiet/src/bin/a.rs", ECHO);
+    sandbox.write("quiet/src/bin/b.rs", "fn main() { println!(\"{}\", far::LOUD); }");
+    sandbox.write("quiet/samples/b/1.in", "");
+    sandbox.write("quiet/samples/b/1.out", "false");
+
+    let run = |arguments| {
+        Outcome::of(sandbox.command(arguments).env("CARGO_HOME", sandbox.path("cargo home")))
+    };
+    run("bundle --manifest-path quiet/Cargo.toml")
+        .fails()
+        .says("choose a binary with --bin; there are: a, b");
+    run("bundle --manifest-path quiet/Cargo.toml --bin b -o -")
+        .passes()
+        .says("1 sample passed")
+        .prints("// far 0.1.0 (ISC)");
+    run("test b --offline").passes();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn copy_hands_the_file_to_the_clipboard_tool_or_says_why_not() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = Sandbox::problem("", ECHO);
+    let mut command = sandbox.command("bundle --copy");
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WSL_DISTRO_NAME");
+    Outcome::of(&mut command)
+        .fails()
+        .says("written, but not on the clipboard: there is no display");
+
+    sandbox.write("bin/wl-copy", "#!/bin/sh\ncat > copied\n");
+    std::fs::set_permissions(sandbox.path("bin/wl-copy"), PermissionsExt::from_mode(0o755))
+        .unwrap();
+    let path = format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap());
+    Outcome::of(command.env("WAYLAND_DISPLAY", "mock").env("PATH", path)).passes().says("Copied");
+    assert_eq!(sandbox.read("copied"), sandbox.read(BUNDLE));
+}

@@ -1,0 +1,111 @@
+//! Drives the real command in small workspaces of its own.
+
+mod bundle;
+mod judge;
+mod new;
+mod stress;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+/// A workspace, in a folder whose name has a space and letters beyond ASCII.
+struct Sandbox(tempfile::TempDir);
+
+struct Outcome {
+    passed: bool,
+    stdout: String,
+    stderr: String,
+}
+
+impl Sandbox {
+    fn empty() -> Sandbox {
+        Sandbox(tempfile::Builder::new().prefix("ninebit é 数 ").tempdir().unwrap())
+    }
+
+    /// The problem `P1`, with these extra manifest lines and this solution.
+    fn problem(manifest: &str, solution: &str) -> Sandbox {
+        let sandbox = Sandbox::empty();
+        let metadata = "[workspace]\n[package.metadata.problem]\nid = \"P1\"\n";
+        sandbox.write("Cargo.toml", package("app") + metadata + manifest);
+        sandbox.write("src/main.rs", solution);
+        sandbox
+    }
+
+    fn path(&self, relative: &str) -> PathBuf {
+        self.0.path().join(relative)
+    }
+
+    fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(relative).parent().unwrap()).unwrap();
+        fs::write(self.path(relative), content).unwrap();
+    }
+
+    fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    fn sample(&self, name: &str, input: &str, answer: &str) {
+        self.write(&format!("samples/{name}.in"), input);
+        self.write(&format!("samples/{name}.out"), answer);
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ninebit"));
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+            .env_remove("CARGO_TARGET_DIR")
+            .env_remove("CARGO_TERM_COLOR")
+            .env_remove("RUST_BACKTRACE");
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+}
+
+impl Outcome {
+    fn of(command: &mut Command) -> Outcome {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8(bytes).unwrap().replace('\\', "/"));
+        assert!(
+            matches!(output.status.code(), Some(0 | 1)) && !stderr.contains('\x1b'),
+            "{stderr}"
+        );
+        Outcome { passed: output.status.success(), stdout, stderr }
+    }
+
+    #[track_caller]
+    fn passes(self) -> Outcome {
+        assert!(self.passed, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    fn fails(self) -> Outcome {
+        assert!(!self.passed, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    fn prints(self, text: &str) -> Outcome {
+        assert!(self.stdout.contains(text), "no {text:?} in:\n{}", self.stdout);
+        self
+    }
+
+    #[track_caller]
+    fn says(self, text: &str) -> Outcome {
+        assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
+        self
+    }
+}
+
+fn package(name: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
+}
+
+/// A solution that prints its input.
+const ECHO: &str =
+    "fn main() { print!(\"{}\", std::io::read_to_string(std::io::stdin()).unwrap()); }\n";

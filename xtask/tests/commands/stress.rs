@@ -1,0 +1,35 @@
+use crate::{ECHO, Sandbox};
+
+const GENERATOR: &str =
+    "fn main() { println!(\"{}\", std::env::args().nth(1).unwrap().parse::<u64>().unwrap() * 3); }";
+
+#[test]
+fn a_planted_bug_is_found_and_saved() {
+    let sandbox =
+        Sandbox::problem("", &ECHO.replace("unwrap()", "unwrap().replace(\"21\", \"12\")"));
+    sandbox.run("stress P1").fails().says("write examples/app_generator.rs");
+    sandbox.write("examples/app_generator.rs", GENERATOR);
+    sandbox.write("examples/app_reference.rs", ECHO);
+    sandbox.run("stress P1 --rounds 6").passes().prints("no difference in 6 rounds");
+    sandbox.run("stress P1 --seed 8 --seconds 0").passes().prints("no difference in 1 round");
+
+    sandbox.sample("stress-7", "mine\n", "mine\n");
+    sandbox
+        .run("stress P1")
+        .fails()
+        .prints("WA   seed 7")
+        .prints("input:\n      21\n")
+        .says("samples/stress-7-again.in");
+    assert_eq!(sandbox.read("samples/stress-7.in"), "mine\n");
+    assert_eq!(sandbox.read("samples/stress-7-again.out"), "21\n");
+    sandbox.run("test").fails().prints("WA   stress-7-again");
+}
+
+#[test]
+fn a_reference_that_fails_is_not_the_solutions_fault() {
+    let sandbox = Sandbox::problem("", ECHO);
+    sandbox.write("examples/generator.rs", GENERATOR);
+    sandbox.write("examples/reference.rs", "fn main() { panic!(\"too hard\") }");
+    sandbox.run("stress P1").fails().says("the reference failed with seed 1").says("too hard");
+    assert!(!sandbox.path("samples").exists());
+}
