@@ -44,8 +44,7 @@ impl fmt::Display for Atom {
 
 #[derive(Clone, PartialEq)]
 pub enum Predicate {
-    /// An atom and its offset.
-    Atom(Atom, usize),
+    Atom(Atom),
     Not(Box<Predicate>),
     /// With no parts, this is true.
     All(Vec<Predicate>),
@@ -78,9 +77,7 @@ impl Predicate {
     }
 
     pub fn parse(tokens: &[Token], text: &str) -> Predicate {
-        let atom = |value: Option<&str>| {
-            Predicate::Atom(Atom::new(tokens[0].name(), value), tokens[0].span.start)
-        };
+        let atom = |value: Option<&str>| Predicate::Atom(Atom::new(tokens[0].name(), value));
         let parts = |group: &Token| {
             split_commas(&group.children).map(|part| Predicate::parse(part, text)).collect()
         };
@@ -103,10 +100,9 @@ impl Predicate {
         }
     }
 
-    /// Its atoms, with their offsets.
-    pub fn atoms(&self) -> Vec<(&Atom, usize)> {
+    pub fn atoms(&self) -> Vec<&Atom> {
         match self {
-            Predicate::Atom(atom, offset) => vec![(atom, *offset)],
+            Predicate::Atom(atom) => vec![atom],
             Predicate::Not(inner) => inner.atoms(),
             Predicate::All(parts) | Predicate::Any(parts) => {
                 parts.iter().flat_map(Predicate::atoms).collect()
@@ -118,7 +114,7 @@ impl Predicate {
     /// What is left once the atoms that `decide` knows are filled in.
     pub fn simplify(&self, decide: &dyn Fn(&Atom) -> Option<bool>) -> Predicate {
         let (parts, neutral) = match self {
-            Predicate::Atom(atom, _) => {
+            Predicate::Atom(atom) => {
                 return decide(atom).map_or_else(|| self.clone(), Predicate::constant);
             }
             Predicate::Template(_) => return self.clone(),
@@ -148,7 +144,7 @@ impl fmt::Display for Predicate {
             parts.iter().map(Predicate::to_string).collect::<Vec<_>>().join(", ")
         };
         match self {
-            Predicate::Atom(atom, _) => atom.fmt(f),
+            Predicate::Atom(atom) => atom.fmt(f),
             Predicate::Not(inner) => write!(f, "not({inner})"),
             Predicate::All(parts) => write!(f, "all({})", list(parts)),
             Predicate::Any(parts) => write!(f, "any({})", list(parts)),

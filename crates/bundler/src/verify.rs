@@ -124,6 +124,21 @@ impl Verifier<'_> {
     ) -> Result<()> {
         let origin =
             |offset: Option<usize>| offset.map_or(Origin::GLUE, |offset| bundle.origin(offset));
+        let set_by_cargo = |name: &str| {
+            self.program.crates.iter().flat_map(|krate| &krate.cfg).any(|atom| atom.name == name)
+        };
+        for warning in
+            report.diagnostics.iter().filter(|warning| lint(warning) == Some("unexpected_cfgs"))
+        {
+            if warning.message.split('`').nth(3).is_some_and(set_by_cargo) {
+                let cause = "a macro builds this `cfg` from its arguments, so it cannot be decided for the bundle";
+                return Err(self.files.refuse(
+                    origin(report.offset(warning)),
+                    cause,
+                    "write the `#[cfg(..)]` out",
+                ));
+            }
+        }
         if let Some((message, Some(offset))) = report.failure()
             && let Some((_, krate)) = libraries
                 .iter()
@@ -144,22 +159,6 @@ impl Verifier<'_> {
             &format!("the bundle does not compile{flags}"),
         )?;
 
-        // These are only left where a macro puts them together.
-        let set_by_cargo = |name: &str| {
-            self.program.crates.iter().flat_map(|krate| &krate.cfg).any(|atom| atom.name == name)
-        };
-        for warning in
-            report.diagnostics.iter().filter(|warning| lint(warning) == Some("unexpected_cfgs"))
-        {
-            if warning.message.split('`').nth(3).is_some_and(set_by_cargo) {
-                let cause = "a macro builds this `cfg` from its arguments, so it cannot be decided for the bundle";
-                return Err(self.files.refuse(
-                    origin(report.offset(warning)),
-                    cause,
-                    "write the `#[cfg(..)]` out",
-                ));
-            }
-        }
         let inputs = Inputs::read(&executable.path.with_extension("d"))?;
         let variables = inputs.variables.iter().map(|(name, _)| name.as_str());
         let is_lost = |name: &&str| {

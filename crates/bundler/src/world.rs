@@ -23,6 +23,7 @@ pub struct Conditions {
     pub predicates: Vec<(Predicate, usize)>,
     /// Where a macro is given a word such as `windows`, which it may put in a `cfg`.
     pub loose_atoms: Vec<usize>,
+    target_atoms: Vec<usize>,
 }
 
 impl Conditions {
@@ -34,31 +35,44 @@ impl Conditions {
                 Predicate::tokens_in(spot)
                     .map(|tokens| (Predicate::parse(tokens, text), tokens[0].span.start)),
             );
-            let is_used_as_code = || {
+            let atom = || Atom::new(&token.text, None);
+            let is_code = || {
                 spot.follows(&["."])
                     || spot.follows(&["::"])
-                    || spot.rest().get(1).is_some_and(|next| next.is("!") || next.is("::"))
+                    || spot
+                        .rest()
+                        .get(1)
+                        .is_some_and(|next| ["!", "::", "("].contains(&next.text.as_str()))
             };
-            if token.kind == Kind::Ident
-                && Atom::new(&token.text, None).is_set_by_judges()
-                && spot.is_macro_argument()
-                && !is_used_as_code()
-            {
-                let is_in_predicate =
-                    spot.ancestors().any(|group| Predicate::tokens_in(group).is_some());
-                found.loose_atoms.extend((!is_in_predicate).then_some(token.span.start));
+            if token.kind == Kind::Ident && atom().is_set_by_judges() && !is_code() {
+                let in_cfg = spot.ancestors().any(|group| {
+                    group.follows(&["cfg"])
+                        || group.follows(&["cfg_attr"])
+                        || group.callee() == Some("cfg")
+                });
+                found
+                    .target_atoms
+                    .extend((in_cfg && needs_disguise(&atom())).then_some(token.span.start));
+                found
+                    .loose_atoms
+                    .extend((!in_cfg && spot.is_macro_argument()).then_some(token.span.start));
             }
         });
         found
     }
 
-    fn atoms(&self) -> impl Iterator<Item = (&Atom, usize)> {
+    pub fn merge(mut self, other: Conditions) -> Conditions {
+        self.predicates.extend(other.predicates);
+        self
+    }
+
+    fn atoms(&self) -> impl Iterator<Item = &Atom> {
         self.predicates.iter().flat_map(|(predicate, _)| predicate.atoms())
     }
 
     /// Capitalises target atoms. No flag sets `windows`, but one can set `Windows`.
     pub fn disguise(&self, text: &mut str) {
-        for (_, offset) in self.atoms().filter(|(atom, _)| needs_disguise(atom)) {
+        for &offset in &self.target_atoms {
             text[offset..=offset].make_ascii_uppercase();
         }
     }
@@ -80,7 +94,7 @@ impl World {
     /// Those, then the same on other targets, then each remaining atom switched on alone.
     pub fn all(conditions: &Conditions, rustc: &Rustc) -> Vec<World> {
         let mut worlds = World::of_target(&rustc.host_cfg, true);
-        if conditions.atoms().any(|(atom, _)| needs_disguise(atom)) {
+        if conditions.atoms().any(needs_disguise) {
             let on_target = |target: &&str| {
                 World::of_target(&rustc.cfg_of(target), LIKELY_TARGETS.contains(target))
             };
@@ -88,9 +102,8 @@ impl World {
                 in_parallel(&[&LIKELY_TARGETS[..], &OTHER_TARGETS].concat(), on_target).concat(),
             );
         }
-        for (atom, _) in conditions
-            .atoms()
-            .filter(|(atom, _)| atom.value.is_none() || atom.name == "target_feature")
+        for atom in
+            conditions.atoms().filter(|atom| atom.value.is_none() || atom.name == "target_feature")
         {
             if !worlds.iter().any(|world| world.atoms.contains(atom)) {
                 worlds.push(World {

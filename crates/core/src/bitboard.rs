@@ -54,8 +54,8 @@ impl Bitboard {
     /// "));
     /// ```
     pub fn from_grid<T>(grid: &[[T; 3]; 3], mut test: impl FnMut(&T) -> bool) -> Bitboard {
-        let bits = (0..9).map(|i| u16::from(test(&grid[i / 3][i % 3])) << i);
-        Bitboard(bits.sum())
+        let cells = grid.iter().flatten().zip(0..);
+        Bitboard(cells.map(|(value, i)| u16::from(test(value)) << i).sum())
     }
 
     /// Bit `row * 3 + column` for each cell of the set.
@@ -158,7 +158,7 @@ impl Bitboard {
     /// Whether every cell of this set is in `other`.
     #[must_use]
     pub const fn is_subset(self, other: Bitboard) -> bool {
-        self.difference(other).is_empty()
+        self.0 & !other.0 == 0
     }
 
     /// Whether every cell of `other` is in this set.
@@ -170,7 +170,7 @@ impl Bitboard {
     /// Whether the sets have no cell in common.
     #[must_use]
     pub const fn is_disjoint(self, other: Bitboard) -> bool {
-        self.intersection(other).is_empty()
+        self.0 & other.0 == 0
     }
 
     /// The set moved so many rows down and columns right. Cells that leave the board are lost.

@@ -46,13 +46,15 @@ pub fn run(solve: Solver) {
 }
 
 /// What `solve` prints for an input. Only white space may follow what it reads.
+///
+/// A byte order mark is dropped, and the no-break spaces of web pages count as spaces.
 pub fn answer(bytes: &[u8], solve: Solver) -> Result<String> {
     let text = match std::str::from_utf8(bytes) {
         _ if bytes.len() > LIMIT => return Err(expected(&bytes[..LIMIT], "at most 64 MiB")),
         Err(error) => return Err(expected(&bytes[..error.valid_up_to()], "UTF-8 text")),
-        Ok(text) => text.trim_start_matches('\u{feff}'),
+        Ok(text) => text.trim_start_matches('\u{feff}').replace('\u{a0}', " "),
     };
-    let mut input = Input { text, at: 0 };
+    let mut input = Input { text: &text, at: 0 };
     let output = solve(&mut input)?;
     if input.skip_space() < text.len() {
         return Err(input.expected(input.at, "the end of the input"));
@@ -62,9 +64,9 @@ pub fn answer(bytes: &[u8], solve: Solver) -> Result<String> {
 
 /// The error at the place that follows `before`.
 fn expected(before: &[u8], what: &str) -> Error {
-    let before = String::from_utf8_lossy(before);
-    let line = before.split('\n').count();
-    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+    let text = String::from_utf8_lossy(before);
+    let line = text.split('\n').count();
+    let column = text.chars().rev().take_while(|&c| c != '\n').count() + 1;
     Error::other(format!("line {line}, column {column}: expected {what}"))
 }
 
@@ -82,12 +84,12 @@ impl<'a> Input<'a> {
 
     /// Moves past white space and blank lines, and returns the new place.
     pub fn skip_space(&mut self) -> usize {
-        self.skip(char::is_whitespace)
+        self.skip(u8::is_ascii_whitespace)
     }
 
     /// The next run of characters other than white space.
     pub fn word(&mut self) -> Result<&'a str> {
-        match (self.skip_space(), self.skip(|c| !c.is_whitespace())) {
+        match (self.skip_space(), self.skip(|byte| !byte.is_ascii_whitespace())) {
             (start, end) if start < end => Ok(&self.text[start..end]),
             (start, _) => Err(self.expected(start, "a word")),
         }
@@ -104,7 +106,7 @@ impl<'a> Input<'a> {
     /// The next word, as a count of at most `max`.
     pub fn count(&mut self, max: usize) -> Result<usize> {
         let start = self.skip_space();
-        match self.text[start..self.skip(|c| !c.is_whitespace())].parse() {
+        match self.text[start..self.skip(|byte| !byte.is_ascii_whitespace())].parse() {
             Ok(count) if count <= max => Ok(count),
             _ => Err(self.expected(start, &format!("a count of at most {max}"))),
         }
@@ -127,7 +129,7 @@ impl<'a> Input<'a> {
     /// The place and the text up to the next line break, less trailing white space. It is empty
     /// past the end.
     pub fn raw_line(&mut self) -> (usize, &'a str) {
-        let (start, end) = (self.at, self.skip(|c| c != '\n'));
+        let (start, end) = (self.at, self.skip(|&byte| byte != b'\n'));
         self.at = self.text.len().min(end + 1);
         (start, self.text[start..end].trim_end())
     }
@@ -135,6 +137,7 @@ impl<'a> Input<'a> {
     /// `R` rows of `C` of the ASCII `symbols`, one row a line. Letters may be in either case and
     /// come back in upper case, as `symbols` must have them. Blank lines and white space between
     /// cells do not count.
+    #[inline]
     pub fn grid<const R: usize, const C: usize>(&mut self, symbols: &str) -> Result<[[u8; C]; R]> {
         let mut grid = [[0; C]; R];
         for row in &mut grid {
@@ -145,7 +148,7 @@ impl<'a> Input<'a> {
                     return Err(self.expected(self.at, &format!("one of `{symbols}`")));
                 }
                 self.at += 1;
-                self.skip(|c| c != '\n' && c.is_whitespace());
+                self.skip(|byte| matches!(byte, b' ' | b'\t' | b'\r'));
             }
             if self.peek() != b'\n' {
                 return Err(self.expected(self.at, "the end of the row"));
@@ -159,8 +162,10 @@ impl<'a> Input<'a> {
         *self.text.as_bytes().get(self.at).unwrap_or(&b'\n')
     }
 
-    fn skip(&mut self, test: impl Fn(char) -> bool) -> usize {
-        self.at = self.text.len() - self.text[self.at..].trim_start_matches(test).len();
+    fn skip(&mut self, test: impl Fn(&u8) -> bool) -> usize {
+        while self.text.as_bytes().get(self.at).is_some_and(&test) {
+            self.at += 1;
+        }
         self.at
     }
 }

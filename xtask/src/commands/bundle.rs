@@ -74,8 +74,7 @@ fn make(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Bundle>
         problem.id(),
         if args.no_prune { " --no-prune" } else { "" }
     );
-    let made_by =
-        format!("Made by `{command}`, for Rust edition {}.", problem.binary.target.edition);
+    let made_by = format!("Made by `{command}` for edition {}.", problem.binary.target.edition);
     let about = [problem.heading(), problem.settings.url.clone()]
         .into_iter()
         .filter(|line| problem.is_declared && !line.is_empty());

@@ -57,12 +57,10 @@ pub fn expand(
 
     let layout = Layout::new(sources, scratch);
     let mut tokens = files.lex_all(sources)?;
-    let predicates = tokens
-        .iter()
-        .zip(&*sources)
-        .flat_map(|(tokens, source)| Conditions::find(tokens, &source.text).predicates);
+    let conditions =
+        tokens.iter().zip(&*sources).map(|(tokens, source)| Conditions::find(tokens, &source.text));
     let worlds = World::by_flags(
-        &Conditions { predicates: predicates.collect(), ..Conditions::default() },
+        &conditions.fold(Conditions::default(), Conditions::merge),
         program.rustc(),
     );
     layout.relocate(&mut tokens);

@@ -5,7 +5,7 @@ use crate::files::Files;
 use crate::resolve::{Crate, Program};
 use crate::rustc::{compile, write};
 use crate::source::{Edits, Source};
-use crate::syntax::{Attribute, Token, walk};
+use crate::syntax::{Attribute, Token, starts_with, walk};
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
@@ -25,6 +25,15 @@ pub struct Recorder {
 pub fn build(program: &Program, krate: &Crate, source: &Source, files: &Files) -> Result<Recorder> {
     let (mut edits, mut names, mut names_all) = (Edits::default(), BTreeSet::new(), true);
     walk(&files.lex(source)?, |spot| {
+        // A `doc` that a macro builds from a file's name would not find the file from here.
+        let builds_doc = |attribute: &Attribute| {
+            attribute.is("doc") && starts_with(&attribute.content()[1..], &["=", "include_str"])
+        };
+        if let Some(doc) =
+            Attribute::at(spot.rest()).filter(|doc| builds_doc(doc) && !spot.is_macro_argument())
+        {
+            edits.delete(doc.span());
+        }
         let kinds = ["proc_macro", "proc_macro_derive", "proc_macro_attribute"];
         let attribute =
             Attribute::at(spot.rest()).filter(|attribute| kinds.contains(&attribute.name()));

@@ -2,9 +2,19 @@
 //!
 //! A wrong guess only keeps too much, and with no guess the search falls back on bisection.
 
-use super::unit::{Role, Selection, Unit, UnitId, Units};
-use cargo_metadata::diagnostic::Diagnostic;
-use std::collections::HashSet;
+use super::unit::{Names, Role, Selection, Unit, UnitId, Units};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+
+/// How closely a unit must fit an error.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    /// The message names it: for an impl, both its trait and its type.
+    Message,
+    /// The message and its notes do.
+    Notes,
+    /// They name an impl's trait or its type.
+    Loose,
+}
 
 pub fn missing_units(
     units: &Units,
@@ -15,61 +25,68 @@ pub fn missing_units(
     let could_return = |&id: &UnitId| {
         let unit = &units.all[id];
         let owner = unit.parent.filter(|_| matches!(unit.role, Role::ImplItem { .. }));
-        unit.requires
-            .iter()
-            .filter_map(|&anchor| units.at(anchor))
-            .chain(owner)
-            .all(|other| kept.contains(&other))
+        units.required_by(unit).chain(owner).chain(unit.template).all(|other| kept.contains(&other))
     };
     let removed: Vec<UnitId> = named.difference(kept).copied().filter(could_return).collect();
-    let mut missing = Vec::new();
-    // Errors that follow from others often name nothing that was removed, so loose matches come last.
-    for (with_notes, is_strict) in [(false, true), (true, true), (true, false)] {
-        for error in errors {
-            let words = quoted_words(error, with_notes);
-            missing.extend(
-                removed.iter().filter(|&&id| is_named(units, &units.all[id], &words, is_strict)),
-            );
-        }
-        if !missing.is_empty() {
-            break;
-        }
-    }
-    missing
+    let blamed = |fit: Fit| {
+        let by_error = errors.iter().flat_map(|error| {
+            let words = quoted_words(error, fit);
+            removed
+                .iter()
+                .copied()
+                .filter(move |&id| fits(units, &units.all[id], error, &words, fit))
+        });
+        Some(Vec::from_iter(by_error)).filter(|blamed| !blamed.is_empty())
+    };
+    // Errors that follow from others often name nothing that was removed, so loose fits come last.
+    [Fit::Message, Fit::Notes, Fit::Loose].into_iter().find_map(blamed).unwrap_or_default()
 }
 
-fn is_named(units: &Units, unit: &Unit, words: &HashSet<&str>, is_strict: bool) -> bool {
+fn fits(units: &Units, unit: &Unit, error: &Diagnostic, words: &Names, fit: Fit) -> bool {
     match &unit.role {
         Role::TraitImpl { .. } => {
-            let required = unit
-                .requires
-                .iter()
-                .filter_map(|&anchor| units.at(anchor))
-                .map(|other| units.all[other].name);
+            let required = units.required_by(unit).map(|other| units.all[other].name);
             let mut types = unit
                 .mentions
                 .iter()
                 .copied()
                 .chain(required)
-                .filter(|&name| name != unit.name && name != "impl" && name != "for");
-            let (names_trait, names_type) =
-                (words.contains(unit.name), types.any(|name| words.contains(name)));
-            if is_strict { names_trait && names_type } else { names_trait || names_type }
+                .filter(|name| ![unit.name, "impl", "for"].contains(name));
+            let names_type = types.any(|name| words.contains(name));
+            match words.contains(unit.name) {
+                true => names_type || unit.template.is_some() || fit == Fit::Loose,
+                false => names_type && fit == Fit::Loose,
+            }
         }
         Role::Opaque { declares, implements, .. } => {
-            let mut types = unit.mentions.iter().filter(|name| !implements.contains(*name));
-            let names_trait = implements.iter().any(|name| words.contains(name));
-            declares.iter().any(|name| words.contains(name))
-                || (names_trait && (!is_strict || types.any(|name| words.contains(name))))
+            let names_type = || words.intersection(&(implements | &unit.mentions)).count() > 1;
+            !declares.is_disjoint(words)
+                || (!implements.is_disjoint(words) && (fit == Fit::Loose || names_type()))
+        }
+        Role::Import { is_public: false, .. } => {
+            let calls = |span| {
+                std::iter::successors(Some(span), |span: &&DiagnosticSpan| {
+                    Some(&span.expansion.as_ref()?.span)
+                })
+            };
+            let mut places = error.spans.iter().filter(|span| span.is_primary).flat_map(calls);
+            words.contains(unit.name)
+                && places.any(|span| units.is_in_scope(unit, span.byte_start as usize))
+        }
+        // Many traits have a method of one name.
+        Role::TraitItem { .. } => {
+            words.contains(unit.name)
+                && (fit == Fit::Loose
+                    || unit.parent.is_some_and(|owner| words.contains(units.all[owner].name)))
         }
         _ => words.contains(unit.name),
     }
 }
 
 /// The identifiers that an error has in backticks.
-fn quoted_words(error: &Diagnostic, with_notes: bool) -> HashSet<&str> {
+fn quoted_words(error: &Diagnostic, fit: Fit) -> Names<'_> {
     let labels = error.spans.iter().filter_map(|span| span.label.as_ref());
-    let notes = error.children.iter().filter(|_| with_notes).map(|note| &note.message);
+    let notes = error.children.iter().filter(|_| fit != Fit::Message).map(|note| &note.message);
     let quoted = labels
         .chain([&error.message])
         .chain(notes)

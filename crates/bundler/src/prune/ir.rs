@@ -147,6 +147,9 @@ impl OwnCode<'_> {
             match unit.role {
                 Role::Function | Role::TraitItem { .. } | Role::ImplItem { .. } => has(unit.name),
                 Role::Opaque { .. } => self.lines.range(first..=last).next().is_some(),
+                Role::TraitImpl { .. } if unit.template.is_some() => {
+                    self.functions.range((first, "")..(last + 1, "")).next().is_some()
+                }
                 Role::TraitImpl { .. } => {
                     unit.children.is_empty() && has(derived_method(unit.name))
                 }

@@ -6,8 +6,10 @@
 
 mod blame;
 mod ir;
+mod opaque;
 mod probe;
 mod reach;
+mod survey;
 mod unit;
 
 use crate::error::Result;
@@ -21,9 +23,9 @@ use std::path::Path;
 use unit::{Selection, Units};
 
 /// After this many trials, the best one that passed is taken.
-const TRIAL_LIMIT: usize = 60;
+const TRIAL_LIMIT: usize = 40;
 
-/// The pruned text, and whether the check let any pruning through.
+/// The pruned text, unless the check let no pruning through.
 pub fn prune(
     program: &Program,
     linked: &Linked,
@@ -31,7 +33,7 @@ pub fn prune(
     scratch: &Path,
 ) -> Result<Option<Source>> {
     let tokens = files.lex(&linked.source)?;
-    let units = Units::find(&tokens, linked);
+    let units = survey::survey(&tokens, linked);
     let named = reach(&units, None);
     let (prober, evidence) = Prober::start(program, &units, &tokens, &named, scratch)?;
     let mut search = Search { units: &units, prober, trials: 0, best: None };

@@ -2,12 +2,12 @@
 
 use super::ir::{Executed, Ir};
 use super::reach::Evidence;
-use super::unit::{Role, Selection, UnitId, Units};
+use super::unit::{Role, Selection, Unit, UnitId, Units};
 use crate::error::{Result, at_path};
 use crate::predicate::Predicate;
 use crate::resolve::Program;
 use crate::rustc::{Report, compile, in_parallel, lint, write};
-use crate::syntax::Token;
+use crate::syntax::{Token, items};
 use crate::world::{Conditions, World};
 use cargo_metadata::diagnostic::Diagnostic;
 use std::collections::HashSet;
@@ -66,6 +66,7 @@ impl<'a> Prober<'a> {
         let is_kept = |offset: &usize| by_names.as_bytes()[*offset] != b' ';
         conditions.predicates.retain(|(_, offset)| is_kept(offset));
         conditions.disguise(&mut text);
+        make_private(&mut text, tokens, units);
         let trial = |(index, world)| Trial {
             world,
             dir: scratch.join(format!("world{index}")),
@@ -180,6 +181,19 @@ impl<'a> Prober<'a> {
                 .collect()
         };
         compiled.iter().map(flagged).reduce(|a, b| &a & &b).unwrap_or_default()
+    }
+}
+
+/// What a `pub` item of the root leads to never counts as dead code, though nothing can use it.
+fn make_private(text: &mut String, tokens: &[Token], units: &Units) {
+    let re_exports =
+        |unit: &Unit| unit.is_pinned && matches!(unit.role, Role::Import { is_public: true, .. });
+    if !units.all.iter().any(re_exports) {
+        for (_, item) in items(tokens) {
+            if let [public] = item.visibility {
+                text.replace_range(public.span.clone(), "   ");
+            }
+        }
     }
 }
 

@@ -27,14 +27,6 @@ pub fn reach(units: &Units, evidence: Option<&Evidence>) -> Selection {
         for id in 0..units.all.len() {
             grew |= reach.inherit_doubt(id);
             if !reach.is_kept[id] && reach.is_wanted(id) {
-                if std::env::var_os("DBG2").is_some() {
-                    let u = &units.all[id];
-                    eprintln!(
-                        "{} keep {:?}",
-                        evidence.is_some(),
-                        &units.source.text[u.span.clone()].chars().take(50).collect::<String>()
-                    );
-                } // DBG
                 reach.keep(id);
                 grew = true;
             }
@@ -84,8 +76,8 @@ impl<'a> Reach<'a> {
         }
         let (units, unit) = (self.units, &self.units.all[id]);
         unit.mentions.iter().for_each(|name| self.mentioners.entry(name).or_default().push(id));
-        let required = unit.requires.iter().filter_map(|&anchor| units.at(anchor));
-        required
+        units
+            .required_by(unit)
             .chain(unit.parent)
             .chain(self.declaration(unit))
             .for_each(|other| self.keep(other));
@@ -113,31 +105,34 @@ impl<'a> Reach<'a> {
         if unit.is_pinned || self.evidence.is_some_and(|evidence| evidence.needed.contains(&id)) {
             return true;
         }
+        // In a macro's body, a lint speaks of one expansion only.
+        if self.is_executed(id) && (unit.template.is_some() || !self.is_unused(id)) {
+            return true;
+        }
         if self.is_unused(id) {
             return false;
-        }
-        if self.is_executed(id) {
-            return true;
         }
         let by_names = self.is_unchecked[id];
         let parent_is_kept = unit.parent.is_none_or(|parent| self.is_kept[parent]);
         let is_mentioned = || self.is_mentioned(unit.name, |_| true);
         let is_wanted = match &unit.role {
-            Role::InherentImpl => false,
+            // In a macro's body it may have items that are no units, such as `fn $name`.
+            Role::InherentImpl => unit.template.is_some(),
             Role::Attached => parent_is_kept,
             Role::Named | Role::Macro => is_mentioned(),
             // A method can be called with no word of its trait, but then one of its impls is executed.
             Role::TraitItem { is_function, .. } => {
                 (by_names || parent_is_kept)
                     && self.is_mentioned(unit.name, |by| {
-                        by_names || !is_function || !self.is_executed(by)
+                        by_names || !is_function || self.may_call_anything(by)
                     })
             }
             Role::Module => self.is_mentioned(unit.name, |by| {
                 by_names || matches!(self.units.all[by].role, Role::Import { .. })
             }),
-            // What executed code calls is itself executed.
-            Role::Function => self.is_mentioned(unit.name, |by| by_names || !self.is_executed(by)),
+            Role::Function => {
+                self.is_mentioned(unit.name, |by| by_names || self.may_call_anything(by))
+            }
             Role::TraitImpl { is_local } => {
                 by_names || self.matters_without_running(unit, *is_local)
             }
@@ -148,18 +143,22 @@ impl<'a> Reach<'a> {
                 self.is_import_wanted(unit, *is_public || parent_is_kept, *is_public, targets)
             }
             Role::Opaque { declares, words, .. } => {
-                let related = words.iter().filter(|word| {
+                let mut related = words.iter().filter(|word| {
                     by_names && (self.own_types.contains(*word) || !unit.requires.is_empty())
                 });
-                declares.iter().chain(related).any(|name| self.is_mentioned(name, |_| true))
+                let is_used = |name: &&str| {
+                    self.is_mentioned(name, |by| {
+                        by_names
+                            || name.starts_with(char::is_uppercase)
+                            || self.may_call_anything(by)
+                    })
+                };
+                declares.iter().any(is_used)
+                    || related.any(|name| self.is_mentioned(name, |_| true))
             }
         };
         is_wanted
-            && unit
-                .requires
-                .iter()
-                .filter_map(|&anchor| self.units.at(anchor))
-                .all(|other| self.is_kept[other])
+            && self.units.required_by(unit).chain(unit.template).all(|other| self.is_kept[other])
     }
 
     fn is_mentioned(&self, name: &str, counts: impl Fn(UnitId) -> bool) -> bool {
@@ -170,17 +169,34 @@ impl<'a> Reach<'a> {
         self.evidence.is_some_and(|evidence| evidence.executed.contains(&id))
     }
 
+    /// What an executed function calls is itself executed. Of other units the IR tells nothing.
+    fn may_call_anything(&self, id: UnitId) -> bool {
+        !self.is_executed(id)
+            || !matches!(
+                self.units.all[id].role,
+                Role::Function | Role::TraitItem { .. } | Role::ImplItem { .. }
+            )
+    }
+
     fn is_unused(&self, id: UnitId) -> bool {
         let mut enclosing = std::iter::successors(Some(id), |&id| self.units.all[id].parent);
         self.evidence.is_some_and(|evidence| {
-            enclosing.any(|id| evidence.unused.contains(&id) && !evidence.needed.contains(&id))
+            enclosing.any(|id| {
+                evidence.unused.contains(&id)
+                    && !evidence.needed.contains(&id)
+                    && !self.is_unchecked[id]
+            })
         })
     }
 
     /// `Copy` changes what moves mean, and constants and markers work at compile time.
     fn matters_without_running(&self, unit: &Unit, is_local: bool) -> bool {
         let roles = || unit.children.iter().map(|&child| &self.units.all[child].role);
-        let is_copy = |other: &Unit| other.name == "Copy" && other.requires == unit.requires;
+        let is_copy = |other: &Unit| {
+            other.name == "Copy"
+                && other.requires == unit.requires
+                && other.template == unit.template
+        };
         let has_constant =
             roles().any(|role| matches!(role, Role::ImplItem { is_function: false }));
         let has_function = roles().any(|role| matches!(role, Role::ImplItem { is_function: true }));
@@ -234,13 +250,13 @@ impl<'a> Reach<'a> {
         if !own.is_empty() && own.iter().all(|&target| self.is_unused(target)) {
             return false;
         }
-        let module = unit.parent.map(|parent| &self.units.all[parent].span);
-        let is_inside = |other: &Unit| module.is_none_or(|module| module.contains(&other.anchor));
-        let can_see = |by: UnitId| {
-            is_public
-                || is_inside(&self.units.all[by])
-                || matches!(self.units.all[by].role, Role::Macro)
+        // A macro may be expanded anywhere.
+        let is_inside = |other: &Unit| {
+            self.units.is_in_scope(unit, other.anchor)
+                || matches!(other.role, Role::Macro)
+                || other.template.is_some()
         };
+        let can_see = |by: UnitId| is_public || is_inside(&self.units.all[by]);
         // A trait's import gives its methods without being named.
         let may_be_trait = || match own[..] {
             [] => {

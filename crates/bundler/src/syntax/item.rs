@@ -189,7 +189,22 @@ pub fn items(tokens: &[Token]) -> Vec<(Option<usize>, Item<'_>)> {
     while index < tokens.len() {
         let item = Item::at(&tokens[index..]);
         let previous_end = tokens[..index].last().map(|token| token.span.end);
-        index += item.as_ref().map_or(1, |item| item.tokens.len());
+        let rest = &tokens[index..];
+        let inner_attribute = || {
+            Attribute::at(rest)
+                .filter(|attribute| attribute.is_inner())
+                .map(|attribute| attribute.tokens.len())
+        };
+        let unknown = || {
+            rest.iter()
+                .position(|token| token.is(";") || token.is("{"))
+                .map_or(rest.len(), |end| end + 1)
+        };
+        index += item
+            .as_ref()
+            .map(|item| item.tokens.len())
+            .or_else(inner_attribute)
+            .unwrap_or_else(unknown);
         found.extend(item.map(|item| (previous_end, item)));
     }
     found

@@ -4,8 +4,8 @@ use judge_io::{Input, Result};
 use ninebit_core::{Bitboard, Cell};
 
 pub fn solve(input: &mut Input) -> Result<String> {
-    let grid = input.grid::<3, 3>("ABC")?;
-    let letter = |cell: Cell| char::from(grid[cell.row()][cell.column()]);
+    let letters = input.grid::<3, 3>("ABC")?.concat();
+    let letter = |cell: Cell| char::from(letters[cell.index()]);
     let mut least = ['C'; 3];
     for first in Bitboard::FULL {
         for second in first.neighbours() {
