@@ -64,22 +64,6 @@ impl Search<'_> {
     fn attempt(&mut self, selection: &Selection) -> Result<Outcome> {
         self.trials += 1;
         let outcome = self.prober.check(selection)?;
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "trial {} kept {} {}",
-                self.trials,
-                selection.len(),
-                match &outcome {
-                    Outcome::Same { unused } => format!(
-                        "same {:?}",
-                        unused.iter().map(|&u| self.units.all[u].name).collect::<Vec<_>>()
-                    ),
-                    Outcome::Different => "different".into(),
-                    Outcome::Broken(e) =>
-                        format!("{:?}", e.iter().map(|e| &e.message).take(6).collect::<Vec<_>>()),
-                }
-            );
-        } // DBG
         if let Outcome::Same { .. } = outcome {
             self.best = Some(selection.clone());
         }

@@ -52,7 +52,7 @@ struct Reach<'a> {
 impl<'a> Reach<'a> {
     fn new(units: &'a Units<'a>, evidence: Option<&'a Evidence>) -> Reach<'a> {
         let declared = units.all.iter().flat_map(|unit| match &unit.role {
-            Role::Named => vec![unit.name],
+            Role::Data | Role::Trait | Role::Named => vec![unit.name],
             Role::Opaque { declares, .. } => declares.iter().copied().collect(),
             _ => Vec::new(),
         });
@@ -90,7 +90,7 @@ impl<'a> Reach<'a> {
         let items = unit
             .children
             .iter()
-            .filter(|_| matches!(unit.role, Role::TraitImpl { .. } | Role::Named));
+            .filter(|_| matches!(unit.role, Role::TraitImpl { .. } | Role::Trait));
         let is_news = !self.is_unchecked[id]
             && !unit.is_pinned
             && !self.is_executed(id)
@@ -119,7 +119,7 @@ impl<'a> Reach<'a> {
             // In a macro's body it may have items that are no units, such as `fn $name`.
             Role::InherentImpl => unit.template.is_some(),
             Role::Attached => parent_is_kept,
-            Role::Named | Role::Macro => is_mentioned(),
+            Role::Data | Role::Trait | Role::Named | Role::Macro => is_mentioned(),
             // A method can be called with no word of its trait, but then one of its impls is executed.
             Role::TraitItem { is_function, .. } => {
                 (by_names || parent_is_kept)
@@ -169,13 +169,16 @@ impl<'a> Reach<'a> {
         self.evidence.is_some_and(|evidence| evidence.executed.contains(&id))
     }
 
-    /// What an executed function calls is itself executed. Of other units the IR tells nothing.
+    /// What an executed function calls is itself executed. Of other code the IR tells nothing.
     fn may_call_anything(&self, id: UnitId) -> bool {
-        !self.is_executed(id)
-            || !matches!(
-                self.units.all[id].role,
-                Role::Function | Role::TraitItem { .. } | Role::ImplItem { .. }
-            )
+        let unit = &self.units.all[id];
+        match unit.role {
+            Role::Function | Role::TraitItem { .. } | Role::ImplItem { .. } => {
+                !self.is_executed(id)
+            }
+            Role::Data => false,
+            _ => true,
+        }
     }
 
     fn is_unused(&self, id: UnitId) -> bool {
@@ -273,12 +276,7 @@ impl<'a> Reach<'a> {
                         || !self.units.all.iter().any(is_named))
             }
             _ => own.iter().any(|&target| {
-                let mut items = self.units.all[target]
-                    .children
-                    .iter()
-                    .map(|&child| &self.units.all[child].role);
-                self.is_kept[target]
-                    && items.any(|role| matches!(role, Role::TraitItem { .. } | Role::Attached))
+                self.is_kept[target] && matches!(self.units.all[target].role, Role::Trait)
             }),
         };
         (unit.name != "_" && self.is_mentioned(unit.name, can_see))

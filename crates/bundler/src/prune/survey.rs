@@ -207,14 +207,16 @@ impl<'t> Survey<'t> {
         let role = match (item.kind, parent.map(|parent| &parent.role)) {
             (ItemKind::Impl, _) => return self.classify_impl(item, place.module),
             (ItemKind::Module, _) => Role::Module,
-            (ItemKind::MacroCall | ItemKind::Alias, Some(Role::Named | Role::TraitImpl { .. })) => {
+            (ItemKind::MacroCall | ItemKind::Alias, Some(Role::Trait | Role::TraitImpl { .. })) => {
                 Role::Attached
             }
-            (_, Some(Role::Named)) => {
+            (_, Some(Role::Trait)) => {
                 Role::TraitItem { is_function, has_default: item.body().is_some() }
             }
             (_, Some(Role::TraitImpl { .. })) => Role::ImplItem { is_function },
             (ItemKind::Function, _) => Role::Function,
+            (ItemKind::Data, _) => Role::Data,
+            (ItemKind::Trait, _) => Role::Trait,
             (ItemKind::MacroRules, _) => Role::Macro,
             (ItemKind::MacroCall, _) if has_effect() || place.template.is_some() => Role::Attached,
             (ItemKind::MacroCall | ItemKind::ExternBlock, _) => look_into(item, &self.macros),

@@ -12,7 +12,10 @@ pub type Names<'t> = HashSet<&'t str>;
 
 pub enum Role<'t> {
     Module,
-    /// A type, trait, constant or static, free or in an inherent impl.
+    /// A struct, enum or union.
+    Data,
+    Trait,
+    /// An alias, constant or static, free or in an inherent impl.
     Named,
     /// A function, free or in an inherent impl.
     Function,

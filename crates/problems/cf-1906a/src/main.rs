@@ -9,7 +9,7 @@ pub fn solve(input: &mut Input) -> Result<String> {
     let mut least = ['C'; 3];
     for first in Bitboard::FULL {
         for second in first.neighbours() {
-            // No cell is its own neighbour, so only the first could repeat.
+            // Only the first cell could repeat.
             for third in second.neighbours().without(first) {
                 least = least.min([first, second, third].map(letter));
             }
