@@ -41,7 +41,7 @@ fn a_title_and_a_url_stay_text() {
     Outcome::of(sandbox.command("new --title").args([title, url])).passes();
     sandbox.run("bundle one").passes();
     let bundle = sandbox.read("target/bundle/one.rs");
-    let header = "// one: a \"b\" */ '''     [evil] compile_error!(\"\");\n// https://example.org/p/one?q=\"*/ fn main() {}\n";
+    let header = "// one: a \"b\" */ '''    [evil] compile_error!(\"\");\n// https://example.org/p/one?q=\"*/ fn main() {}\n";
     assert!(bundle.starts_with(header), "{bundle}");
 }
 

@@ -4,9 +4,8 @@
 pub fn lines(input: &str) -> Vec<[u8; 3]> {
     let rows: Vec<&[u8]> = input.lines().skip(1).map(str::as_bytes).collect();
     let mut lines = vec![[0, 1, 2].map(|i| rows[i][i]), [0, 1, 2].map(|i| rows[i][2 - i])];
-    for k in 0..3 {
-        lines.extend([[0, 1, 2].map(|i| rows[k][i]), [0, 1, 2].map(|i| rows[i][k])]);
-    }
+    lines.extend((0..3).map(|row| [0, 1, 2].map(|column| rows[row][column])));
+    lines.extend((0..3).map(|column| [0, 1, 2].map(|row| rows[row][column])));
     lines
 }
 
