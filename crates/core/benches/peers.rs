@@ -4,13 +4,18 @@
 #![allow(clippy::incompatible_msrv)] // The harness and the peers need a newer Rust than the crate.
 
 use divan::{black_box, Bencher};
-use ninebit_core::{Bitboard, Cell};
+use ninebit_core::Bitboard;
 
 trait Game: Sized + Sync {
     fn start() -> Self;
     fn is_won(&self) -> bool;
-    /// Calls `visit` with the position after each legal move.
-    fn each_move(&self, visit: impl FnMut(Self));
+    /// The position after each legal move.
+    fn moves(&self) -> impl Iterator<Item = Self>;
+    fn each_move(&self, mut visit: impl FnMut(Self)) {
+        for next in self.moves() {
+            visit(next);
+        }
+    }
 }
 
 struct Ninebit {
@@ -25,12 +30,10 @@ impl Game for Ninebit {
     fn is_won(&self) -> bool {
         self.just_moved.has_line()
     }
-    fn each_move(&self, mut visit: impl FnMut(Self)) {
-        let play =
-            |cell: Cell| Ninebit { to_move: self.just_moved, just_moved: self.to_move.with(cell) };
-        for cell in !(self.to_move | self.just_moved) {
-            visit(play(cell));
-        }
+    fn moves(&self) -> impl Iterator<Item = Self> {
+        let Ninebit { to_move, just_moved } = *self;
+        let free = !(to_move | just_moved);
+        free.iter().map(move |cell| Ninebit { to_move: just_moved, just_moved: to_move.with(cell) })
     }
 }
 
@@ -44,12 +47,12 @@ impl Game for TicTacToeBoard {
         use tic_tac_toe_board::TicTacToeState::{VictoryPlayerOne, VictoryPlayerTwo};
         matches!(self.0.state(), VictoryPlayerOne | VictoryPlayerTwo)
     }
-    fn each_move(&self, mut visit: impl FnMut(Self)) {
-        for cell in self.0.open_fields() {
+    fn moves(&self) -> impl Iterator<Item = Self> {
+        self.0.open_fields().map(|cell| {
             let mut next = self.0;
             next.play_move(&cell);
-            visit(Self(next));
-        }
+            Self(next)
+        })
     }
 }
 
@@ -62,12 +65,12 @@ impl Game for AiTictactoe {
     fn is_won(&self) -> bool {
         matches!(self.0.result(), ai_tictactoe::GameResult::Win(_))
     }
-    fn each_move(&self, mut visit: impl FnMut(Self)) {
-        for legal in self.0.legal_moves() {
+    fn moves(&self) -> impl Iterator<Item = Self> {
+        self.0.legal_moves().map(|legal| {
             let mut next = self.0;
             next.make_move(legal).unwrap();
-            visit(Self(next));
-        }
+            Self(next)
+        })
     }
 }
 
@@ -80,12 +83,12 @@ impl Game for Gamie {
     fn is_won(&self) -> bool {
         matches!(self.0.status(), gamie::tictactoe::Status::Win(_))
     }
-    fn each_move(&self, mut visit: impl FnMut(Self)) {
-        for cell in (0..9).filter(|cell| self.0.get(cell / 3, cell % 3).is_none()) {
+    fn moves(&self) -> impl Iterator<Item = Self> {
+        (0..9).filter(|cell| self.0.get(cell / 3, cell % 3).is_none()).map(|cell| {
             let mut next = self.0.clone();
             next.put(cell / 3, cell % 3).unwrap();
-            visit(Self(next));
-        }
+            Self(next)
+        })
     }
 }
 
@@ -107,25 +110,39 @@ impl Game for Norts {
     fn is_won(&self) -> bool {
         self.board().situation() != 0
     }
-    fn each_move(&self, mut visit: impl FnMut(Self)) {
-        for cell in (0..9).filter(|&cell| self.board().bitboard.is_legal(cell)) {
+    fn moves(&self) -> impl Iterator<Item = Self> {
+        (0..9).filter(|&cell| self.board().bitboard.is_legal(cell)).map(|cell| {
             let mut next = self.board().bitboard;
             next.play(cell);
-            visit(Self(next.x_bitboard, next.o_bitboard));
-        }
+            Self(next.x_bitboard, next.o_bitboard)
+        })
     }
 }
 
 /// The number of games that go on from a position which nobody has won.
 fn games<G: Game>(position: &G) -> u32 {
     let mut count = 0;
-    position.each_move(|next| count += if next.is_won() { 1 } else { games(&next) });
+    for next in position.moves() {
+        count += if next.is_won() { 1 } else { games(&next) };
+    }
     count.max(1)
 }
 
-#[divan::bench(types = [Ninebit, TicTacToeBoard, AiTictactoe, Gamie, Norts], min_time = 2)]
-fn walk<G: Game>() {
+/// The same through a callback. The compiler does better with one form or the other for each crate.
+fn games_by_callback<G: Game>(position: &G) -> u32 {
+    let mut count = 0;
+    position.each_move(|next| count += if next.is_won() { 1 } else { games_by_callback(&next) });
+    count.max(1)
+}
+
+#[divan::bench(types = [Ninebit, TicTacToeBoard, AiTictactoe, Gamie, Norts], min_time = 1)]
+fn walk_by_loop<G: Game>() {
     assert_eq!(games(&black_box(G::start())), 255_168);
+}
+
+#[divan::bench(types = [Ninebit, TicTacToeBoard, AiTictactoe, Gamie, Norts], min_time = 1)]
+fn walk_by_callback<G: Game>() {
+    assert_eq!(games_by_callback(&black_box(G::start())), 255_168);
 }
 
 /// 10,000 positions, each after up to nine random moves.
@@ -136,8 +153,7 @@ fn win_checks<G: Game>(bencher: Bencher) {
         let mut position = G::start();
         for _ in 0..rng.u8(..=9) {
             if !position.is_won() {
-                let mut moves = Vec::new();
-                position.each_move(|next| moves.push(next));
+                let mut moves: Vec<G> = position.moves().collect();
                 position = moves.swap_remove(rng.usize(..moves.len()));
             }
         }

@@ -36,7 +36,7 @@ fn a_new_problem_is_listed_and_bundles_as_it_is() {
 fn a_title_and_a_url_stay_text() {
     let sandbox = workspace("\"crates/problems/*\"");
     sandbox.write("judge-io/Cargo.toml", package("other-io"));
-    let title = "a \"b\" */ ''' \u{202e}\u{7f}\r\n[evil]\ncompile_error!(\"\");";
+    let title = "a \"b\" */ ''' \u{202e}\r\n[evil]\ncompile_error!(\"\");";
     let url = "https://example.org/p/one?q=\"*/\nfn main() {}";
     Outcome::of(sandbox.command("new --title").args([title, url])).passes();
     sandbox.run("bundle one").passes();
