@@ -7,7 +7,7 @@ pub mod stress;
 pub mod test;
 
 use crate::problem::Problem;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ninebit_bundler::Workspace;
 use std::path::PathBuf;
 
@@ -35,10 +35,18 @@ fn choose<'w>(
     id: Option<&str>,
     bin: Option<&str>,
 ) -> Result<Problem<'w>> {
-    match id {
-        Some(id) => Problem::find(workspace, id),
-        None => Problem::of(workspace.binary(workspace.metadata.root_package(), bin)?),
+    if let Some(id) = id {
+        return Problem::find(workspace, id);
     }
+    let package = workspace.metadata.root_package();
+    let ids: Vec<String> =
+        Problem::all(workspace).into_iter().flatten().map(|problem| problem.settings.id).collect();
+    ensure!(
+        package.is_some() || bin.is_some() || ids.len() < 2,
+        "give a problem's id; there are: {}",
+        ids.join(", ")
+    );
+    Problem::of(workspace.binary(package, bin)?)
 }
 
 /// How this workspace's users call us. It goes by the sources, so a bundle's header does too.
