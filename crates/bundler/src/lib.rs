@@ -1,21 +1,14 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-// The stages, in the order in which a program goes through them.
-mod resolve;
-
-mod load;
-
+// The stages. `run_stages` below has their order.
 mod edition;
-
 mod expand;
-
-mod link;
-
-mod prune;
-
 mod format;
-
+mod link;
+mod load;
+mod prune;
+mod resolve;
 mod verify;
 
 // What the stages share.
@@ -98,8 +91,8 @@ fn run_stages(workspace: &Workspace, binary: Binary, options: &Options) -> Resul
     if program.crates.iter().any(|krate| krate.is_proc_macro()) {
         (options.progress)(Stage::Expanding);
     }
-    let proc_macros = expand::expand(&program, &mut sources, &mut files, dir)?;
-    let linked = link::link(&program, &sources, &proc_macros, &mut files)?;
+    let expansion = expand::expand(&program, &mut sources, &mut files, dir)?;
+    let linked = link::link(&program, &sources, &expansion, &mut files)?;
 
     let mut pruned = None;
     if options.prune && !linked.libraries.is_empty() {
@@ -120,6 +113,7 @@ fn run_stages(workspace: &Workspace, binary: Binary, options: &Options) -> Resul
     let verifier = verify::Verifier {
         program: &program,
         linked: &linked,
+        expansion: &expansion,
         files: &files,
         dir,
         builds: options.build,

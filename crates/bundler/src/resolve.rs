@@ -11,6 +11,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// Libraries to compile against in place of those that cargo built, by crate.
+pub type Substitutes = BTreeMap<usize, PathBuf>;
+
 pub struct Program<'w> {
     /// Each crate comes after those it depends on, so the binary is last.
     pub crates: Vec<Crate<'w>>,
@@ -110,7 +113,7 @@ impl Program<'_> {
     }
 
     /// The command that compiles a crate as cargo did, but against `substitutes` where there is one.
-    pub fn replay(&self, krate: &Crate, substitutes: &BTreeMap<usize, PathBuf>) -> Command {
+    pub fn replay(&self, krate: &Crate, substitutes: &Substitutes) -> Command {
         let mut command = self.rustc().command(krate.edition());
         let kind = if krate.target.is_bin() {
             "bin"

@@ -2,6 +2,7 @@
 
 use crate::edition::{self, ask_for_differences, changes_meaning, difference};
 use crate::error::Result;
+use crate::expand::Expansion;
 use crate::files::Files;
 use crate::link::Linked;
 use crate::resolve::{Crate, Program};
@@ -26,6 +27,7 @@ pub struct Executable {
 pub struct Verifier<'a> {
     pub program: &'a Program<'a>,
     pub linked: &'a Linked,
+    pub expansion: &'a Expansion,
     pub files: &'a Files,
     pub dir: &'a Path,
     /// Whether to make executables, or only to check.
@@ -181,34 +183,37 @@ impl Verifier<'_> {
     /// Covers what migration cannot see: newer libraries, and older macros expanded elsewhere.
     fn compare_editions(&self, bundle: &Source, libraries: &[(Span, &Crate)]) -> Result<()> {
         let edition = self.edition();
-        let is_unsure = |(span, krate): &&(Span, &Crate)| {
-            krate.edition() > edition
-                || (krate.edition() < edition && bundle.text[span.clone()].contains("macro_rules!"))
-        };
-        for other in BTreeSet::from_iter(
-            libraries.iter().filter(is_unsure).map(|(_, krate)| krate.edition()),
-        ) {
-            let mut command = self.command(other.min(edition));
-            command.args(["--emit=metadata", "--cap-lints=allow"]);
-            let report = compile(
-                ask_for_differences(&mut command, other.min(edition), other.max(edition)),
-                Path::new(FILE),
-            )?;
-            for (warning, offset) in report
-                .diagnostics
-                .iter()
-                .filter(|&warning| changes_meaning(warning))
-                .filter_map(|warning| Some((warning, report.offset(warning)?)))
-            {
-                if let Some((_, krate)) = libraries
+        let mut regions = libraries.to_vec();
+        regions.retain(|(span, krate)| {
+            krate.edition() > edition || bundle.text[span.clone()].contains("macro_rules!")
+        });
+        let makers: BTreeSet<(Origin, usize)> = self.expansion.pasted.iter().copied().collect();
+        let mut start = 0;
+        for run in bundle.origins.chunk_by(Origin::eq) {
+            let makers = makers.range((run[0], 0)..(run[0], usize::MAX));
+            regions.extend(
+                makers.map(|&(_, maker)| (start..start + run.len(), &self.program.crates[maker])),
+            );
+            start += run.len();
+        }
+        let others = BTreeSet::from_iter(regions.iter().map(|(_, krate)| krate.edition()));
+        for other in others.into_iter().filter(|&other| other != edition) {
+            let (older, newer) = (other.min(edition), other.max(edition));
+            let mut command = self.command(older);
+            ask_for_differences(
+                command.args(["--emit=metadata", "--cap-lints=allow"]),
+                older,
+                newer,
+            );
+            let report = compile(&mut command, Path::new(FILE))?;
+            for warning in report.diagnostics.iter().filter(|&warning| changes_meaning(warning)) {
+                let Some(offset) = report.offset(warning) else { continue };
+                if let Some((_, krate)) = regions
                     .iter()
                     .find(|(span, krate)| span.contains(&offset) && krate.edition() == other)
                 {
-                    return Err(self.files.refuse(
-                        bundle.origin(offset),
-                        difference(warning, krate, edition),
-                        edition::WAY_OUT,
-                    ));
+                    let cause = difference(warning, krate, edition);
+                    return Err(self.files.refuse(bundle.origin(offset), cause, edition::WAY_OUT));
                 }
             }
         }

@@ -1,21 +1,23 @@
 //! Checks a doubtful expansion: the crate must have the same MIR before and after.
 
+use super::crate_marker;
+use super::paste::Paster;
 use super::print::RENAME_INFIX;
-use super::{Job, crate_marker};
 use crate::error::Result;
 use crate::rustc::{compile, in_parallel, write};
 use crate::source::Source;
 
-pub fn means_the_same(job: &Job, expanded: &Source) -> Result<bool> {
-    let dir = job.program.workspace.scratch()?;
-    let versions = [("before", job.source), ("after", expanded)];
+pub fn means_the_same(paster: &Paster, expanded: &Source) -> Result<bool> {
+    let dir = paster.program.workspace.scratch()?;
+    let versions = [("before", paster.source), ("after", expanded)];
     let programs = in_parallel(&versions, |(name, source)| {
         let file = dir.path().join(format!("{name}.rs"));
         let output = file.with_extension("mir");
         write(&file, &source.text)?;
-        let mut command = job.program.replay(&job.program.crates[job.index], job.substitutes);
-        for (index, krate) in job.program.crates[..job.index].iter().enumerate() {
-            let library = job.substitutes.get(&index).unwrap_or(&krate.artifact);
+        let mut command =
+            paster.program.replay(&paster.program.crates[paster.krate], paster.substitutes);
+        for (index, krate) in paster.program.crates[..paster.krate].iter().enumerate() {
+            let library = paster.substitutes.get(&index).unwrap_or(&krate.artifact);
             command.arg(format!("--extern={}={}", crate_marker(index), library.display()));
         }
         // Cargo only checked the libraries, so code generation fails, but the MIR is written first.

@@ -1,28 +1,19 @@
 //! Turns a macro's output into readable text.
 
 use super::crate_marker;
-use super::record::Layout;
+use super::paste::Paster;
 use super::splice::Splice;
 use crate::error::Result;
-use crate::files::Files;
 use crate::format::indented;
 use crate::source::{Edits, Source, Span};
-use crate::syntax::{Kind, Macros, Spot, Token, flatten, lex, walk};
+use crate::syntax::{Kind, Spot, Token, flatten, lex, walk};
 use std::collections::HashSet;
 
 /// Between a local's name and its hygiene, where it had to be renamed.
 pub const RENAME_INFIX: &str = "_m";
 const PLACEHOLDER: &str = "__ninebit_block_";
 
-pub struct Printer<'a> {
-    pub layout: &'a Layout,
-    pub krate: usize,
-    pub source: &'a Source,
-    pub macros: &'a Macros<'a>,
-    pub files: &'a Files,
-}
-
-impl Printer<'_> {
+impl Paster<'_> {
     /// The text that replaces `span`. A block that went through unchanged keeps its layout and comments.
     pub fn print(&self, splice: &Splice, span: Span) -> Result<Source> {
         let original = self.files.lex(&self.source.slice(span.clone()))?;

@@ -2,6 +2,7 @@
 
 use super::fragments::needs_grouping;
 use crate::error::{Result, at_path};
+use crate::resolve::Program;
 use crate::source::{Source, Span, line_starts};
 use crate::syntax::{Kind, Token, TokenBuilder, lex, names};
 use serde::Deserialize;
@@ -76,7 +77,7 @@ pub enum MacroKind {
 
 pub struct Record {
     /// The proc macro's crate.
-    pub krate: String,
+    pub krate: usize,
     pub name: String,
     pub kind: MacroKind,
     /// A derive's own attributes.
@@ -107,11 +108,16 @@ enum EntryKind {
     Close,
 }
 
-pub fn read(log: &Path, layout: &Layout) -> Result<Vec<Record>> {
+pub fn read(log: &Path, layout: &Layout, program: &Program) -> Result<Vec<Record>> {
     let text = std::fs::read_to_string(log).map_err(at_path(log))?;
     let parse = |line| {
         let Line(krate, declaration, function, start, end, streams) =
             serde_json::from_str(line).map_err(std::io::Error::other).map_err(at_path(log))?;
+        let krate = program
+            .crates
+            .iter()
+            .position(|known| known.is_proc_macro() && known.name() == krate)
+            .unwrap_or_default();
         let declaration = lex(&declaration).unwrap_or_default();
         // `#[proc_macro_derive(Name, attributes(helper, ..))]`
         let words: Vec<&str> = names(&declaration).collect();

@@ -2,7 +2,7 @@
 
 use crate::error::{Result, at_path};
 use crate::files::Files;
-use crate::resolve::{Crate, Program};
+use crate::resolve::Program;
 use crate::rustc::{compile, write};
 use crate::source::{Edits, Source};
 use crate::syntax::{Attribute, Token, starts_with, walk};
@@ -22,7 +22,8 @@ pub struct Recorder {
     pub names_all: bool,
 }
 
-pub fn build(program: &Program, krate: &Crate, source: &Source, files: &Files) -> Result<Recorder> {
+pub fn build(program: &Program, index: usize, source: &Source, files: &Files) -> Result<Recorder> {
+    let krate = &program.crates[index];
     let (mut edits, mut names, mut names_all) = (Edits::default(), BTreeSet::new(), true);
     walk(&files.lex(source)?, |spot| {
         // A `doc` that a macro builds from a file's name would not find the file from here.

@@ -3,13 +3,13 @@
 //! A call in a `macro_rules!` body that uses the macro's arguments has no single output. Such a
 //! macro is expanded where it is called, which leaves plain calls.
 
+use super::attributes::{derive_attribute, under_conditions, without_attributes};
 use super::fragments::{Surroundings, stream, with_parentheses};
 use super::record::{MacroKind, Record};
 use super::rules;
 use crate::source::Span;
 use crate::syntax::{
-    Attribute, Call, Item, Kind, Macros, Spot, Token, flatten, items, names, span_of, split_commas,
-    starts_with,
+    Call, Kind, Macros, Spot, Token, flatten, names, span_of, split_commas, starts_with,
 };
 use std::collections::{HashMap, HashSet};
 use syn::parse::Parser;
@@ -26,6 +26,8 @@ pub struct Splice {
     pub nearby_names: HashSet<String>,
     /// Whether hygiene, grouping or a `macro_rules!` step went into it.
     pub is_doubtful: bool,
+    /// The proc macro crates that had a part in it.
+    pub makers: HashSet<usize>,
 }
 
 /// What to do with fragments in a proc macro's output.
@@ -56,6 +58,7 @@ pub struct Splicer<'a> {
     fragments: Fragments,
     hygienes: usize,
     is_doubtful: bool,
+    makers: HashSet<usize>,
     splices: Vec<Splice>,
     /// Where a proc macro is named but never ran.
     pub unexpanded: Vec<usize>,
@@ -82,6 +85,7 @@ impl<'a> Splicer<'a> {
             fragments: Fragments::Grouped,
             hygienes: 0,
             is_doubtful: false,
+            makers: HashSet::new(),
             splices: Vec::new(),
             unexpanded: Vec::new(),
         };
@@ -106,6 +110,7 @@ impl<'a> Splicer<'a> {
     pub fn run(&mut self, tokens: &[Token], fragments: Fragments) -> Result<Vec<Splice>, Fault> {
         (self.fragments, self.hygienes, self.is_doubtful) = (fragments, 0, false);
         self.in_scope.clear();
+        self.makers.clear();
         self.expand(tokens, None, 0)?;
         Ok(std::mem::take(&mut self.splices))
     }
@@ -181,6 +186,7 @@ impl<'a> Splicer<'a> {
                 .map(String::from)
                 .collect(),
             is_doubtful,
+            makers: std::mem::take(&mut self.makers),
         });
         Vec::new()
     }
@@ -365,6 +371,7 @@ impl<'a> Splicer<'a> {
             });
         }
         found.iter().for_each(|&i| self.is_used[i] = true);
+        self.makers.insert(record.krate);
 
         let (recorded, own) =
             (without_attributes(&record.input, &|_| true), without_attributes(input, &|_| true));
@@ -405,46 +412,4 @@ fn overlap(a: &Span, b: &Span) -> bool {
 /// What identifies an input. Attributes are left out, since rustc takes some off before a macro runs.
 fn key(input: &[Token]) -> String {
     flatten(&without_attributes(input, &|_| true)).map(|token| token.text.as_str()).collect()
-}
-
-fn without_attributes(mut tokens: &[Token], is_dropped: &dyn Fn(Attribute) -> bool) -> Vec<Token> {
-    let mut kept = Vec::new();
-    while let Some(token) = tokens.first() {
-        // An attribute that a macro still has to fill in keeps its call from matching any record.
-        let is_template =
-            |attribute: &Attribute| flatten(attribute.tokens).any(|token| token.is("$"));
-        let dropped = Attribute::at(tokens)
-            .filter(|&attribute| is_dropped(attribute) && !is_template(&attribute));
-        kept.extend(
-            dropped
-                .is_none()
-                .then(|| token.with_children(without_attributes(&token.children, is_dropped))),
-        );
-        tokens = &tokens[dropped.map_or(1, |attribute| attribute.tokens.len())..];
-    }
-    kept
-}
-
-/// The `#[derive]` with just these paths, or nothing.
-fn derive_attribute(attribute: Attribute, paths: &[&[Token]]) -> Vec<Token> {
-    let ([pound, brackets], [word, list], [_, ..]) = (attribute.tokens, attribute.content(), paths)
-    else {
-        return Vec::new();
-    };
-    let list = list.with_children(paths.join(&Token::new(Kind::Punct, ",", list.span.clone())));
-    vec![pound.clone(), brackets.with_children(vec![word.clone(), list])]
-}
-
-/// Puts the `cfg`s among `attributes` on each item of a macro's output, or on the block of its statements.
-fn under_conditions(attributes: &[Token], output: Vec<Token>) -> Vec<Token> {
-    let conditions = without_attributes(attributes, &|attribute| !attribute.is("cfg"));
-    let items: Vec<Item> = items(&output).into_iter().map(|(_, item)| item).collect();
-    if conditions.is_empty() {
-        output
-    } else if items.iter().map(|item| item.tokens.len()).sum::<usize>() == output.len() {
-        items.iter().flat_map(|item| [&conditions, item.tokens].concat()).collect()
-    } else {
-        [conditions, vec![Token { children: output, ..Token::new(Kind::Group, "{", 0..0) }]]
-            .concat()
-    }
 }

@@ -7,7 +7,7 @@ mod paths;
 mod positions;
 
 use crate::error::Result;
-use crate::expand::{ProcMacros, crate_marker};
+use crate::expand::{Expansion, crate_marker};
 use crate::files::Files;
 use crate::resolve::{Crate, Program};
 use crate::source::{Edits, Source};
@@ -34,7 +34,7 @@ struct Linker<'a> {
 pub fn link(
     program: &Program,
     sources: &[Source],
-    proc_macros: &ProcMacros,
+    expansion: &Expansion,
     files: &mut Files,
 ) -> Result<Linked> {
     let tokens = files.lex_all(sources)?;
@@ -45,7 +45,7 @@ pub fn link(
     };
     let mut scopes =
         Scopes::new(tokens.iter().map(Vec::as_slice).zip(program.crates.iter().map(externs)));
-    for (&krate, names) in proc_macros {
+    for (&krate, names) in &expansion.offered {
         names.iter().for_each(|name| scopes.define(krate, name, Def::ProcMacro, None));
     }
     let modules = name_modules(program, &scopes);

@@ -1,7 +1,7 @@
 //! Works out which units the solution reaches.
 
 use super::ir::Executed;
-use super::unit::{Role, Selection, Unit, UnitId, Units};
+use super::unit::{Names, Role, Selection, Unit, UnitId, Units};
 use crate::syntax::Def;
 use std::collections::{HashMap, HashSet};
 
@@ -45,18 +45,10 @@ struct Reach<'a> {
     is_unchecked: Vec<bool>,
     /// For each name, the kept units that mention it.
     mentioners: HashMap<&'a str, Vec<UnitId>>,
-    /// The names of the types and traits that the program itself declares.
-    own_types: HashSet<&'a str>,
 }
 
 impl<'a> Reach<'a> {
     fn new(units: &'a Units<'a>, evidence: Option<&'a Evidence>) -> Reach<'a> {
-        let declared = units.all.iter().flat_map(|unit| match &unit.role {
-            Role::Data | Role::Trait | Role::Named => vec![unit.name],
-            Role::Opaque { declares, .. } => declares.iter().copied().collect(),
-            _ => Vec::new(),
-        });
-        let own_types = declared.filter(|name| name.starts_with(char::is_uppercase)).collect();
         let is_unchecked = (0..units.all.len())
             .map(|id| evidence.is_none_or(|evidence| evidence.unchecked.contains(&id)))
             .collect();
@@ -66,7 +58,6 @@ impl<'a> Reach<'a> {
             is_kept: vec![false; units.all.len()],
             is_unchecked,
             mentioners: HashMap::new(),
-            own_types,
         }
     }
 
@@ -143,18 +134,7 @@ impl<'a> Reach<'a> {
                 self.is_import_wanted(unit, *is_public || parent_is_kept, *is_public, targets)
             }
             Role::Opaque { declares, words, .. } => {
-                let mut related = words.iter().filter(|word| {
-                    by_names && (self.own_types.contains(*word) || !unit.requires.is_empty())
-                });
-                let is_used = |name: &&str| {
-                    self.is_mentioned(name, |by| {
-                        by_names
-                            || name.starts_with(char::is_uppercase)
-                            || self.may_call_anything(by)
-                    })
-                };
-                declares.iter().any(is_used)
-                    || related.any(|name| self.is_mentioned(name, |_| true))
+                self.is_opaque_wanted(unit, by_names, declares, words)
             }
         };
         is_wanted
@@ -195,7 +175,8 @@ impl<'a> Reach<'a> {
     /// `Copy` changes what moves mean, and constants and markers work at compile time.
     fn matters_without_running(&self, unit: &Unit, is_local: bool) -> bool {
         let roles = || unit.children.iter().map(|&child| &self.units.all[child].role);
-        let is_copy = |other: &Unit| {
+        let is_copy = |&other: &UnitId| {
+            let other = &self.units.all[other];
             other.name == "Copy"
                 && other.requires == unit.requires
                 && other.template == unit.template
@@ -204,7 +185,8 @@ impl<'a> Reach<'a> {
             roles().any(|role| matches!(role, Role::ImplItem { is_function: false }));
         let has_function = roles().any(|role| matches!(role, Role::ImplItem { is_function: true }));
         (is_local && (has_constant || !has_function))
-            || (matches!(unit.name, "Copy" | "Clone") && self.units.all.iter().any(is_copy))
+            || (matches!(unit.name, "Copy" | "Clone")
+                && self.units.mentioning("Copy").iter().any(is_copy))
     }
 
     /// The item of the program's own trait that an impl's item implements.
@@ -238,6 +220,25 @@ impl<'a> Reach<'a> {
         !can_be_judged || !may_be_override
     }
 
+    /// By names alone, it may hold an impl for any of the program's types or traits that it names.
+    fn is_opaque_wanted(
+        &self,
+        unit: &Unit,
+        by_names: bool,
+        declares: &Names,
+        words: &Names,
+    ) -> bool {
+        let is_used = |name: &&str| {
+            self.is_mentioned(name, |by| {
+                by_names || name.starts_with(char::is_uppercase) || self.may_call_anything(by)
+            })
+        };
+        let is_in_impl = !unit.requires.is_empty();
+        let is_related =
+            |word: &&str| (is_in_impl || self.units.own_types.contains(word)) && is_used(word);
+        declares.iter().any(is_used) || (by_names && words.iter().any(is_related))
+    }
+
     fn is_import_wanted(
         &self,
         unit: &Unit,
@@ -260,20 +261,19 @@ impl<'a> Reach<'a> {
                 || other.template.is_some()
         };
         let can_see = |by: UnitId| is_public || is_inside(&self.units.all[by]);
-        // A trait's import gives its methods without being named.
+        // A trait's import gives its methods without being named. One that only dropped code names is
+        // more likely a type's.
         let may_be_trait = || match own[..] {
             [] => {
-                let is_named = |other: &Unit| {
-                    other.mentions.contains(unit.name)
-                        && is_inside(other)
-                        && !matches!(other.role, Role::Import { .. })
+                let mut users =
+                    self.units.mentioning(unit.name).iter().map(|&other| &self.units.all[other]);
+                let mut is_named = || {
+                    users
+                        .any(|other| is_inside(other) && !matches!(other.role, Role::Import { .. }))
                 };
                 let is_type =
                     unit.mentions.iter().any(|segment| segment.starts_with(char::is_uppercase));
-                is_type
-                    && (self.evidence.is_none()
-                        || unit.name == "_"
-                        || !self.units.all.iter().any(is_named))
+                is_type && (self.evidence.is_none() || unit.name == "_" || !is_named())
             }
             _ => own.iter().any(|&target| {
                 self.is_kept[target] && matches!(self.units.all[target].role, Role::Trait)

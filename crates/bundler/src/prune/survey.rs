@@ -8,7 +8,7 @@ use crate::syntax::{
     Def, Item, ItemKind, Kind, Macros, ModuleId, Scopes, Token, UseTree, items, names, span_of,
     split_commas, walk,
 };
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 /// They make an item matter without anything naming it.
 const LINKER_ATTRIBUTES: [&str; 6] =
@@ -16,13 +16,9 @@ const LINKER_ATTRIBUTES: [&str; 6] =
 
 pub fn survey<'t>(tokens: &'t Vec<Token>, linked: &'t Linked) -> Units<'t> {
     let scopes = Scopes::new([(&tokens[..], BTreeMap::new())]);
-    let units = Units {
-        all: Vec::new(),
-        source: &linked.source,
-        scopes,
-        by_anchor: HashMap::new(),
-        removals: Vec::new(),
-    };
+    let (all, by_anchor, removals, by_mention, own_types) = Default::default();
+    let units =
+        Units { all, source: &linked.source, scopes, by_anchor, removals, by_mention, own_types };
     let mut survey = Survey { units, macros: Macros::index(std::slice::from_ref(tokens)) };
     for (previous_end, item) in items(tokens) {
         let in_library = item.kind == ItemKind::Module
@@ -33,7 +29,17 @@ pub fn survey<'t>(tokens: &'t Vec<Token>, linked: &'t Linked) -> Units<'t> {
             Place { parent: None, template: None, module: 0, in_library },
         );
     }
-    survey.units
+    let mut units = survey.units;
+    for (id, unit) in units.all.iter().enumerate() {
+        unit.mentions.iter().for_each(|name| units.by_mention.entry(name).or_default().push(id));
+        match &unit.role {
+            Role::Data | Role::Trait | Role::Named => units.own_types.extend([unit.name]),
+            Role::Opaque { declares, .. } => units.own_types.extend(declares),
+            _ => {}
+        }
+    }
+    units.own_types.retain(|name| name.starts_with(char::is_uppercase));
+    units
 }
 
 struct Survey<'t> {

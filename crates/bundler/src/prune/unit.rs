@@ -79,6 +79,9 @@ pub struct Units<'t> {
     pub scopes: Scopes<'t>,
     pub by_anchor: HashMap<usize, UnitId>,
     pub removals: Vec<Removal<'t>>,
+    pub by_mention: HashMap<&'t str, Vec<UnitId>>,
+    /// The names of the types and traits that the program itself declares.
+    pub own_types: Names<'t>,
 }
 
 impl Units<'_> {
@@ -92,6 +95,10 @@ impl Units<'_> {
             Def::Type(anchor) | Def::Value(anchor) | Def::Macro(anchor) => self.at(anchor),
             Def::ProcMacro | Def::Unknown => None,
         }
+    }
+
+    pub fn mentioning(&self, name: &str) -> &[UnitId] {
+        self.by_mention.get(name).map_or(&[], Vec::as_slice)
     }
 
     pub fn required_by(&self, unit: &Unit) -> impl Iterator<Item = UnitId> {

@@ -1,0 +1,48 @@
+//! Taking attributes off tokens, and putting them on a macro's output.
+
+use crate::syntax::{Attribute, Item, Kind, Token, flatten, items};
+
+pub fn without_attributes(
+    mut tokens: &[Token],
+    is_dropped: &dyn Fn(Attribute) -> bool,
+) -> Vec<Token> {
+    let mut kept = Vec::new();
+    while let Some(token) = tokens.first() {
+        // An attribute that a macro still has to fill in keeps its call from matching any record.
+        let is_template =
+            |attribute: &Attribute| flatten(attribute.tokens).any(|token| token.is("$"));
+        let dropped = Attribute::at(tokens)
+            .filter(|&attribute| is_dropped(attribute) && !is_template(&attribute));
+        kept.extend(
+            dropped
+                .is_none()
+                .then(|| token.with_children(without_attributes(&token.children, is_dropped))),
+        );
+        tokens = &tokens[dropped.map_or(1, |attribute| attribute.tokens.len())..];
+    }
+    kept
+}
+
+/// The `#[derive]` with just these paths, or nothing.
+pub fn derive_attribute(attribute: Attribute, paths: &[&[Token]]) -> Vec<Token> {
+    let ([pound, brackets], [word, list], [_, ..]) = (attribute.tokens, attribute.content(), paths)
+    else {
+        return Vec::new();
+    };
+    let list = list.with_children(paths.join(&Token::new(Kind::Punct, ",", list.span.clone())));
+    vec![pound.clone(), brackets.with_children(vec![word.clone(), list])]
+}
+
+/// Puts the `cfg`s among `attributes` on each item of a macro's output, or on the block of its statements.
+pub fn under_conditions(attributes: &[Token], output: Vec<Token>) -> Vec<Token> {
+    let conditions = without_attributes(attributes, &|attribute| !attribute.is("cfg"));
+    let items: Vec<Item> = items(&output).into_iter().map(|(_, item)| item).collect();
+    if conditions.is_empty() {
+        output
+    } else if items.iter().map(|item| item.tokens.len()).sum::<usize>() == output.len() {
+        items.iter().flat_map(|item| [&conditions, item.tokens].concat()).collect()
+    } else {
+        [conditions, vec![Token { children: output, ..Token::new(Kind::Group, "{", 0..0) }]]
+            .concat()
+    }
+}
