@@ -65,6 +65,8 @@ pub fn migrate(
         let reports: Vec<Report> = reports.into_iter().collect::<Result<_>>()?;
         files.require_success(&reports[0], source, "the library does not compile as one file")?;
         let mut edits = fixes(source, &reports, krate, edition, files);
+        let macros = Macros::index(std::slice::from_ref(&tokens));
+        let stringifying = macros.stringifying();
         // No lint reports that `$p:pat` takes `a | b` from 2021 on.
         walk(&tokens, |spot| {
             if krate.edition() < Edition::E2021
@@ -72,6 +74,14 @@ pub fn migrate(
                 && is_fragment(spot, "pat")
             {
                 edits.replace(spot.token().span.clone(), "pat_param");
+            }
+            let is_new_keyword = edition >= Edition::E2024 && spot.token().is("gen");
+            if is_new_keyword
+                && spot.ancestors().filter_map(Spot::callee).any(|name| stringifying.contains(name))
+            {
+                let cause =
+                    "`gen` is a keyword in edition 2024, and this macro would print `r#gen`";
+                files.hazard(source.origin(spot.token().span.start), cause, WAY_OUT);
             }
         });
         *source = source.edited(edits);

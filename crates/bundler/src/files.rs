@@ -84,8 +84,7 @@ impl Files {
     pub fn require_success(&self, report: &Report, source: &Source, what: &str) -> Result<()> {
         let Some((message, offset)) = report.failure() else { return Ok(()) };
         let origin = offset.map_or(Origin::GLUE, |offset| source.origin(offset));
-        let way_out =
-            "write this more plainly: with no macro that makes a `mod`, a file name or a path";
+        let way_out = "the crates now share one file: spell out the type or path here, or what a macro makes of it";
         Err(self.refuse(origin, format!("{what}: {message}"), way_out))
     }
 

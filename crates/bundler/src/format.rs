@@ -21,7 +21,9 @@ pub fn format(source: &Source, files: &Files) -> Result<Source> {
         let body = open + 1..close + usize::from(line_at(last.span.end - 1) == close);
         let first_lines = spot.token().children.iter().map(|token| line_at(token.span.start));
         if let Some(least) = first_lines.filter(|line| body.contains(line)).map(width).min() {
-            let shift = width(open) + shifts[open] + INDENT as isize - least;
+            let deeper = width(open) + INDENT as isize - least;
+            let shift = shifts[open]
+                + if source.is_untouched(spot.token().span.clone()) { 0 } else { deeper };
             shifts[body].fill(shift);
         }
     });
@@ -41,8 +43,13 @@ pub fn format(source: &Source, files: &Files) -> Result<Source> {
             let is_gap = previous.is_empty()
                 || previous.ends_with('{')
                 || content(line + 1).starts_with('}');
-            let follows_gap = content(line + 1).is_empty();
-            edits.delete(start..if is_gap || follows_gap { next } else { next - 1 });
+            let around = source.text[..start].trim_end().len().saturating_sub(1)
+                ..source.with_space(start..start).end + 1;
+            if !source.is_untouched(around) {
+                edits.delete(
+                    start..if is_gap || content(line + 1).is_empty() { next } else { next - 1 },
+                );
+            }
             continue;
         }
         previous = content(line);

@@ -60,6 +60,13 @@ impl Source {
         *self.origins.get(offset).or(self.origins.last()).unwrap_or(&Origin::GLUE)
     }
 
+    /// Whether the span stands just so in one file.
+    pub fn is_untouched(&self, span: Span) -> bool {
+        self.origins.get(span).is_some_and(|origins| {
+            origins.windows(2).all(|pair| pair[0].0.checked_add(1) == Some(pair[1].0))
+        })
+    }
+
     /// The white space that starts the line of `offset`.
     pub fn indentation(&self, offset: usize) -> &str {
         let line = &self.text[self.text[..offset].rfind('\n').map_or(0, |i| i + 1)..];
@@ -144,6 +151,17 @@ impl Edits {
 
     pub fn delete(&mut self, span: Span) {
         self.replace(span, Source::default());
+    }
+
+    /// A copy of the edits within a span, for that span's own text.
+    pub fn within(&self, outer: &Span) -> Edits {
+        let inside =
+            self.0.iter().filter(|(span, _)| outer.start <= span.start && span.end <= outer.end);
+        Edits(
+            inside
+                .map(|(span, new)| (span.start - outer.start..span.end - outer.start, new.clone()))
+                .collect(),
+        )
     }
 
     pub fn is_empty(&self) -> bool {

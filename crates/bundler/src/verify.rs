@@ -8,7 +8,7 @@ use crate::link::Linked;
 use crate::resolve::{Crate, Program};
 use crate::rustc::{Inputs, Report, compile, in_parallel, lint, write};
 use crate::source::{Edits, Origin, Source, Span};
-use crate::syntax::{ItemKind, items};
+use crate::syntax::{ItemKind, items, walk};
 use cargo_metadata::Edition;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -206,6 +206,9 @@ impl Verifier<'_> {
                 newer,
             );
             let report = compile(&mut command, Path::new(FILE))?;
+            if !report.succeeded && other == Edition::E2018 {
+                self.refuse_by_eye(bundle, &regions)?;
+            }
             for warning in report.diagnostics.iter().filter(|&warning| changes_meaning(warning)) {
                 let Some(offset) = report.offset(warning) else { continue };
                 if let Some((_, krate)) = regions
@@ -218,6 +221,29 @@ impl Verifier<'_> {
             }
         }
         Ok(())
+    }
+
+    /// With no lint to ask, an edition 2018 macro's `.into_iter()` could be an array's.
+    fn refuse_by_eye(&self, bundle: &Source, regions: &[(Span, &Crate)]) -> Result<()> {
+        let mut found = None;
+        walk(&self.files.lex(bundle)?, |spot| {
+            let at = spot.token().span.start;
+            let is_pasted = || bundle.origin(at) == bundle.origin(at + 1);
+            let is_old = || {
+                regions
+                    .iter()
+                    .any(|(span, krate)| span.contains(&at) && krate.edition() == Edition::E2018)
+            };
+            if spot.follows(&[".", "into_iter"])
+                && is_old()
+                && (is_pasted() || spot.enclosing_definition().is_some())
+            {
+                found = Some(bundle.origin(at));
+            }
+        });
+        let cause =
+            "this macro has edition 2018, where `.into_iter()` on an array gives references";
+        found.map_or(Ok(()), |at| Err(self.files.refuse(at, cause, edition::WAY_OUT)))
     }
 }
 

@@ -14,6 +14,8 @@ const LIKELY_TARGETS: [&str; 2] = ["x86_64-unknown-linux-gnu", "x86_64-pc-window
 const OTHER_TARGETS: [&str; 3] =
     ["i686-pc-windows-gnu", "aarch64-unknown-linux-gnu", "aarch64-apple-darwin"];
 const FLAGS: [&str; 2] = ["debug_assertions", "ONLINE_JUDGE"];
+/// The atom that stands for a variable which `option_env!` finds set.
+const VARIABLE: &str = "option_env!";
 const WORLD_LIMIT: usize = 16;
 
 /// The predicates of a text's `cfg`s.
@@ -35,6 +37,13 @@ impl Conditions {
                 Predicate::tokens_in(spot)
                     .map(|tokens| (Predicate::parse(tokens, text), tokens[0].span.start)),
             );
+            if spot.callee() == Some("option_env")
+                && let Some(name) = token.children.first().and_then(Token::string_value)
+            {
+                found
+                    .predicates
+                    .push((Predicate::Atom(Atom::new(VARIABLE, Some(&name))), token.span.start));
+            }
             let atom = || Atom::new(&token.text, None);
             let is_code = || {
                 spot.follows(&["."])
@@ -58,6 +67,9 @@ impl Conditions {
                     .extend((!in_cfg && spot.is_macro_argument()).then_some(token.span.start));
             }
         });
+        if !found.predicates.iter().any(|(predicate, _)| predicate.to_string().contains('$')) {
+            found.loose_atoms.clear();
+        }
         found
     }
 
@@ -102,9 +114,9 @@ impl World {
                 in_parallel(&[&LIKELY_TARGETS[..], &OTHER_TARGETS].concat(), on_target).concat(),
             );
         }
-        for atom in
-            conditions.atoms().filter(|atom| atom.value.is_none() || atom.name == "target_feature")
-        {
+        for atom in conditions.atoms().filter(|atom| {
+            atom.value.is_none() || ["target_feature", VARIABLE].contains(&atom.name.as_str())
+        }) {
             if !worlds.iter().any(|world| world.atoms.contains(atom)) {
                 worlds.push(World {
                     atoms: worlds[0].atoms.iter().chain([atom]).cloned().collect(),
@@ -140,6 +152,10 @@ impl World {
     pub fn configure<'c>(&self, command: &'c mut Command) -> &'c mut Command {
         let [debug, _] = FLAGS.map(|flag| Atom::new(flag, None));
         for atom in self.atoms.iter().filter(|&atom| *atom != debug) {
+            if let Some(variable) = atom.value.as_ref().filter(|_| atom.name == VARIABLE) {
+                command.env(variable, "1");
+                continue;
+            }
             let mut flag = atom.to_string();
             if needs_disguise(atom) {
                 flag[..1].make_ascii_uppercase();

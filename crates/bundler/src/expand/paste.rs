@@ -41,7 +41,11 @@ impl Paster<'_> {
             let mut edits = Edits::default();
             for splice in &splices {
                 let span = local(splice.span.start)..local(splice.span.end);
-                edits.replace(span.clone(), self.print(splice, span)?);
+                let original = self.source.slice(span.clone()).edited(edits.within(&span));
+                edits.replace(
+                    span.clone(),
+                    self.print(splice, &original, self.source.indentation(span.start))?,
+                );
                 pasted
                     .extend(splice.makers.iter().map(|&maker| (origin(splice.span.start), maker)));
             }

@@ -5,7 +5,7 @@ use super::paste::Paster;
 use super::splice::Splice;
 use crate::error::Result;
 use crate::format::indented;
-use crate::source::{Edits, Source, Span};
+use crate::source::{Edits, Source};
 use crate::syntax::{Kind, Spot, Token, flatten, lex, walk};
 use std::collections::HashSet;
 
@@ -14,15 +14,14 @@ pub const RENAME_INFIX: &str = "_m";
 const PLACEHOLDER: &str = "__ninebit_block_";
 
 impl Paster<'_> {
-    /// The text that replaces `span`. A block that went through unchanged keeps its layout and comments.
-    pub fn print(&self, splice: &Splice, span: Span) -> Result<Source> {
-        let original = self.files.lex(&self.source.slice(span.clone()))?;
-        let in_source = |block: &Token| span.start + block.span.start..span.start + block.span.end;
-        let has_layout = |block: &&Token| {
-            ["\n", "/*"].iter().any(|mark| self.source.text[in_source(block)].contains(mark))
+    /// The text that replaces `original`. A block that went through unchanged keeps its own.
+    pub fn print(&self, splice: &Splice, original: &Source, indentation: &str) -> Result<Source> {
+        let tokens = self.files.lex(original)?;
+        let is_worth_keeping = |block: &&Token| {
+            ["\n", "/*", "!"].iter().any(|mark| original.text[block.span.clone()].contains(mark))
         };
         let blocks: Vec<&Token> =
-            flatten(&original).filter(|token| token.is("{")).filter(has_layout).collect();
+            flatten(&tokens).filter(|token| token.is("{")).filter(is_worth_keeping).collect();
 
         let renamed = clashing_locals(splice);
         let spell = |blocks| self.spell(&splice.tokens, None, &renamed, blocks);
@@ -30,21 +29,23 @@ impl Paster<'_> {
             .pretty(&spell(&blocks))
             .or_else(|| self.pretty(&spell(&[])))
             .unwrap_or_else(|| spell(&[]));
-        let text = indented(&text.into(), self.source.indentation(span.start), self.files)?;
+        let text = indented(&text.into(), indentation, self.files)?;
 
         let mut edits = Edits::default();
         for group in flatten(&self.files.lex(&text)?) {
-            let number = group
-                .children
-                .first()
-                .and_then(|first| first.text.strip_prefix(PLACEHOLDER)?.parse::<usize>().ok());
-            let Some(block) = number.map(|number| in_source(blocks[number])) else { continue };
+            let number =
+                |first: &Token| first.text.strip_prefix(PLACEHOLDER)?.parse::<usize>().ok();
+            let Some(block) =
+                group.children.first().and_then(number).map(|number| blocks[number].span.clone())
+            else {
+                continue;
+            };
             let deeper = text
                 .indentation(group.span.end - 1)
-                .get(self.source.indentation(block.end - 1).len()..);
+                .get(original.indentation(block.end - 1).len()..);
             edits.replace(
                 group.span.clone(),
-                indented(&self.source.slice(block), deeper.unwrap_or(""), self.files)?,
+                indented(&original.slice(block), deeper.unwrap_or(""), self.files)?,
             );
         }
         Ok(text.edited(edits))

@@ -80,7 +80,7 @@ impl<'a> Splicer<'a> {
                 .filter(|name| !macros.is_defined(name) && !BUILT_IN_DERIVES.contains(name))
                 .collect(),
             inlined: HashSet::new(),
-            stringifying: macros.reaching(["stringify"]),
+            stringifying: macros.stringifying(),
             in_scope: Vec::new(),
             fragments: Fragments::Grouped,
             hygienes: 0,
@@ -174,8 +174,15 @@ impl<'a> Splicer<'a> {
     }
 
     fn note_splice(&mut self, spot: Spot, length: usize, tokens: &[Token]) -> Vec<Token> {
+        let (is_doubtful, makers) =
+            (std::mem::take(&mut self.is_doubtful), std::mem::take(&mut self.makers));
+        // Splices for the calls inside let a block that an attribute passes on keep its own text.
+        if spot.token().is("#") {
+            let (unexpanded, is_used) = (self.unexpanded.clone(), self.is_used.clone());
+            let _ = self.children(Spot { index: spot.index + length - 1, ..spot }, 0);
+            (self.unexpanded, self.is_used) = (unexpanded, is_used);
+        }
         let (before, after) = (spot.back(1).map(Spot::token), spot.rest().get(length));
-        let is_doubtful = std::mem::take(&mut self.is_doubtful);
         self.splices.push(Splice {
             span: span_of(&spot.rest()[..length]),
             tokens: with_parentheses(
@@ -186,7 +193,7 @@ impl<'a> Splicer<'a> {
                 .map(String::from)
                 .collect(),
             is_doubtful,
-            makers: std::mem::take(&mut self.makers),
+            makers,
         });
         Vec::new()
     }

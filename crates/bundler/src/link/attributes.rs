@@ -5,7 +5,7 @@ use crate::source::Edits;
 use crate::syntax::{Attribute, Spot, attributes, flatten, split_commas};
 
 /// They only steer documentation and warnings.
-const ADVICE: [&str; 7] = ["doc", "must_use", "warn", "deny", "forbid", "expect", "rustfmt"];
+const ADVICE: [&str; 6] = ["doc", "must_use", "warn", "deny", "forbid", "rustfmt"];
 /// They mean something only in a crate's root, and nothing that a bundle needs.
 const CRATE_ONLY: [&str; 6] =
     ["no_std", "no_builtins", "crate_type", "crate_name", "type_length_limit", "macro_use"];
@@ -17,7 +17,7 @@ impl Linker<'_> {
         let is_dropped = if is_on_crate && name == "recursion_limit" {
             true
         } else if self.is_library(krate) {
-            let is_for_clippy = name == "allow"
+            let is_for_clippy = matches!(name, "allow" | "expect")
                 && split_commas(attribute.arguments())
                     .all(|lint| lint[0].is("clippy") || lint[0].is("rustdoc"));
             let is_plain = || {
@@ -33,6 +33,9 @@ impl Linker<'_> {
         };
         if is_dropped {
             edits.delete(self.sources[krate].with_space(attribute.span()));
+        } else if attribute.is("expect") && self.is_library(krate) && !spot.is_macro_argument() {
+            // What it expected may be pruned.
+            edits.replace(attribute.content()[0].span.clone(), "allow");
         }
     }
 

@@ -3,7 +3,7 @@
 
 use super::Linker;
 use crate::source::Edits;
-use crate::syntax::{Def, Item, ItemKind, Spot, items, walk};
+use crate::syntax::{Def, Item, ItemKind, Kind, STANDARD_MACROS, Spot, items, span_of, walk};
 
 impl Linker<'_> {
     pub(super) fn export_macro(&self, krate: usize, spot: Spot, edits: &mut Edits) {
@@ -12,17 +12,21 @@ impl Linker<'_> {
         else {
             return;
         };
+        let is_generated = spot.enclosing_definition().is_some();
         let export = item.attributes.iter().find(|attribute| attribute.is("macro_export"));
-        let Some(export) =
-            export.filter(|_| spot.is_at_module_level() && spot.enclosing_definition().is_none())
+        let Some(export) = export.filter(|_| spot.is_at_module_level() || is_generated) else {
+            return;
+        };
+        let source = &self.sources[krate];
+        let Some(rules) = item.declaration.iter().position(|token| token.kind == Kind::Group)
         else {
             return;
         };
-        let (source, name) = (&self.sources[krate], &item.declaration[2].text);
+        let name = &source.text[span_of(&item.declaration[2..rules])];
         edits.delete(source.with_space(export.span()));
         if !export.arguments().is_empty() {
             // `local_inner_macros`
-            walk(&item.declaration[3..4], |inner| {
+            walk(&item.declaration[rules..=rules], |inner| {
                 if inner.call().is_some_and(|call| !call.has_path()) && !inner.is_quoted() {
                     edits.insert(inner.token().span.start, format!("${}::", self.root_path(krate)));
                 }
@@ -36,7 +40,8 @@ impl Linker<'_> {
         };
         let (mut conditions, newline) = (conditions_of(&item), line(&item));
         let mut module = self.scopes.module_of(krate, spot);
-        if module == krate && !self.shares_name(krate, name) {
+        // One that another macro makes lands wherever that is called, which is most often the root.
+        if is_generated || (module == krate && !self.shares_name(krate, name)) {
             return edits
                 .insert(item.span().end, format!("{newline}{conditions}pub(crate) use {name};"));
         }
@@ -78,7 +83,11 @@ impl Linker<'_> {
 
     /// The path of just the macro, if the library's root has one of this name.
     pub(super) fn exported_macro_path(&self, library: usize, name: &str) -> Option<String> {
-        self.scopes.lookup(library, name).iter().find(|def| matches!(def, Def::Macro(_)))?;
+        let is_standard =
+            || STANDARD_MACROS.iter().any(|standard| self.macros.aliases(standard).contains(name));
+        let is_macro =
+            |def: &&Def| matches!(def, Def::Macro(_)) || (**def == Def::Unknown && is_standard());
+        self.scopes.lookup(library, name).iter().find(is_macro)?;
         let is_own = self
             .macros
             .definitions

@@ -3,9 +3,10 @@
 use super::{Linker, after_inner_attributes};
 use crate::source::{Edits, Source};
 use crate::syntax::{
-    Def, Item, ItemKind, Leaf, ModuleId, Spot, Token, UseTree, items, names, span_of, walk,
+    Def, Item, ItemKind, Leaf, ModuleId, STANDARD_MACROS, Spot, Token, UseTree, items, names,
+    span_of, walk,
 };
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 impl Linker<'_> {
     /// Gives each module the crates, and the macros of `#[macro_use]` crates, that it may name.
@@ -34,7 +35,9 @@ impl Linker<'_> {
                 );
             }
             let macros = macros.iter().filter(|(name, _)| {
-                is_wanted(name) && !has(name, |def| matches!(def, Def::Macro(_)))
+                is_wanted(name)
+                    && !has(name, |def| matches!(def, Def::Macro(_)))
+                    && !self.has_own_macro(id, name)
             });
             lines.extend(macros.map(|(name, path)| import(path, name)));
 
@@ -68,28 +71,21 @@ impl Linker<'_> {
         module == self.program.binary() && path.strip_prefix("crate::") == Some(name)
     }
 
-    /// The names and paths of the macros that `#[macro_use] extern crate` gives the whole crate.
-    fn macro_use_imports(&self, krate: usize) -> Vec<(&str, String)> {
-        let mut imports = Vec::new();
-        for (_, item) in items(&self.tokens[krate])
-            .into_iter()
-            .filter(|(_, item)| item.kind == ItemKind::ExternCrate)
-        {
+    /// The paths, by name, of the macros that `#[macro_use] extern crate` gives the whole crate.
+    fn macro_use_imports(&self, krate: usize) -> BTreeMap<&str, String> {
+        let mut imports = BTreeMap::new();
+        let declarations = items(&self.tokens[krate]).into_iter().map(|(_, item)| item);
+        for item in declarations.filter(|item| item.kind == ItemKind::ExternCrate) {
             let attribute = item.attributes.iter().find(|attribute| attribute.is("macro_use"));
             let def = self.scopes.modules[krate].externs.get(item.declaration[2].name());
             let (Some(attribute), Some(&Def::Module(library))) = (attribute, def) else { continue };
-            let mut candidates: BTreeSet<&str> = names(attribute.arguments()).collect();
+            let mut candidates: Vec<&str> = names(attribute.arguments()).collect();
             if candidates.is_empty() {
+                let known = self.macros.definitions.iter().map(|definition| definition.name);
                 candidates.extend(
-                    self.macros
-                        .definitions
-                        .iter()
-                        .flat_map(|definition| self.macros.aliases(definition.name)),
+                    known.chain(STANDARD_MACROS).flat_map(|name| self.macros.aliases(name)),
                 );
             }
-            candidates.retain(|&name| {
-                !self.macros.definitions.iter().any(|own| own.krate == krate && own.name == name)
-            });
             imports.extend(
                 candidates
                     .into_iter()
@@ -97,6 +93,29 @@ impl Linker<'_> {
             );
         }
         imports
+    }
+
+    /// Whether a `macro_rules!` of the crate's own is in scope wherever the module has its name.
+    fn has_own_macro(&self, module: ModuleId, name: &str) -> bool {
+        let module = &self.scopes.modules[module];
+        let own = || {
+            self.macros
+                .definitions
+                .iter()
+                .filter(|own| own.krate == module.krate && own.name == name)
+        };
+        let is_covered = |token: &Token| own().any(|own| own.scope.contains(&token.span.start));
+        let mut calls = Vec::new();
+        walk(module.tokens, |spot| {
+            let is_in_child = || spot.ancestors().any(|group| group.module_name().is_some());
+            calls.extend((spot.callee() == Some(name) && !is_in_child()).then(|| spot.token()));
+        });
+        // With no call in sight, another macro may still make one anywhere.
+        if calls.is_empty() {
+            module.tokens.last().is_some_and(is_covered)
+        } else {
+            calls.into_iter().all(is_covered)
+        }
     }
 
     /// A `pub use` cannot pass on what is now private to the bundle: a crate's root or a macro.

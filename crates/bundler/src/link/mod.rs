@@ -11,7 +11,7 @@ use crate::expand::{Expansion, crate_marker};
 use crate::files::Files;
 use crate::resolve::{Crate, Program};
 use crate::source::{Edits, Source};
-use crate::syntax::{Def, Macros, Scopes, Token, attributes, names, walk};
+use crate::syntax::{Def, Macros, STANDARD_MACROS, Scopes, Token, attributes, names, walk};
 use std::collections::BTreeMap;
 
 /// The whole program as one crate.
@@ -157,8 +157,13 @@ impl Linker<'_> {
         let binary = self.program.binary();
         let mut own =
             self.macros.definitions.iter().filter(|definition| definition.krate == binary);
-        if own.any(|definition| {
-            self.macros.callers(definition.name).iter().any(|&caller| caller != binary)
+        // A standard macro's name may also reach its call as an argument.
+        let is_mentioned = |name| {
+            self.tokens[..binary].iter().any(|tokens| names(tokens).any(|other| other == name))
+        };
+        let is_called = |name| self.macros.callers(name).iter().any(|&caller| caller != binary);
+        if own.any(|own| {
+            is_called(own.name) || (STANDARD_MACROS.contains(&own.name) && is_mentioned(own.name))
         }) {
             after_inner_attributes(&self.tokens[binary]).unwrap_or(0)
         } else {

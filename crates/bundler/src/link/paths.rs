@@ -63,7 +63,7 @@ impl Linker<'_> {
         }
         let callees = || spot.ancestors().filter_map(Spot::callee);
         if definition.is_none() && callees().next().is_some() {
-            let stringifying = self.macros.reaching(["stringify"]);
+            let stringifying = self.macros.stringifying();
             if let Some(name) = callees().find(|name| stringifying.contains(name)) {
                 hazard(
                     format!(

@@ -6,8 +6,10 @@ use super::unit::{Names, Role, Selection, Unit, UnitId, Units};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 
 /// How closely a unit must fit an error.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Fit {
+    /// It stands in a kept module or impl, and the message names it.
+    Near,
     /// The message names it: for an impl, both its trait and its type.
     Message,
     /// The message and its notes do.
@@ -31,15 +33,19 @@ pub fn missing_units(
     let blamed = |fit: Fit| {
         let by_error = errors.iter().flat_map(|error| {
             let words = quoted_words(error, fit);
-            removed
-                .iter()
-                .copied()
-                .filter(move |&id| fits(units, &units.all[id], error, &words, fit))
+            let is_near =
+                |id: UnitId| units.all[id].parent.is_none_or(|parent| kept.contains(&parent));
+            removed.iter().copied().filter(move |&id| {
+                (fit != Fit::Near || is_near(id)) && fits(units, &units.all[id], error, &words, fit)
+            })
         });
         Some(Vec::from_iter(by_error)).filter(|blamed| !blamed.is_empty())
     };
     // Errors that follow from others often name nothing that was removed, so loose fits come last.
-    [Fit::Message, Fit::Notes, Fit::Loose].into_iter().find_map(blamed).unwrap_or_default()
+    [Fit::Near, Fit::Message, Fit::Notes, Fit::Loose]
+        .into_iter()
+        .find_map(blamed)
+        .unwrap_or_default()
 }
 
 fn fits(units: &Units, unit: &Unit, error: &Diagnostic, words: &Names, fit: Fit) -> bool {
@@ -86,7 +92,7 @@ fn fits(units: &Units, unit: &Unit, error: &Diagnostic, words: &Names, fit: Fit)
 /// The identifiers that an error has in backticks.
 fn quoted_words(error: &Diagnostic, fit: Fit) -> Names<'_> {
     let labels = error.spans.iter().filter_map(|span| span.label.as_ref());
-    let notes = error.children.iter().filter(|_| fit != Fit::Message).map(|note| &note.message);
+    let notes = error.children.iter().filter(|_| fit >= Fit::Notes).map(|note| &note.message);
     let quoted = labels
         .chain([&error.message])
         .chain(notes)

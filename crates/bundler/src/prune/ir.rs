@@ -1,12 +1,16 @@
-//! Reads LLVM IR: a fingerprint of all that `main` can reach, and the units that it comes from.
+//! Reads LLVM IR: a fingerprint of all that `main` can reach, and the functions among it.
 
-use super::unit::{Role, UnitId, Units};
-use crate::source::line_starts;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// The units that have code in the compiled program.
-pub type Executed = HashSet<UnitId>;
+/// An instantiated function. For one that a macro wrote, the line is in the macro's body.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Function<'a> {
+    /// Counted from 1.
+    pub line: usize,
+    pub name: &'a str,
+    pub symbol: &'a str,
+}
 
 #[derive(Default)]
 pub struct Ir<'a> {
@@ -48,10 +52,10 @@ impl<'a> Ir<'a> {
 
     /// Symbols are numbered in the order in which they are reached, because their names change
     /// when an impl before them is removed.
-    pub fn summarise(&self, file: &str, units: &Units) -> (u64, Executed) {
+    pub fn summarise(&self, file: &str) -> (u64, Vec<Function<'a>>) {
         let mut order: Vec<&str> = self.roots.iter().copied().collect();
         let mut numbers: HashMap<&str, usize> = order.iter().copied().zip(0..).collect();
-        let (mut hasher, mut own_code, mut done) = (DefaultHasher::new(), OwnCode::default(), 0);
+        let (mut hasher, mut functions, mut done) = (DefaultHasher::new(), Vec::new(), 0);
         while let Some(&symbol) = order.get(done) {
             let lines = &self.definitions[symbol];
             for line in lines {
@@ -65,24 +69,19 @@ impl<'a> Ir<'a> {
                     }
                 });
             }
-            self.note_source(lines, file, &mut own_code);
+            functions.extend(self.function(symbol, lines[0], file));
             done += 1;
         }
-        (hasher.finish(), own_code.units(units))
+        (hasher.finish(), functions)
     }
 
-    fn note_source(&self, lines: &[&'a str], file: &str, own_code: &mut OwnCode<'a>) -> Option<()> {
-        let debug_info = |line: &str| {
-            self.metadata.get(line.rsplit_once("!dbg ")?.1.split([' ', ',']).next()?).copied()
-        };
-        let function = debug_info(lines[0])?;
-        field(self.metadata.get(field(function, "file")?)?, "filename")
-            .filter(|name| name.trim_matches('"') == file)?;
-        let line_of = |node| field(node, "line")?.parse::<usize>().ok();
-        let name = field(function, "name")?.trim_matches('"').split('<').next()?;
-        own_code.functions.insert((line_of(function)?, name));
-        own_code.lines.extend(lines.iter().filter_map(|line| line_of(debug_info(line)?)));
-        Some(())
+    /// The function that starts with this line, if it comes from `file`.
+    fn function(&self, symbol: &'a str, definition: &str, file: &str) -> Option<Function<'a>> {
+        let node = self.metadata.get(definition.rsplit_once("!dbg ")?.1.split(' ').next()?)?;
+        let own_file = field(self.metadata.get(field(node, "file")?)?, "filename")?;
+        let name = field(node, "name")?.trim_matches('"').split('<').next()?;
+        let line = field(node, "line")?.parse().ok()?;
+        (own_file.trim_matches('"') == file).then_some(Function { line, name, symbol })
     }
 }
 
@@ -124,51 +123,4 @@ fn scan<'a>(line: &'a str, mut emit: impl FnMut(&'a str)) {
         (start, at) = (end, end);
     }
     emit(&line[start..]);
-}
-
-/// Where the reached code stands in the bundle. Lines count from 1.
-#[derive(Default)]
-struct OwnCode<'a> {
-    functions: BTreeSet<(usize, &'a str)>,
-    /// For a macro's output, this has the line of the call.
-    lines: BTreeSet<usize>,
-}
-
-impl OwnCode<'_> {
-    fn units(&self, units: &Units) -> Executed {
-        let starts = line_starts(&units.source.text);
-        let line = |offset| starts.partition_point(|&start| start <= offset);
-        let is_executed = |&id: &UnitId| {
-            let unit = &units.all[id];
-            let (first, last) = (line(unit.span.start), line(unit.span.end));
-            let has = |name| {
-                self.functions.range((first, "")..(last + 1, "")).any(|function| function.1 == name)
-            };
-            match unit.role {
-                Role::Function | Role::TraitItem { .. } | Role::ImplItem { .. } => has(unit.name),
-                Role::Opaque { .. } => self.lines.range(first..=last).next().is_some(),
-                Role::TraitImpl { .. } if unit.template.is_some() => {
-                    self.functions.range((first, "")..(last + 1, "")).next().is_some()
-                }
-                Role::TraitImpl { .. } => {
-                    unit.children.is_empty() && has(derived_method(unit.name))
-                }
-                _ => false,
-            }
-        };
-        (0..units.all.len()).filter(is_executed).collect()
-    }
-}
-
-fn derived_method(trait_name: &str) -> &str {
-    match trait_name {
-        "Clone" => "clone",
-        "Debug" => "fmt",
-        "Default" => "default",
-        "Hash" => "hash",
-        "Ord" => "cmp",
-        "PartialEq" => "eq",
-        "PartialOrd" => "partial_cmp",
-        _ => "",
-    }
 }

@@ -5,6 +5,7 @@
 //! compiles" is not enough, since a lost `Drop` or overriding method compiles too.
 
 mod blame;
+mod executed;
 mod ir;
 mod opaque;
 mod probe;

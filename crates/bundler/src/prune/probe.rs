@@ -1,6 +1,7 @@
 //! Compiles a selection in every world, and compares it with the program before pruning.
 
-use super::ir::{Executed, Ir};
+use super::executed::{Executed, executed_units};
+use super::ir::Ir;
 use super::reach::Evidence;
 use super::unit::{Role, Selection, Unit, UnitId, Units};
 use crate::error::{Result, at_path};
@@ -16,12 +17,11 @@ use std::path::{Path, PathBuf};
 const FILE: &str = "probe.rs";
 
 /// Unoptimised IR has a function for each one that is instantiated, and line tables tell which.
-const IR_FLAGS: [&str; 6] = [
+const IR_FLAGS: [&str; 5] = [
     "--emit=llvm-ir",
     "-Ccodegen-units=1",
     "-Cno-prepopulate-passes",
     "-Cdebuginfo=line-tables-only",
-    "-Ccollapse-macro-debuginfo=yes",
     "--cap-lints=allow",
 ];
 const LINTS: [&str; 3] = ["dead_code", "unused_imports", "unused_macros"];
@@ -67,6 +67,7 @@ impl<'a> Prober<'a> {
         conditions.predicates.retain(|(_, offset)| is_kept(offset));
         conditions.disguise(&mut text);
         make_private(&mut text, tokens, units);
+        start_lines(&mut text, units);
         let trial = |(index, world)| Trial {
             world,
             dir: scratch.join(format!("world{index}")),
@@ -76,14 +77,15 @@ impl<'a> Prober<'a> {
             World::all(&conditions, program.rustc()).into_iter().enumerate().map(trial).collect();
         let mut prober = Prober { program, units, text, trials };
 
+        let whole = blanked(&prober.text, units, &all_but_nameless_methods(units));
         // Code that nothing names need not compile in other worlds, or even in this one.
         let by_names = blanked(&prober.text, units, named);
         let compiled = in_parallel(&prober.trials, |trial| {
-            let whole = (trial.dir == prober.trials[0].dir)
-                .then(|| prober.compile(trial, &prober.text))
+            let first = (trial.dir == prober.trials[0].dir)
+                .then(|| prober.compile(trial, &whole))
                 .transpose()?;
-            whole
-                .filter(|whole| whole.ir.is_some())
+            first
+                .filter(|first| first.ir.is_some())
                 .map_or_else(|| prober.compile(trial, &by_names), Ok)
         });
         let mut compiled: Vec<Compiled> = compiled.into_iter().collect::<Result<_>>()?;
@@ -162,7 +164,10 @@ impl<'a> Prober<'a> {
             .then(|| std::fs::read_to_string(&output))
             .transpose()
             .map_err(at_path(&output))?;
-        let ir = listing.map(|listing| Ir::parse(&listing).summarise(FILE, self.units));
+        let ir = listing.as_deref().map(|listing| Ir::parse(listing).summarise(FILE));
+        let ir = ir.map(|(fingerprint, functions)| {
+            (fingerprint, executed_units(functions, self.units, text))
+        });
         Ok(Compiled { report, ir })
     }
 
@@ -182,6 +187,34 @@ impl<'a> Prober<'a> {
         };
         compiled.iter().map(flagged).reduce(|a, b| &a & &b).unwrap_or_default()
     }
+}
+
+/// A trait's method that nothing at all names cannot be called, but it has a slot in vtables, and
+/// so would show as a difference.
+fn all_but_nameless_methods(units: &Units) -> Selection {
+    let is_nameless = |unit: &Unit| {
+        matches!(unit.role, Role::TraitItem { is_function: true, .. })
+            && !unit.is_pinned
+            && units.mentioning(unit.name).is_empty()
+    };
+    let is_declared_by_solution =
+        |unit: &Unit| units.all.iter().any(|other| other.is_pinned && other.name == unit.name);
+    let stays = |&id: &UnitId| {
+        let declaration = &units.all[units.declaration(&units.all[id]).unwrap_or(id)];
+        !is_nameless(declaration) || is_declared_by_solution(declaration)
+    };
+    (0..units.all.len()).filter(stays).collect()
+}
+
+/// Debug info knows a function by its line, so each unit gets a line of its own where a space allows.
+fn start_lines(text: &mut String, units: &Units) {
+    let mut bytes = std::mem::take(text).into_bytes();
+    for unit in &units.all {
+        if let Some(space @ b' ') = bytes[..unit.span.start].last_mut() {
+            *space = b'\n';
+        }
+    }
+    *text = String::from_utf8_lossy(&bytes).into_owned();
 }
 
 /// What a `pub` item of the root leads to never counts as dead code, though nothing can use it.

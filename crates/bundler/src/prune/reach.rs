@@ -1,6 +1,6 @@
 //! Works out which units the solution reaches.
 
-use super::ir::Executed;
+use super::executed::Executed;
 use super::unit::{Names, Role, Selection, Unit, UnitId, Units};
 use crate::syntax::Def;
 use std::collections::{HashMap, HashSet};
@@ -70,7 +70,7 @@ impl<'a> Reach<'a> {
         units
             .required_by(unit)
             .chain(unit.parent)
-            .chain(self.declaration(unit))
+            .chain(self.units.declaration(unit))
             .for_each(|other| self.keep(other));
     }
 
@@ -96,8 +96,12 @@ impl<'a> Reach<'a> {
         if unit.is_pinned || self.evidence.is_some_and(|evidence| evidence.needed.contains(&id)) {
             return true;
         }
-        // In a macro's body, a lint speaks of one expansion only.
-        if self.is_executed(id) && (unit.template.is_some() || !self.is_unused(id)) {
+        // Whatever a lint says: it may speak of one expansion of a macro, or of a vtable's entry.
+        if self.is_executed(id)
+            && (!self.is_unused(id)
+                || unit.template.is_some()
+                || !matches!(unit.role, Role::Function))
+        {
             return true;
         }
         if self.is_unused(id) {
@@ -105,12 +109,16 @@ impl<'a> Reach<'a> {
         }
         let by_names = self.is_unchecked[id];
         let parent_is_kept = unit.parent.is_none_or(|parent| self.is_kept[parent]);
-        let is_mentioned = || self.is_mentioned(unit.name, |_| true);
         let is_wanted = match &unit.role {
             // In a macro's body it may have items that are no units, such as `fn $name`.
             Role::InherentImpl => unit.template.is_some(),
             Role::Attached => parent_is_kept,
-            Role::Data | Role::Trait | Role::Named | Role::Macro => is_mentioned(),
+            Role::Data | Role::Trait | Role::Named => {
+                self.is_mentioned(unit.name, |by| by_names || self.may_mean(by, id))
+            }
+            Role::Macro => {
+                self.is_mentioned(unit.name, |by| by_names || self.may_call_macro(by, unit.name))
+            }
             // A method can be called with no word of its trait, but then one of its impls is executed.
             Role::TraitItem { is_function, .. } => {
                 (by_names || parent_is_kept)
@@ -118,8 +126,11 @@ impl<'a> Reach<'a> {
                         by_names || !is_function || self.may_call_anything(by)
                     })
             }
-            Role::Module => self.is_mentioned(unit.name, |by| {
-                by_names || matches!(self.units.all[by].role, Role::Import { .. })
+            Role::Module => self.is_mentioned(unit.name, |by| match &self.units.all[by].role {
+                Role::Import { through, .. } => {
+                    by_names || through.iter().any(|&def| self.units.of(def) == Some(id))
+                }
+                _ => by_names,
             }),
             Role::Function => {
                 self.is_mentioned(unit.name, |by| by_names || self.may_call_anything(by))
@@ -130,7 +141,7 @@ impl<'a> Reach<'a> {
             Role::ImplItem { is_function } => {
                 parent_is_kept && self.is_impl_item_wanted(unit, *is_function && !by_names)
             }
-            Role::Import { is_public, targets } => {
+            Role::Import { is_public, targets, .. } => {
                 self.is_import_wanted(unit, *is_public || parent_is_kept, *is_public, targets)
             }
             Role::Opaque { declares, words, .. } => {
@@ -161,6 +172,28 @@ impl<'a> Reach<'a> {
         }
     }
 
+    /// Whether a unit that has the name of `id` may mean that one, and not another of the name.
+    fn may_mean(&self, by: UnitId, id: UnitId) -> bool {
+        let (user, name) = (&self.units.all[by], self.units.all[id].name);
+        let meanings = match &user.role {
+            Role::Import { through, .. } => through.clone(),
+            _ if self.units.source.text[user.span.clone()].contains(&format!("::{name}")) => {
+                return true;
+            }
+            _ => self.units.scopes.lookup(user.module, name),
+        };
+        meanings.is_empty()
+            || meanings.iter().any(|&def| self.units.of(def).is_none_or(|meant| meant == id))
+    }
+
+    /// A function of a macro's name is called without the `!`.
+    fn may_call_macro(&self, id: UnitId, name: &str) -> bool {
+        let unit = &self.units.all[id];
+        let is_function =
+            matches!(unit.role, Role::Function | Role::TraitItem { .. } | Role::ImplItem { .. });
+        !is_function || self.units.source.text[unit.span.clone()].contains(&format!("{name}!"))
+    }
+
     fn is_unused(&self, id: UnitId) -> bool {
         let mut enclosing = std::iter::successors(Some(id), |&id| self.units.all[id].parent);
         self.evidence.is_some_and(|evidence| {
@@ -189,22 +222,8 @@ impl<'a> Reach<'a> {
                 && self.units.mentioning("Copy").iter().any(is_copy))
     }
 
-    /// The item of the program's own trait that an impl's item implements.
-    fn declaration(&self, unit: &Unit) -> Option<UnitId> {
-        let parent = &self.units.all[unit.parent?];
-        let own_trait = parent
-            .requires
-            .first()
-            .filter(|_| matches!(parent.role, Role::TraitImpl { is_local: true }))?;
-        self.units.all[self.units.at(*own_trait)?]
-            .children
-            .iter()
-            .copied()
-            .find(|&item| self.units.all[item].name == unit.name)
-    }
-
     fn is_impl_item_wanted(&self, unit: &Unit, can_be_judged: bool) -> bool {
-        let may_be_override = match self.declaration(unit) {
+        let may_be_override = match self.units.declaration(unit) {
             Some(declaration) if !self.is_kept[declaration] => return false,
             Some(declaration) => {
                 matches!(
@@ -260,7 +279,15 @@ impl<'a> Reach<'a> {
                 || matches!(other.role, Role::Macro)
                 || other.template.is_some()
         };
-        let can_see = |by: UnitId| is_public || is_inside(&self.units.all[by]);
+        let leads_elsewhere = |by: UnitId| {
+            self.evidence.is_some()
+                && !own.is_empty()
+                && !own.iter().any(|&target| {
+                    self.units.all[target].name != unit.name || self.may_mean(by, target)
+                })
+        };
+        let can_see =
+            |by: UnitId| (is_public || is_inside(&self.units.all[by])) && !leads_elsewhere(by);
         // A trait's import gives its methods without being named. One that only dropped code names is
         // more likely a type's.
         let may_be_trait = || match own[..] {

@@ -65,7 +65,7 @@ impl<'t> Survey<'t> {
         anchor: usize,
         place: Place,
     ) -> UnitId {
-        let (units, Place { parent, template, .. }) = (&mut self.units, place);
+        let (units, Place { parent, template, module, .. }) = (&mut self.units, place);
         let id = units.all.len();
         let is_pinned = !place.in_library && units.source.origin(anchor) != Origin::GLUE;
         let (children, requires, mentions) = Default::default();
@@ -76,6 +76,7 @@ impl<'t> Survey<'t> {
             anchor,
             parent,
             children,
+            module,
             template,
             requires,
             mentions,
@@ -182,10 +183,10 @@ impl<'t> Survey<'t> {
     fn add_imports(&mut self, item: &Item<'t>, removal: Span, place: Place) {
         let tree = UseTree::of(item);
         for leaf in tree.leaves() {
-            let role = Role::Import {
-                is_public: !item.visibility.is_empty(),
-                targets: self.units.scopes.resolve(place.module, &leaf.path),
-            };
+            let resolve = |length| self.units.scopes.resolve(place.module, &leaf.path[..length]);
+            let (targets, through) =
+                (resolve(leaf.path.len()), (1..=leaf.path.len()).flat_map(resolve).collect());
+            let role = Role::Import { is_public: !item.visibility.is_empty(), targets, through };
             let id = self.add(
                 role,
                 leaf.binding.unwrap_or(""),

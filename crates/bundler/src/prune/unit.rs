@@ -1,7 +1,7 @@
 //! The pieces that can be removed one by one.
 
 use crate::source::{Source, Span, list_deletions};
-use crate::syntax::{Def, Scopes, UseTree};
+use crate::syntax::{Def, ModuleId, Scopes, UseTree};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// An index into [`Units::all`].
@@ -32,10 +32,11 @@ pub enum Role<'t> {
     ImplItem {
         is_function: bool,
     },
-    /// One leaf of a `use`. A glob has no name.
+    /// One leaf of a `use`, with what its path ends at and goes through. A glob has no name.
     Import {
         is_public: bool,
         targets: Vec<Def>,
+        through: Vec<Def>,
     },
     /// A macro call or a block whose items are not taken apart.
     Opaque {
@@ -55,6 +56,7 @@ pub struct Unit<'t> {
     pub anchor: usize,
     pub parent: Option<UnitId>,
     pub children: Vec<UnitId>,
+    pub module: ModuleId,
     /// The `macro_rules!` in whose body it stands, for all of that macro's expansions.
     pub template: Option<UnitId>,
     /// The anchors of what it is pointless without: an impl's trait, then its types.
@@ -99,6 +101,20 @@ impl Units<'_> {
 
     pub fn mentioning(&self, name: &str) -> &[UnitId] {
         self.by_mention.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The item of the program's own trait that an impl's item implements.
+    pub fn declaration(&self, unit: &Unit) -> Option<UnitId> {
+        let parent = &self.all[unit.parent?];
+        let own_trait = parent
+            .requires
+            .first()
+            .filter(|_| matches!(parent.role, Role::TraitImpl { is_local: true }))?;
+        self.all[self.at(*own_trait)?]
+            .children
+            .iter()
+            .copied()
+            .find(|&item| self.all[item].name == unit.name)
     }
 
     pub fn required_by(&self, unit: &Unit) -> impl Iterator<Item = UnitId> {

@@ -26,7 +26,8 @@ impl Leaf<'_> {
 }
 
 fn anchor(leaf: &[Token]) -> usize {
-    leaf[leaf.len() - 1].span.start
+    let path = leaf.split(|token| token.is("as")).next().unwrap_or(leaf);
+    path.last().unwrap_or(&leaf[0]).span.start
 }
 
 impl<'t> UseTree<'t> {

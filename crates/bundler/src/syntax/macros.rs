@@ -1,7 +1,27 @@
 //! An index, by name, of the program's `macro_rules!` macros and who may call them.
 
 use super::{Spot, Token, names, walk};
+use crate::source::Span;
 use std::collections::{HashMap, HashSet};
+
+/// The standard macros that programs replace with their own.
+pub const STANDARD_MACROS: [&str; 15] = [
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "dbg",
+    "debug_assert",
+    "eprint",
+    "eprintln",
+    "format",
+    "matches",
+    "panic",
+    "print",
+    "println",
+    "vec",
+    "write",
+    "writeln",
+];
 
 #[derive(Default)]
 pub struct Macros<'t> {
@@ -18,6 +38,8 @@ pub struct Definition<'t> {
     pub krate: usize,
     pub body: &'t Token,
     pub is_exported: bool,
+    /// Where it can be called by its bare name.
+    pub scope: Span,
 }
 
 impl<'t> Macros<'t> {
@@ -37,7 +59,24 @@ impl<'t> Macros<'t> {
                 for mentioned in names(&body.children).collect::<HashSet<_>>() {
                     self.leads_to.entry(mentioned).or_default().push(name);
                 }
-                self.definitions.push(Definition { name, krate, body, is_exported });
+                let lets_out = |group: &Spot| {
+                    let mut declarations =
+                        (2..=4).filter_map(|steps| group.back(steps)).flat_map(Spot::attributes);
+                    group.callee().is_some()
+                        || (group.module_name().is_some()
+                            && declarations.any(|attribute| attribute.is("macro_use")))
+                };
+                let end = spot
+                    .ancestors()
+                    .find(|group| !lets_out(group))
+                    .map_or(usize::MAX, |group| group.token().span.end);
+                self.definitions.push(Definition {
+                    name,
+                    krate,
+                    body,
+                    is_exported,
+                    scope: body.span.start..end,
+                });
             }
             [name, keyword, alias, ..] if keyword.is("as") && is_in_import(spot) => {
                 self.leads_to.entry(name.name()).or_default().push(alias.name());
@@ -71,6 +110,15 @@ impl<'t> Macros<'t> {
         closure(targets, |name| self.leads_to.get(name).cloned().unwrap_or_default())
     }
 
+    /// The macros that may turn their input into text for more than a debugging message.
+    pub fn stringifying(&self) -> HashSet<&str> {
+        let (debugging, printing) = (
+            self.reaching(["eprint", "eprintln"]),
+            self.reaching(["print", "println", "write", "writeln"]),
+        );
+        &self.reaching(["stringify"]) - &(&debugging - &printing)
+    }
+
     /// The crates in which a macro of this name may be expanded.
     pub fn callers(&self, name: &str) -> Vec<usize> {
         let reaching = self.reaching([name]);
@@ -80,8 +128,13 @@ impl<'t> Macros<'t> {
     /// The crates that plain `crate`, `cfg` and `env!` may mean in the body of a macro that
     /// `owner` exports: its callers, or `owner` if it has none.
     pub fn contexts(&self, name: &str, owner: usize) -> Vec<usize> {
-        let callers: Vec<_> =
-            self.callers(name).into_iter().filter(|&caller| caller >= owner).collect();
+        let has_own =
+            |krate| self.definitions.iter().any(|own| own.krate == krate && own.name == name);
+        let callers: Vec<_> = self
+            .callers(name)
+            .into_iter()
+            .filter(|&caller| caller == owner || (caller > owner && !has_own(caller)))
+            .collect();
         if callers.is_empty() { vec![owner] } else { callers }
     }
 }

@@ -12,7 +12,7 @@ mod token;
 
 pub use imports::{Leaf, UseTree};
 pub use item::{Attribute, Item, ItemKind, attributes, items};
-pub use macros::Macros;
+pub use macros::{Macros, STANDARD_MACROS};
 pub use scopes::{Def, ModuleId, Scopes};
 pub use spot::{Call, Spot, walk};
 pub use token::{

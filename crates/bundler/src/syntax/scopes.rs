@@ -7,6 +7,11 @@ use std::collections::{BTreeMap, HashMap};
 
 pub type ModuleId = usize;
 
+/// What `use std::*;` brings in that can start a path.
+const STANDARD_MODULES: &str = "alloc any array ascii borrow boxed cell char clone cmp collections \
+    convert default env error ffi fmt fs future hash hint io iter marker mem net num ops option os \
+    panic path pin process ptr rc result slice str string sync task thread time vec";
+
 /// What a name stands for. Offsets are those of the name in its definition.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Def {
@@ -55,6 +60,8 @@ pub struct Module<'t> {
 pub struct Scopes<'t> {
     pub modules: Vec<Module<'t>>,
     by_body: HashMap<(usize, usize), ModuleId>,
+    /// By crate and name, the macros that a plain `use name;` may mean.
+    macro_rules: HashMap<(usize, &'t str), usize>,
 }
 
 impl<'t> Scopes<'t> {
@@ -65,7 +72,7 @@ impl<'t> Scopes<'t> {
         let root =
             |(krate, (tokens, externs))| Module { krate, tokens, externs, ..Module::default() };
         let modules: Vec<_> = crates.into_iter().enumerate().map(root).collect();
-        let mut scopes = Scopes { modules, by_body: HashMap::new() };
+        let mut scopes = Scopes { modules, by_body: HashMap::new(), macro_rules: HashMap::new() };
         for krate in 0..scopes.modules.len() {
             walk(scopes.modules[krate].tokens, |spot| scopes.note(krate, spot));
         }
@@ -116,8 +123,13 @@ impl<'t> Scopes<'t> {
                 });
                 Def::Module(self.modules.len() - 1)
             }
-            ItemKind::MacroRules if item.has_attribute("macro_export") => {
-                return self.define(krate, item.declaration[2].name(), Def::Macro(offset), None);
+            ItemKind::MacroRules => {
+                let name = item.declaration[2].name();
+                self.macro_rules.insert((krate, name), offset);
+                if item.has_attribute("macro_export") {
+                    self.define(krate, name, Def::Macro(offset), None);
+                }
+                return;
             }
             _ if !spot.is_at_module_level() => return,
             ItemKind::Use => {
@@ -181,6 +193,11 @@ impl<'t> Scopes<'t> {
                 if !defs.iter().any(|def| def.starts_paths()) {
                     defs.extend(root.externs.get(first.name()));
                 }
+                if defs.is_empty() {
+                    defs.extend(
+                        self.macro_rules.get(&(root.krate, first.name())).copied().map(Def::Macro),
+                    );
+                }
             }
             [prefix @ .., last] => {
                 for def in self.follow(from, prefix, memo) {
@@ -218,6 +235,14 @@ impl<'t> Scopes<'t> {
         }
         let explicit = found.len();
         for (leaf, visibility) in imports("*") {
+            let is_standard =
+                leaf.path.last().is_some_and(|last| last.is("std") || last.is("core"));
+            if is_standard
+                && explicit == 0
+                && STANDARD_MODULES.split(' ').any(|module| module == name)
+            {
+                found.push((Def::Unknown, *visibility));
+            }
             for source in self.follow(id, &leaf.path, memo) {
                 let Def::Module(source) = source else { continue };
                 for (def, within) in self.bindings(source, name, memo) {
