@@ -7,7 +7,7 @@ use super::attributes::{derive_attribute, under_conditions, without_attributes};
 use super::fragments::{Surroundings, stream, with_parentheses};
 use super::record::{MacroKind, Record};
 use super::rules;
-use crate::source::Span;
+use crate::source::{Span, overlap};
 use crate::syntax::{
     Call, Kind, Macros, Spot, Token, flatten, names, span_of, split_commas, starts_with,
 };
@@ -410,10 +410,6 @@ impl<'a> Splicer<'a> {
         }
         adopted
     }
-}
-
-fn overlap(a: &Span, b: &Span) -> bool {
-    b.contains(&a.start) || b.contains(&a.end)
 }
 
 /// What identifies an input. Attributes are left out, since rustc takes some off before a macro runs.

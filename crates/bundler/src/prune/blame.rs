@@ -8,8 +8,6 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 /// How closely a unit must fit an error.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Fit {
-    /// It stands in a kept module or impl, and the message names it.
-    Near,
     /// The message names it: for an impl, both its trait and its type.
     Message,
     /// The message and its notes do.
@@ -33,19 +31,17 @@ pub fn missing_units(
     let blamed = |fit: Fit| {
         let by_error = errors.iter().flat_map(|error| {
             let words = quoted_words(error, fit);
-            let is_near =
-                |id: UnitId| units.all[id].parent.is_none_or(|parent| kept.contains(&parent));
-            removed.iter().copied().filter(move |&id| {
-                (fit != Fit::Near || is_near(id)) && fits(units, &units.all[id], error, &words, fit)
-            })
+            let fits = |&id: &UnitId| fits(units, &units.all[id], error, &words, fit);
+            // Of several that fit, those in modules and impls that are kept are the likelier.
+            let is_near = |&id: &UnitId| units.all[id].parent.is_none_or(|up| kept.contains(&up));
+            let (near, far): (Vec<_>, Vec<_>) =
+                removed.iter().copied().filter(fits).partition(is_near);
+            if near.is_empty() { far } else { near }
         });
         Some(Vec::from_iter(by_error)).filter(|blamed| !blamed.is_empty())
     };
     // Errors that follow from others often name nothing that was removed, so loose fits come last.
-    [Fit::Near, Fit::Message, Fit::Notes, Fit::Loose]
-        .into_iter()
-        .find_map(blamed)
-        .unwrap_or_default()
+    [Fit::Message, Fit::Notes, Fit::Loose].into_iter().find_map(blamed).unwrap_or_default()
 }
 
 fn fits(units: &Units, unit: &Unit, error: &Diagnostic, words: &Names, fit: Fit) -> bool {
@@ -77,7 +73,11 @@ fn fits(units: &Units, unit: &Unit, error: &Diagnostic, words: &Names, fit: Fit)
             };
             let mut places = error.spans.iter().filter(|span| span.is_primary).flat_map(calls);
             words.contains(unit.name)
-                && places.any(|span| units.is_in_scope(unit, span.byte_start as usize))
+                && places.any(|span| {
+                    unit.parent.is_none_or(|module| {
+                        units.all[module].span.contains(&(span.byte_start as usize))
+                    })
+                })
         }
         // Many traits have a method of one name.
         Role::TraitItem { .. } => {

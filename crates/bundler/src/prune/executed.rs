@@ -2,7 +2,7 @@
 
 use super::ir::Function;
 use super::unit::{Role, Unit, UnitId, Units};
-use crate::source::line_starts;
+use crate::source::{Span, line_starts};
 use std::collections::HashSet;
 
 /// The units that have code in the compiled program.
@@ -27,8 +27,8 @@ pub fn executed_units(mut functions: Vec<Function>, units: &Units, text: &str) -
                 unit.children.is_empty() && has(derived_method(unit.name))
             }
             Role::TraitImpl { .. } | Role::Opaque { .. } => !within(unit).is_empty(),
-            Role::Macro => {
-                executed.extend(likeliest_calls(unit, within(unit), units));
+            Role::Macro { ref scope } => {
+                executed.extend(likeliest_calls(unit.name, scope, within(unit), units));
                 false
             }
             _ => false,
@@ -39,8 +39,8 @@ pub fn executed_units(mut functions: Vec<Function>, units: &Units, text: &str) -
 }
 
 /// For each function from a macro's body, the calls whose arguments its symbol has the most of.
-fn likeliest_calls(definition: &Unit, functions: &[Function], units: &Units) -> Vec<UnitId> {
-    let leads_here = |&id: &UnitId| matches!(&units.all[id].role, Role::Opaque { words, .. } if words.contains(definition.name));
+fn likeliest_calls(name: &str, scope: &Span, functions: &[Function], units: &Units) -> Vec<UnitId> {
+    let leads_here = |&id: &UnitId| matches!(&units.all[id].role, Role::Opaque { words, .. } if words.contains(name));
     let calls: Vec<UnitId> =
         (0..units.all.len()).take_while(|_| !functions.is_empty()).filter(leads_here).collect();
     let mut likeliest = Vec::new();
@@ -53,10 +53,10 @@ fn likeliest_calls(definition: &Unit, functions: &[Function], units: &Units) -> 
                 .count()
         };
         let best = calls.iter().map(score).max();
-        // A call in the definition's own module goes before one of another macro of the same name.
+        // A call in the definition's scope goes before one of another macro of the same name.
         let tied: Vec<UnitId> =
             calls.iter().copied().filter(|id| Some(score(id)) == best).collect();
-        let is_near = |id: &UnitId| units.all[*id].parent == definition.parent;
+        let is_near = |id: &UnitId| scope.contains(&units.all[*id].anchor);
         likeliest.extend(tied.iter().filter(|id| is_near(id) || !tied.iter().any(is_near)));
     }
     likeliest

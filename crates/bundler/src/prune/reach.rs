@@ -2,6 +2,7 @@
 
 use super::executed::Executed;
 use super::unit::{Names, Role, Selection, Unit, UnitId, Units};
+use crate::source::overlap;
 use crate::syntax::Def;
 use std::collections::{HashMap, HashSet};
 
@@ -116,8 +117,8 @@ impl<'a> Reach<'a> {
             Role::Data | Role::Trait | Role::Named => {
                 self.is_mentioned(unit.name, |by| by_names || self.may_mean(by, id))
             }
-            Role::Macro => {
-                self.is_mentioned(unit.name, |by| by_names || self.may_call_macro(by, unit.name))
+            Role::Macro { .. } => {
+                self.is_mentioned(unit.name, |by| by_names || self.may_call_macro(by, id))
             }
             // A method can be called with no word of its trait, but then one of its impls is executed.
             Role::TraitItem { is_function, .. } => {
@@ -186,12 +187,13 @@ impl<'a> Reach<'a> {
             || meanings.iter().any(|&def| self.units.of(def).is_none_or(|meant| meant == id))
     }
 
-    /// A function of a macro's name is called without the `!`.
-    fn may_call_macro(&self, id: UnitId, name: &str) -> bool {
-        let unit = &self.units.all[id];
+    /// Libraries reuse a macro's name in several modules, and for functions too.
+    fn may_call_macro(&self, by: UnitId, id: UnitId) -> bool {
+        let (user, name) = (&self.units.all[by], self.units.all[id].name);
         let is_function =
-            matches!(unit.role, Role::Function | Role::TraitItem { .. } | Role::ImplItem { .. });
-        !is_function || self.units.source.text[unit.span.clone()].contains(&format!("{name}!"))
+            matches!(user.role, Role::Function | Role::TraitItem { .. } | Role::ImplItem { .. });
+        let has_call = || self.units.source.text[user.span.clone()].contains(&format!("{name}!"));
+        overlap(self.units.area(by), self.units.area(id)) && (!is_function || has_call())
     }
 
     fn is_unused(&self, id: UnitId) -> bool {
@@ -273,11 +275,12 @@ impl<'a> Reach<'a> {
         if !own.is_empty() && own.iter().all(|&target| self.is_unused(target)) {
             return false;
         }
-        // A macro may be expanded anywhere.
-        let is_inside = |other: &Unit| {
-            self.units.is_in_scope(unit, other.anchor)
-                || matches!(other.role, Role::Macro)
-                || other.template.is_some()
+        // An imported macro may be expanded anywhere, but most are used where they are in scope.
+        let module = unit.parent.map_or(&(0..usize::MAX), |module| &self.units.all[module].span);
+        let is_macro = |id: UnitId| *self.units.area(id) != self.units.all[id].span;
+        let is_inside = |id: UnitId| {
+            overlap(self.units.area(id), module)
+                || (is_macro(id) && (self.evidence.is_none() || self.is_unchecked[id]))
         };
         let leads_elsewhere = |by: UnitId| {
             self.evidence.is_some()
@@ -286,17 +289,17 @@ impl<'a> Reach<'a> {
                     self.units.all[target].name != unit.name || self.may_mean(by, target)
                 })
         };
-        let can_see =
-            |by: UnitId| (is_public || is_inside(&self.units.all[by])) && !leads_elsewhere(by);
+        let can_see = |by: UnitId| (is_public || is_inside(by)) && !leads_elsewhere(by);
         // A trait's import gives its methods without being named. One that only dropped code names is
         // more likely a type's.
         let may_be_trait = || match own[..] {
             [] => {
-                let mut users =
-                    self.units.mentioning(unit.name).iter().map(|&other| &self.units.all[other]);
+                let mut users = self.units.mentioning(unit.name).iter();
                 let mut is_named = || {
-                    users
-                        .any(|other| is_inside(other) && !matches!(other.role, Role::Import { .. }))
+                    users.any(|&other| {
+                        is_inside(other)
+                            && !matches!(self.units.all[other].role, Role::Import { .. })
+                    })
                 };
                 let is_type =
                     unit.mentions.iter().any(|segment| segment.starts_with(char::is_uppercase));

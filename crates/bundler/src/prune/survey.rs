@@ -224,7 +224,14 @@ impl<'t> Survey<'t> {
             (ItemKind::Function, _) => Role::Function,
             (ItemKind::Data, _) => Role::Data,
             (ItemKind::Trait, _) => Role::Trait,
-            (ItemKind::MacroRules, _) => Role::Macro,
+            (ItemKind::MacroRules, _) => {
+                let own = self
+                    .macros
+                    .definitions
+                    .iter()
+                    .find(|definition| item.span().contains(&definition.scope.start));
+                Role::Macro { scope: own.map_or(0..usize::MAX, |own| own.scope.clone()) }
+            }
             (ItemKind::MacroCall, _) if has_effect() || place.template.is_some() => Role::Attached,
             (ItemKind::MacroCall | ItemKind::ExternBlock, _) => look_into(item, &self.macros),
             (ItemKind::Value, _) if name == "_" => look_into(item, &self.macros),

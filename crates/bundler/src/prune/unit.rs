@@ -19,7 +19,10 @@ pub enum Role<'t> {
     Named,
     /// A function, free or in an inherent impl.
     Function,
-    Macro,
+    /// A `macro_rules!`, and where its bare name calls it.
+    Macro {
+        scope: Span,
+    },
     InherentImpl,
     TraitItem {
         is_function: bool,
@@ -117,13 +120,16 @@ impl Units<'_> {
             .find(|&item| self.all[item].name == unit.name)
     }
 
-    pub fn required_by(&self, unit: &Unit) -> impl Iterator<Item = UnitId> {
-        unit.requires.iter().filter_map(|&anchor| self.at(anchor))
+    /// Where a unit's code may end up: for a macro and what is in its body, wherever it is in scope.
+    pub fn area(&self, id: UnitId) -> &Span {
+        match &self.all[self.all[id].template.unwrap_or(id)].role {
+            Role::Macro { scope } => scope,
+            _ => &self.all[id].span,
+        }
     }
 
-    /// Whether the module that an import stands in is around an offset.
-    pub fn is_in_scope(&self, import: &Unit, offset: usize) -> bool {
-        import.parent.is_none_or(|module| self.all[module].span.contains(&offset))
+    pub fn required_by(&self, unit: &Unit) -> impl Iterator<Item = UnitId> {
+        unit.requires.iter().filter_map(|&anchor| self.at(anchor))
     }
 
     /// The innermost item around an offset, and all that it holds.
