@@ -58,3 +58,16 @@ pub fn check_damage(solve: Solver, input: &str, rng: &mut fastrand::Rng) {
         assert!(message.starts_with("line ") && !message.contains('\n'), "{message}");
     }
 }
+
+/// Checks what the real program prints for each sample.
+pub fn check_samples(program: &str) {
+    let files = std::fs::read_dir("samples").unwrap().map(|entry| entry.unwrap().path());
+    let inputs: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|ext| ext == "in")).collect();
+    assert!(!inputs.is_empty());
+    for input in inputs {
+        let stdin = std::fs::File::open(&input).unwrap();
+        let output = std::process::Command::new(program).stdin(stdin).output().unwrap();
+        assert_eq!(output.stdout, std::fs::read(input.with_extension("out")).unwrap(), "{input:?}");
+    }
+}

@@ -45,7 +45,7 @@ impl Cell {
     #[must_use]
     pub const fn at(row: usize, column: usize) -> Option<Cell> {
         if row < 3 && column < 3 {
-            Cell::from_index(row * 3 + column)
+            Some(Cell((row * 3 + column) as u8))
         } else {
             None
         }

@@ -23,7 +23,7 @@ const NEVER_DECLARED: &str = "_ as bool char const crate enum f32 f64 fn for i8 
     isize mut pub ref self Self static str struct type u8 u16 u32 u64 u128 use usize";
 
 pub fn look_into<'t>(item: &Item<'t>, macros: &Macros<'t>) -> Role<'t> {
-    let [mut declares, mut implements, mut words]: [Names; 3] = Default::default();
+    let [mut declares, mut implements, mut words, mut followed]: [Names; 4] = Default::default();
     // A metavariable could be any of the arguments.
     let candidates = |token: &'t Token| {
         if token.is("$") {
@@ -34,12 +34,22 @@ pub fn look_into<'t>(item: &Item<'t>, macros: &Macros<'t>) -> Role<'t> {
     };
     let mut pending = vec![item.declaration];
     while let Some(tokens) = pending.pop() {
-        for name in names(tokens).filter(|&name| words.insert(name)) {
-            let definitions =
-                macros.definitions.iter().filter(|definition| definition.name == name);
-            pending.extend(definitions.map(|definition| &definition.body.children[..]));
-        }
+        words.extend(names(tokens));
         walk(tokens, |spot| {
+            if let Some(name) = spot.callee().filter(|&name| followed.insert(name)) {
+                let mut definitions: Vec<_> = macros
+                    .definitions
+                    .iter()
+                    .filter(|definition| definition.name == name)
+                    .collect();
+                let any_in_scope = definitions
+                    .iter()
+                    .any(|definition| definition.scope.contains(&item.span().start));
+                definitions.retain(|definition| {
+                    !any_in_scope || definition.scope.contains(&item.span().start)
+                });
+                pending.extend(definitions.iter().map(|definition| &definition.body.children[..]));
+            }
             let is_local = || spot.ancestors().any(|group| group.is_headed_by(&["impl", "fn"]));
             if DECLARING.iter().any(|words| spot.follows(words)) && !is_local() {
                 // Types and constants have capitals, so a lower-case argument is hardly one's name.

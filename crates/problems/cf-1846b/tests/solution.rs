@@ -8,7 +8,7 @@ mod solution;
 mod testing;
 
 use solution::solve;
-use testing::{all_boards, check_damage, check_respellings, outcome};
+use testing::{all_boards, check_damage, check_respellings, check_samples, outcome};
 
 fn board(rows: &str) -> String {
     outcome(solve, &format!("1\n{}", rows.replace('/', "\n")))
@@ -46,4 +46,9 @@ fn respelled_and_damaged_input() {
         check_respellings(solve, include_str!("../samples/1.in"), true, &mut rng);
         check_damage(solve, include_str!("../samples/1.in"), &mut rng);
     }
+}
+
+#[test]
+fn the_program_answers_the_samples() {
+    check_samples(env!("CARGO_BIN_EXE_cf-1846b"));
 }

@@ -8,7 +8,7 @@ mod solution;
 mod testing;
 
 use solution::solve;
-use testing::{all_boards, check_damage, check_respellings, outcome};
+use testing::{all_boards, check_damage, check_respellings, check_samples, outcome};
 
 #[test]
 fn every_grid_agrees_with_the_reference_however_it_is_typed() {
@@ -36,4 +36,9 @@ fn a_diagonal_of_a_gives_aaa() {
 #[test]
 fn two_corners_joined_by_the_centre_give_aba() {
     assert_eq!(outcome(solve, "ABC\nCBC\nABC"), "ABA\n");
+}
+
+#[test]
+fn the_program_answers_the_samples() {
+    check_samples(env!("CARGO_BIN_EXE_cf-1906a"));
 }

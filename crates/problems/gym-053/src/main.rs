@@ -34,7 +34,7 @@ fn read_board(input: &mut Input) -> Result<[[u8; 3]; 3]> {
         for (column, (offset, c)) in row.char_indices().enumerate() {
             let expected = |what| Err(input.expected(start + offset, what));
             match c.to_ascii_uppercase() {
-                _ if column > 2 * step => return expected("the end of the row"),
+                _ if column > 4 => return expected("the end of the row"),
                 ' ' | '|' => {}
                 _ if column % step != 0 => return expected("a space or `|` between cells"),
                 mark @ ('X' | 'O') => cells[column / step] = mark as u8,

@@ -8,7 +8,7 @@ mod solution;
 mod testing;
 
 use solution::solve;
-use testing::{all_boards, check_damage, check_respellings, outcome};
+use testing::{all_boards, check_damage, check_respellings, check_samples, outcome};
 
 fn all_inputs() -> impl Iterator<Item = String> {
     all_boards("XO ").flat_map(|board| ["X", "O"].map(|side| format!("{side}\n{board}")))
@@ -64,4 +64,9 @@ fn bad_input_is_located() {
     ] {
         assert_eq!(outcome(solve, input), message);
     }
+}
+
+#[test]
+fn the_program_answers_the_samples() {
+    check_samples(env!("CARGO_BIN_EXE_gym-053"));
 }
