@@ -27,7 +27,7 @@ pub use workspace::{Binary, Workspace};
 
 use error::Result;
 use files::Files;
-use source::{Origin, Source};
+use source::Source;
 use std::path::PathBuf;
 
 /// Enough for syn to recurse through the deepest nesting that the lexer lets in.
@@ -94,19 +94,12 @@ fn run_stages(workspace: &Workspace, binary: Binary, options: &Options) -> Resul
     let expansion = expand::expand(&program, &mut sources, &mut files, dir)?;
     let linked = link::link(&program, &sources, &expansion, &mut files)?;
 
-    let mut pruned = None;
-    if options.prune && !linked.libraries.is_empty() {
+    let body = if options.prune && !linked.libraries.is_empty() {
         (options.progress)(Stage::Pruning);
-        pruned = prune::prune(&program, &linked, &files, dir)?;
-        if pruned.is_none() {
-            files.caution(
-                Origin::GLUE,
-                "no pruning passed the check, so the libraries are whole",
-                "the file is right, only large",
-            );
-        }
-    }
-    let body = format::format(pruned.as_ref().unwrap_or(&linked.source), &files)?;
+        format::format(&prune::prune(&program, &linked, &mut files, dir)?, &files)?
+    } else {
+        format::format(&linked.source, &files)?
+    };
     let warnings = files.review(&body)?;
 
     (options.progress)(Stage::Verifying);
@@ -120,11 +113,7 @@ fn run_stages(workspace: &Workspace, binary: Binary, options: &Options) -> Resul
     };
     let (text, executables) =
         verifier.verify(Source::join([format::comment(options.header), body]))?;
-    let sources = program
-        .crates
-        .iter()
-        .flat_map(|krate| krate.files.iter().cloned())
-        .chain(files.paths())
-        .collect();
+    let read_by_rustc = program.crates.iter().flat_map(|krate| krate.files.iter().cloned());
+    let sources = read_by_rustc.chain(files.paths()).collect();
     Ok(Bundle { text, warnings, executables, sources, _scratch: scratch })
 }

@@ -2,8 +2,10 @@
 //! library's root instead, and the definition stays in place, so its textual scope does not change.
 
 use super::Linker;
-use crate::source::Edits;
-use crate::syntax::{Def, Item, ItemKind, Kind, STANDARD_MACROS, Spot, items, span_of, walk};
+use crate::source::{Edits, Source};
+use crate::syntax::{
+    Def, Item, ItemKind, Kind, ModuleId, STANDARD_MACROS, Spot, items, span_of, walk,
+};
 
 impl Linker<'_> {
     pub(super) fn export_macro(&self, krate: usize, spot: Spot, edits: &mut Edits) {
@@ -33,52 +35,52 @@ impl Linker<'_> {
             });
         }
 
-        let line = |item: &Item| format!("\n{}", source.indentation(item.span().start));
-        let conditions_of = |item: &Item| -> String {
-            let conditions = item.attributes.iter().filter(|attribute| attribute.is("cfg"));
-            conditions.map(|attribute| format!("{} ", &source.text[attribute.span()])).collect()
-        };
-        let (mut conditions, newline) = (conditions_of(&item), line(&item));
-        let mut module = self.scopes.module_of(krate, spot);
+        let module = self.scopes.module_of(krate, spot);
         // One that another macro makes lands wherever that is called, which is most often the root.
         if is_generated || (module == krate && !self.shares_name(krate, name)) {
-            return edits
-                .insert(item.span().end, format!("{newline}{conditions}pub(crate) use {name};"));
+            let (newline, conditions) = (newline_of(&item, source), conditions_of(&item, source));
+            edits.insert(item.span().end, format!("{newline}{conditions}pub(crate) use {name};"));
+        } else {
+            self.export_through_wrapper(module, item, name, edits);
         }
-        // An import takes all that has the name, so a module of its own sets the macro apart.
-        let wrapper = wrapper(name);
-        edits.insert(
-            item.span().start,
-            format!("{conditions}#[macro_use]{newline}pub(crate) mod {wrapper} {{{newline}"),
-        );
+    }
+
+    /// An import takes all that has the name, so a module of its own sets the macro apart.
+    fn export_through_wrapper<'a>(
+        &'a self,
+        mut module: ModuleId,
+        mut item: Item<'a>,
+        name: &str,
+        edits: &mut Edits,
+    ) {
+        let krate = self.scopes.modules[module].krate;
+        let (source, wrapper) = (&self.sources[krate], wrapper(name));
+        let (newline, mut conditions) = (newline_of(&item, source), conditions_of(&item, source));
+        let opening =
+            format!("{conditions}#[macro_use]{newline}pub(crate) mod {wrapper} {{{newline}");
+        edits.insert(item.span().start, opening);
         edits.insert(item.span().end, format!("{newline}pub(crate) use {name};{newline}}}"));
-        let mut outermost = item;
+        let mut import_after = |item: &Item, conditions: &str, path: String| {
+            let newline = newline_of(item, source);
+            edits.insert(item.span().end, format!("{newline}{conditions}pub(crate) use {path};"));
+        };
         // Each module on the way up passes the wrapper on, since any of them may be private.
         while let Some(parent) = self.scopes.modules[module].parent {
-            let is_child = |item: &Item| {
-                item.body().and_then(|body| self.scopes.module_with_body(krate, body))
-                    == Some(module)
-            };
-            let Some(child) = items(self.scopes.modules[parent].tokens)
-                .into_iter()
-                .map(|(_, item)| item)
-                .find(is_child)
+            let module_of = |item: &Item| self.scopes.module_with_body(krate, item.body()?);
+            let mut siblings = items(self.scopes.modules[parent].tokens).into_iter();
+            let Some((_, child)) = siblings.find(|(_, item)| module_of(item) == Some(module))
             else {
                 return;
             };
-            conditions += &conditions_of(&child);
-            let statement = format!(
-                "{}{conditions}pub(crate) use self::{}::{wrapper};",
-                line(&child),
-                child.declaration[1].text
+            conditions += &conditions_of(&child, source);
+            import_after(
+                &child,
+                &conditions,
+                format!("self::{}::{wrapper}", child.declaration[1].text),
             );
-            edits.insert(child.span().end, statement);
-            (module, outermost) = (parent, child);
+            (module, item) = (parent, child);
         }
-        edits.insert(
-            outermost.span().end,
-            format!("{}{conditions}pub(crate) use {wrapper}::{name};", line(&outermost)),
-        );
+        import_after(&item, &conditions, format!("{wrapper}::{name}"));
     }
 
     /// The path of just the macro, if the library's root has one of this name.
@@ -106,6 +108,16 @@ impl Linker<'_> {
         self.scopes.modules[library].externs.contains_key(name)
             || self.scopes.lookup(library, name).iter().any(|def| !matches!(def, Def::Macro(_)))
     }
+}
+
+fn newline_of(item: &Item, source: &Source) -> String {
+    format!("\n{}", source.indentation(item.span().start))
+}
+
+/// The item's `cfg` attributes, as text.
+fn conditions_of(item: &Item, source: &Source) -> String {
+    let conditions = item.attributes.iter().filter(|attribute| attribute.is("cfg"));
+    conditions.map(|attribute| format!("{} ", &source.text[attribute.span()])).collect()
 }
 
 fn wrapper(name: &str) -> String {

@@ -5,6 +5,9 @@
 use super::unit::{Names, Role, Selection, Unit, UnitId, Units};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 
+/// The errors whose names all resolve, so that only an impl can be missing.
+const MISSING_IMPL: [&str; 4] = ["E0277", "E0308", "E0368", "E0369"];
+
 /// How closely a unit must fit an error.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Fit {
@@ -45,6 +48,8 @@ pub fn missing_units(
 }
 
 fn fits(units: &Units, unit: &Unit, error: &Diagnostic, words: &Names, fit: Fit) -> bool {
+    let lacks_impl =
+        error.code.as_ref().is_some_and(|code| MISSING_IMPL.contains(&code.code.as_str()));
     match &unit.role {
         Role::TraitImpl { .. } => {
             let required = units.required_by(unit).map(|other| units.all[other].name);
@@ -62,9 +67,10 @@ fn fits(units: &Units, unit: &Unit, error: &Diagnostic, words: &Names, fit: Fit)
         }
         Role::Opaque { declares, implements, .. } => {
             let names_type = || words.intersection(&(implements | &unit.mentions)).count() > 1;
-            !declares.is_disjoint(words)
+            (!lacks_impl && !declares.is_disjoint(words))
                 || (!implements.is_disjoint(words) && (fit == Fit::Loose || names_type()))
         }
+        _ if lacks_impl => false,
         Role::Import { is_public: false, .. } => {
             let calls = |span| {
                 std::iter::successors(Some(span), |span: &&DiagnosticSpan| {

@@ -5,6 +5,7 @@
 //! compiles" is not enough, since a lost `Drop` or overriding method compiles too.
 
 mod blame;
+mod draft;
 mod executed;
 mod ir;
 mod opaque;
@@ -17,7 +18,7 @@ use crate::error::Result;
 use crate::files::Files;
 use crate::link::Linked;
 use crate::resolve::Program;
-use crate::source::{Edits, Source};
+use crate::source::{Edits, Origin, Source};
 use probe::{Outcome, Prober};
 use reach::{Evidence, reach};
 use std::path::Path;
@@ -26,17 +27,27 @@ use unit::{Selection, Units};
 /// After this many trials, the best one that passed is taken.
 const TRIAL_LIMIT: usize = 40;
 
-/// The pruned text, unless the check let no pruning through.
 pub fn prune(
     program: &Program,
     linked: &Linked,
-    files: &Files,
+    files: &mut Files,
     scratch: &Path,
-) -> Result<Option<Source>> {
+) -> Result<Source> {
     let tokens = files.lex(&linked.source)?;
     let units = survey::survey(&tokens, linked);
     let named = reach(&units, None);
     let (prober, evidence) = Prober::start(program, &units, &tokens, &named, scratch)?;
+    if let Some((message, offset)) = &prober.blind_spot {
+        let origin = offset.map_or(Origin::GLUE, |offset| linked.source.origin(offset));
+        let cause = format!(
+            "for a system or flag that a judge may use, this does not compile here: {message}"
+        );
+        files.caution(
+            origin,
+            &cause,
+            "that is expected of code for another system; it only limits pruning",
+        );
+    }
     let mut search = Search { units: &units, prober, trials: 0, best: None };
     if let Some(evidence) = evidence {
         search.refine(evidence, &named)?;
@@ -46,11 +57,13 @@ pub fn prune(
     }
     // If not even the whole program compiles, the last stage reports the error in code that is used.
     let Some(selection) = search.best.or((!search.prober.can_check()).then_some(named)) else {
-        return Ok(None);
+        let cause = "no pruning passed the check, so the libraries are whole";
+        files.caution(Origin::GLUE, cause, "the file is right, only large");
+        return Ok(linked.source.clone());
     };
     let mut edits = Edits::default();
     units.deletions(&selection).into_iter().for_each(|span| edits.delete(span));
-    Ok(Some(linked.source.edited(edits)))
+    Ok(linked.source.edited(edits))
 }
 
 struct Search<'a> {

@@ -1,14 +1,15 @@
 //! Compiles a selection in every world, and compares it with the program before pruning.
 
+use super::draft::{all_but_nameless_methods, blanked, make_private, start_lines};
 use super::executed::{Executed, executed_units};
 use super::ir::Ir;
 use super::reach::Evidence;
-use super::unit::{Role, Selection, Unit, UnitId, Units};
+use super::unit::{Role, Selection, UnitId, Units};
 use crate::error::{Result, at_path};
 use crate::predicate::Predicate;
 use crate::resolve::Program;
 use crate::rustc::{Report, compile, in_parallel, lint, write};
-use crate::syntax::{Token, items};
+use crate::syntax::Token;
 use crate::world::{Conditions, World};
 use cargo_metadata::diagnostic::Diagnostic;
 use std::collections::HashSet;
@@ -37,6 +38,8 @@ pub struct Prober<'a> {
     units: &'a Units<'a>,
     text: String,
     trials: Vec<Trial>,
+    /// The error, and its offset, that keeps a likely world from being checked.
+    pub blind_spot: Option<(String, Option<usize>)>,
 }
 
 /// A world, with the fingerprint that a selection must have there.
@@ -75,7 +78,7 @@ impl<'a> Prober<'a> {
         };
         let trials =
             World::all(&conditions, program.rustc()).into_iter().enumerate().map(trial).collect();
-        let mut prober = Prober { program, units, text, trials };
+        let mut prober = Prober { program, units, text, trials, blind_spot: None };
 
         let whole = blanked(&prober.text, units, &all_but_nameless_methods(units));
         // Code that nothing names need not compile in other worlds, or even in this one.
@@ -92,11 +95,13 @@ impl<'a> Prober<'a> {
         for (trial, compiled) in prober.trials.iter_mut().zip(&compiled) {
             trial.expected = compiled.ir.as_ref().map(|(fingerprint, _)| *fingerprint);
         }
-        let is_blind =
-            prober.trials.iter().any(|trial| trial.world.is_likely && trial.expected.is_none());
+        let mut outcomes =
+            prober.trials.iter().zip(&compiled).filter(|(trial, _)| trial.world.is_likely);
+        let failure = outcomes.find_map(|(_, compiled)| compiled.report.failure());
+        prober.blind_spot = failure.map(|(message, offset)| (message.into(), offset));
         prober.trials.retain(|trial| trial.expected.is_some());
         compiled.retain(|compiled| compiled.ir.is_some());
-        if is_blind || conditions.loose_atoms.iter().any(is_kept) {
+        if prober.blind_spot.is_some() || conditions.loose_atoms.iter().any(is_kept) {
             return Ok((prober, None));
         }
         let evidence = Evidence {
@@ -187,54 +192,4 @@ impl<'a> Prober<'a> {
         };
         compiled.iter().map(flagged).reduce(|a, b| &a & &b).unwrap_or_default()
     }
-}
-
-/// A trait's method that nothing at all names cannot be called, but it has a slot in vtables, and
-/// so would show as a difference.
-fn all_but_nameless_methods(units: &Units) -> Selection {
-    let is_nameless = |unit: &Unit| {
-        matches!(unit.role, Role::TraitItem { is_function: true, .. })
-            && !unit.is_pinned
-            && units.mentioning(unit.name).is_empty()
-    };
-    let is_declared_by_solution =
-        |unit: &Unit| units.all.iter().any(|other| other.is_pinned && other.name == unit.name);
-    let stays = |&id: &UnitId| {
-        let declaration = &units.all[units.declaration(&units.all[id]).unwrap_or(id)];
-        !is_nameless(declaration) || is_declared_by_solution(declaration)
-    };
-    (0..units.all.len()).filter(stays).collect()
-}
-
-/// Debug info knows a function by its line, so each unit gets a line of its own where a space allows.
-fn start_lines(text: &mut String, units: &Units) {
-    let mut bytes = std::mem::take(text).into_bytes();
-    for unit in &units.all {
-        if let Some(space @ b' ') = bytes[..unit.span.start].last_mut() {
-            *space = b'\n';
-        }
-    }
-    *text = String::from_utf8_lossy(&bytes).into_owned();
-}
-
-/// What a `pub` item of the root leads to never counts as dead code, though nothing can use it.
-fn make_private(text: &mut String, tokens: &[Token], units: &Units) {
-    let re_exports =
-        |unit: &Unit| unit.is_pinned && matches!(unit.role, Role::Import { is_public: true, .. });
-    if !units.all.iter().any(re_exports) {
-        for (_, item) in items(tokens) {
-            if let [public] = item.visibility {
-                text.replace_range(public.span.clone(), "   ");
-            }
-        }
-    }
-}
-
-/// The text with spaces for all that is not selected, so that no line, column or offset moves.
-fn blanked(text: &str, units: &Units, selection: &Selection) -> String {
-    let mut bytes = text.as_bytes().to_vec();
-    for span in units.deletions(selection) {
-        bytes[span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

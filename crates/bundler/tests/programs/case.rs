@@ -51,7 +51,9 @@ impl Case {
             (Ok(bundle), Some(_)) => panic!("not refused:\n{}", bundle.text),
             (bundle, None) => {
                 let bundle = bundle?;
-                assert_eq!(bundle.warnings, []);
+                let warnings: String = bundle.warnings.iter().map(ToString::to_string).collect();
+                assert_eq!(warnings.is_empty(), !self.header.contains_key("warns"), "{warnings}");
+                assert!(warnings.contains(self.get("warns", "")), "{warnings}");
                 self.check_behaviour(&bundle.text)?;
                 self.check_text(&bundle.text);
             }
