@@ -225,6 +225,7 @@ impl<'w> Build<'_, 'w> {
                 script.env.iter().cloned().chain([("OUT_DIR".into(), script.out_dir.to_string())]),
             );
         }
+        // Cargo has rustc list its inputs beside the artifact, in `NAME-HASH.d`.
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let is_prefixed = !for_host || !std::env::consts::DLL_PREFIX.is_empty();
         let inputs = Inputs::read(

@@ -92,7 +92,15 @@ impl Verifier<'_> {
     fn compile(&self, executable: &Executable) -> Result<Report> {
         let mut command = self.command(self.edition());
         let output = if self.builds { "link" } else { "metadata" };
-        command.arg("-O").arg(format!("--emit={output},dep-info")).arg("-o").arg(&executable.path);
+        // Bare names, since a comma in a folder's would split the list.
+        let name = Path::new(executable.path.file_name().unwrap_or_default());
+        let inputs = name.with_extension("d");
+        command.args([
+            "-O",
+            &format!("--emit={output}={},dep-info={}", name.display(), inputs.display()),
+        ]);
+        // The two are built at once, and name their intermediate files after the crate.
+        command.args(["--crate-name", if executable.online_judge { "judged" } else { "main" }]);
         command.args(["--check-cfg=cfg(ONLINE_JUDGE)", "--force-warn=unexpected_cfgs"]);
         compile(
             command.args(executable.online_judge.then_some("--cfg=ONLINE_JUDGE")),
