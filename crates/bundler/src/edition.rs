@@ -6,9 +6,10 @@
 use crate::error::Result;
 use crate::files::Files;
 use crate::resolve::{Crate, Program};
-use crate::rustc::{Report, compile, in_parallel, lint, write};
+use crate::rustc::{Report, compile, lint, write};
 use crate::source::{Edits, Source};
 use crate::syntax::{Macros, Spot, Token, split_commas, starts_with, walk};
+use crate::threads::in_parallel;
 use crate::world::{Conditions, World};
 use cargo_metadata::Edition;
 use cargo_metadata::diagnostic::{Applicability, Diagnostic};

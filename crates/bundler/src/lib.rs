@@ -18,6 +18,7 @@ mod predicate;
 mod rustc;
 mod source;
 mod syntax;
+mod threads;
 mod workspace;
 mod world;
 
@@ -29,6 +30,7 @@ use error::Result;
 use files::Files;
 use source::Source;
 use std::path::PathBuf;
+use std::thread;
 
 /// Enough for syn to recurse through the deepest nesting that the lexer lets in.
 const STACK_SIZE: usize = 256 << 20;
@@ -71,12 +73,12 @@ pub struct Bundle {
 
 /// Bundles a binary. Cargo reports its progress, and any compile error, on standard error.
 pub fn bundle(workspace: &Workspace, binary: Binary, options: &Options) -> Result<Bundle> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STACK_SIZE);
         let thread = thread
             .spawn_scoped(scope, || run_stages(workspace, binary, options))
             .map_err(error::at_path("a new thread"))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        threads::join(thread)
     })
 }
 
@@ -94,26 +96,42 @@ fn run_stages(workspace: &Workspace, binary: Binary, options: &Options) -> Resul
     let expansion = expand::expand(&program, &mut sources, &mut files, dir)?;
     let linked = link::link(&program, &sources, &expansion, &mut files)?;
 
-    let body = if options.prune && !linked.libraries.is_empty() {
-        (options.progress)(Stage::Pruning);
-        format::format(&prune::prune(&program, &linked, &mut files, dir)?, &files)?
-    } else {
-        format::format(&linked.source, &files)?
+    let finish = |source: &Source| {
+        let body = format::format(source, &files)?;
+        let warnings = files.review(&body)?;
+        let scratch = workspace.scratch()?;
+        let verifier = verify::Verifier {
+            program: &program,
+            linked: &linked,
+            expansion: &expansion,
+            files: &files,
+            dir: scratch.path(),
+            builds: options.build,
+        };
+        let (text, executables) =
+            verifier.verify(Source::join([format::comment(options.header), body]))?;
+        let read_by_rustc = program.crates.iter().flat_map(|krate| krate.files.iter().cloned());
+        let sources = read_by_rustc.chain(files.paths()).collect();
+        Ok(Bundle { text, warnings, executables, sources, _scratch: scratch })
     };
-    let warnings = files.review(&body)?;
+    if !options.prune || linked.libraries.is_empty() {
+        (options.progress)(Stage::Verifying);
+        return finish(&linked.source);
+    }
 
-    (options.progress)(Stage::Verifying);
-    let verifier = verify::Verifier {
-        program: &program,
-        linked: &linked,
-        expansion: &expansion,
-        files: &files,
-        dir,
-        builds: options.build,
-    };
-    let (text, executables) =
-        verifier.verify(Source::join([format::comment(options.header), body]))?;
-    let read_by_rustc = program.crates.iter().flat_map(|krate| krate.files.iter().cloned());
-    let sources = read_by_rustc.chain(files.paths()).collect();
-    Ok(Bundle { text, warnings, executables, sources, _scratch: scratch })
+    (options.progress)(Stage::Pruning);
+    thread::scope(|scope| {
+        // The first guess is finished on another core while it is on trial.
+        let mut early = None;
+        let pruned = prune::prune(&program, &linked, &files, dir, |guess| {
+            early = Some((guess.text.clone(), scope.spawn(move || finish(&guess))));
+        })?;
+        (options.progress)(Stage::Verifying);
+        let mut bundle = match early.filter(|(guess, _)| *guess == pruned.source.text) {
+            Some((_, finishing)) => threads::join(finishing)?,
+            None => finish(&pruned.source)?,
+        };
+        bundle.warnings.extend(pruned.warnings);
+        Ok(bundle)
+    })
 }

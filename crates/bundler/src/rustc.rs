@@ -135,14 +135,3 @@ impl Inputs {
 pub fn write(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text).map_err(at_path(path))
 }
-
-/// Maps each input on a thread of its own, for work that mostly waits for rustc.
-pub fn in_parallel<T: Sync, R: Send>(inputs: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    std::thread::scope(|scope| {
-        let threads: Vec<_> = inputs.iter().map(|input| scope.spawn(|| work(input))).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
-}

@@ -4,8 +4,9 @@
 //! Another target's is imitated on this machine, by setting its `cfg`s under changed names.
 
 use crate::predicate::{Atom, Predicate};
-use crate::rustc::{Rustc, in_parallel};
+use crate::rustc::Rustc;
 use crate::syntax::{Kind, Token, walk};
+use crate::threads::in_parallel;
 use std::collections::BTreeSet;
 use std::process::Command;
 

@@ -4,8 +4,9 @@ use super::crate_marker;
 use super::paste::Paster;
 use super::print::RENAME_INFIX;
 use crate::error::Result;
-use crate::rustc::{compile, in_parallel, write};
+use crate::rustc::{compile, write};
 use crate::source::Source;
+use crate::threads::in_parallel;
 
 pub fn means_the_same(paster: &Paster, expanded: &Source) -> Result<bool> {
     let dir = paster.program.workspace.scratch()?;

@@ -5,8 +5,9 @@ use super::recorder::{LOG_VARIABLE, Recorder};
 use crate::error::{Result, at_path};
 use crate::files::Files;
 use crate::resolve::{Program, Substitutes};
-use crate::rustc::{Report, compile, in_parallel, write};
+use crate::rustc::{Report, compile, write};
 use crate::source::Source;
+use crate::threads::in_parallel;
 use crate::world::World;
 use std::collections::BTreeMap;
 

@@ -14,7 +14,7 @@ mod reach;
 mod survey;
 mod unit;
 
-use crate::error::Result;
+use crate::error::{Problem, Result};
 use crate::files::Files;
 use crate::link::Linked;
 use crate::resolve::Program;
@@ -27,43 +27,59 @@ use unit::{Selection, Units};
 /// After this many trials, the best one that passed is taken.
 const TRIAL_LIMIT: usize = 40;
 
+pub struct Pruned {
+    pub source: Source,
+    pub warnings: Vec<Problem>,
+}
+
+/// `on_first_guess` gets the first text that is tried, before its trial. It is often the result.
 pub fn prune(
     program: &Program,
     linked: &Linked,
-    files: &mut Files,
+    files: &Files,
     scratch: &Path,
-) -> Result<Source> {
+    on_first_guess: impl FnOnce(Source),
+) -> Result<Pruned> {
     let tokens = files.lex(&linked.source)?;
     let units = survey::survey(&tokens, linked);
+    let text_of = |selection: &Selection| {
+        let mut edits = Edits::default();
+        units.deletions(selection).into_iter().for_each(|span| edits.delete(span));
+        linked.source.edited(edits)
+    };
     let named = reach(&units, None);
     let (prober, evidence) = Prober::start(program, &units, &tokens, &named, scratch)?;
+    let mut warnings = Vec::new();
     if let Some((message, offset)) = &prober.blind_spot {
         let origin = offset.map_or(Origin::GLUE, |offset| linked.source.origin(offset));
         let cause = format!(
             "for a system or flag that a judge may use, this does not compile here: {message}"
         );
-        files.caution(
+        warnings.push(files.problem(
             origin,
-            &cause,
+            cause,
             "that is expected of code for another system; it only limits pruning",
-        );
+        ));
     }
+
     let mut search = Search { units: &units, prober, trials: 0, best: None };
     if let Some(evidence) = evidence {
+        on_first_guess(text_of(&reach(&units, Some(&evidence))));
         search.refine(evidence, &named)?;
     }
     if search.best.is_none() {
         search.attempt(&named)?;
     }
     // If not even the whole program compiles, the last stage reports the error in code that is used.
-    let Some(selection) = search.best.or((!search.prober.can_check()).then_some(named)) else {
+    let selection = search.best.or((!search.prober.can_check()).then_some(named));
+    if selection.is_none() {
         let cause = "no pruning passed the check, so the libraries are whole";
-        files.caution(Origin::GLUE, cause, "the file is right, only large");
-        return Ok(linked.source.clone());
-    };
-    let mut edits = Edits::default();
-    units.deletions(&selection).into_iter().for_each(|span| edits.delete(span));
-    Ok(linked.source.edited(edits))
+        warnings.push(files.problem(Origin::GLUE, cause, "the file is right, only large"));
+    }
+    Ok(Pruned {
+        source: selection.as_ref().map_or_else(|| linked.source.clone(), text_of),
+        warnings,
+    })
 }
 
 struct Search<'a> {
