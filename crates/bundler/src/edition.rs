@@ -9,7 +9,7 @@ use crate::resolve::{Crate, Program};
 use crate::rustc::{Report, compile, lint, write};
 use crate::source::{Edits, Source};
 use crate::syntax::{Macros, Spot, Token, split_commas, starts_with, walk};
-use crate::threads::in_parallel;
+use crate::threads::try_in_parallel;
 use crate::world::{Conditions, World};
 use cargo_metadata::Edition;
 use cargo_metadata::diagnostic::{Applicability, Diagnostic};
@@ -57,13 +57,12 @@ pub fn migrate(
         write(&file, &source.text)?;
         let tokens = files.lex(source)?;
         let worlds = World::by_flags(&Conditions::find(&tokens, &source.text), program.rustc());
-        let reports = in_parallel(&worlds, |world| {
+        let reports = try_in_parallel(&worlds, |world| {
             let mut command = program.replay(krate, &BTreeMap::new());
             let out_dir = tempfile::tempdir_in(scratch).map_err(crate::error::at_path(scratch))?;
             world.configure(command.args(["--emit=metadata", "--out-dir"]).arg(out_dir.path()));
             compile(ask_for_differences(&mut command, krate.edition(), edition), &file)
-        });
-        let reports: Vec<Report> = reports.into_iter().collect::<Result<_>>()?;
+        })?;
         files.require_success(&reports[0], source, "the library does not compile as one file")?;
         let mut edits = fixes(source, &reports, krate, edition, files);
         let macros = Macros::index(std::slice::from_ref(&tokens));

@@ -85,11 +85,8 @@ impl Report {
 
     /// What a diagnostic points at. For code from another crate's macro, that is the call.
     pub fn primary_spans(&self, diagnostic: &Diagnostic) -> impl Iterator<Item = Span> {
-        diagnostic.spans.iter().filter(|span| span.is_primary).filter_map(|span| {
-            let mut calls =
-                std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span));
-            calls.find_map(|span| self.own_span(span))
-        })
+        let primary = diagnostic.spans.iter().filter(|span| span.is_primary);
+        primary.filter_map(|span| with_calls(span).find_map(|span| self.own_span(span)))
     }
 
     /// The span's bytes, if it is in the compiled file.
@@ -97,6 +94,11 @@ impl Report {
         (Path::new(&span.file_name) == self.file)
             .then_some(span.byte_start as usize..span.byte_end as usize)
     }
+}
+
+/// The span, and then each macro call that it was expanded from.
+pub fn with_calls(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> {
+    std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span))
 }
 
 /// The lint that a diagnostic comes from.

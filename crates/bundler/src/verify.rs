@@ -9,7 +9,7 @@ use crate::resolve::{Crate, Program};
 use crate::rustc::{Inputs, Report, compile, lint, write};
 use crate::source::{Edits, Origin, Source, Span};
 use crate::syntax::{ItemKind, items, walk};
-use crate::threads::in_parallel;
+use crate::threads::try_in_parallel;
 use cargo_metadata::Edition;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -51,8 +51,7 @@ impl Verifier<'_> {
         let mut allowed = BTreeSet::new();
         let reports = loop {
             write(&self.dir.join(FILE), &bundle.text)?;
-            let reports = in_parallel(&executables, |executable| self.compile(executable));
-            let reports: Vec<Report> = reports.into_iter().collect::<Result<_>>()?;
+            let reports = try_in_parallel(&executables, |executable| self.compile(executable))?;
             // Cargo lets a library off lints that are errors by default, and a judge does not.
             let denied = reports
                 .iter()

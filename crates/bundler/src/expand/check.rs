@@ -6,12 +6,12 @@ use super::print::RENAME_INFIX;
 use crate::error::Result;
 use crate::rustc::{compile, write};
 use crate::source::Source;
-use crate::threads::in_parallel;
+use crate::threads::try_in_parallel;
 
 pub fn means_the_same(paster: &Paster, expanded: &Source) -> Result<bool> {
     let dir = paster.program.workspace.scratch()?;
     let versions = [("before", paster.source), ("after", expanded)];
-    let programs = in_parallel(&versions, |(name, source)| {
+    let programs = try_in_parallel(&versions, |(name, source)| {
         let file = dir.path().join(format!("{name}.rs"));
         let output = file.with_extension("mir");
         write(&file, &source.text)?;
@@ -24,8 +24,7 @@ pub fn means_the_same(paster: &Paster, expanded: &Source) -> Result<bool> {
         // Cargo only checked the libraries, so code generation fails, but the MIR is written first.
         compile(command.args(["--emit=mir", "-o"]).arg(&output), &file)?;
         Ok(std::fs::read_to_string(&output).ok().map(|mir| bodies(&mir)))
-    });
-    let programs: Vec<_> = programs.into_iter().collect::<Result<_>>()?;
+    })?;
     Ok(programs[0].is_some() && programs[0] == programs[1])
 }
 

@@ -7,7 +7,7 @@ use crate::files::Files;
 use crate::resolve::{Program, Substitutes};
 use crate::rustc::{Report, compile, write};
 use crate::source::Source;
-use crate::threads::in_parallel;
+use crate::threads::try_in_parallel;
 use crate::world::World;
 use std::collections::BTreeMap;
 
@@ -52,8 +52,8 @@ pub fn run(
     crates.iter().try_for_each(|&index| write(&layout.file(index), &sources[index].text))?;
     let recorders =
         recorders.iter().map(|(&index, recorder)| (index, recorder.library.clone())).collect();
-    let replays = in_parallel(worlds, |world| run_in(world, program, crates, &recorders, layout));
-    let mut replays: Vec<Replay> = replays.into_iter().collect::<Result<_>>()?;
+    let mut replays =
+        try_in_parallel(worlds, |world| run_in(world, program, crates, &recorders, layout))?;
     let mut first = replays.remove(0);
     if let Some((index, report)) = &first.failure {
         files.require_success(

@@ -3,7 +3,8 @@
 //! A wrong guess only keeps too much, and with no guess the search falls back on bisection.
 
 use super::unit::{Names, Role, Selection, Unit, UnitId, Units};
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+use crate::rustc::with_calls;
+use cargo_metadata::diagnostic::Diagnostic;
 
 /// The errors whose names all resolve, so that only an impl can be missing.
 const MISSING_IMPL: [&str; 4] = ["E0277", "E0308", "E0368", "E0369"];
@@ -72,12 +73,7 @@ fn fits(units: &Units, unit: &Unit, error: &Diagnostic, words: &Names, fit: Fit)
         }
         _ if lacks_impl => false,
         Role::Import { is_public: false, .. } => {
-            let calls = |span| {
-                std::iter::successors(Some(span), |span: &&DiagnosticSpan| {
-                    Some(&span.expansion.as_ref()?.span)
-                })
-            };
-            let mut places = error.spans.iter().filter(|span| span.is_primary).flat_map(calls);
+            let mut places = error.spans.iter().filter(|span| span.is_primary).flat_map(with_calls);
             words.contains(unit.name)
                 && places.any(|span| {
                     unit.parent.is_none_or(|module| {

@@ -10,7 +10,7 @@ use crate::predicate::Predicate;
 use crate::resolve::Program;
 use crate::rustc::{Report, compile, lint, write};
 use crate::syntax::Token;
-use crate::threads::in_parallel;
+use crate::threads::try_in_parallel;
 use crate::world::{Conditions, World};
 use cargo_metadata::diagnostic::Diagnostic;
 use std::collections::HashSet;
@@ -84,15 +84,14 @@ impl<'a> Prober<'a> {
         let whole = blanked(&prober.text, units, &all_but_nameless_methods(units));
         // Code that nothing names need not compile in other worlds, or even in this one.
         let by_names = blanked(&prober.text, units, named);
-        let compiled = in_parallel(&prober.trials, |trial| {
+        let mut compiled = try_in_parallel(&prober.trials, |trial| {
             let first = (trial.dir == prober.trials[0].dir)
                 .then(|| prober.compile(trial, &whole))
                 .transpose()?;
             first
                 .filter(|first| first.ir.is_some())
                 .map_or_else(|| prober.compile(trial, &by_names), Ok)
-        });
-        let mut compiled: Vec<Compiled> = compiled.into_iter().collect::<Result<_>>()?;
+        })?;
         for (trial, compiled) in prober.trials.iter_mut().zip(&compiled) {
             trial.expected = compiled.ir.as_ref().map(|(fingerprint, _)| *fingerprint);
         }
@@ -136,9 +135,8 @@ impl<'a> Prober<'a> {
 
     pub fn check(&self, selection: &Selection) -> Result<Outcome> {
         let text = blanked(&self.text, self.units, selection);
-        let compiled: Vec<Compiled> = in_parallel(&self.trials, |trial| self.compile(trial, &text))
-            .into_iter()
-            .collect::<Result<_>>()?;
+        let compiled: Vec<Compiled> =
+            try_in_parallel(&self.trials, |trial| self.compile(trial, &text))?;
         let fingerprints = compiled
             .iter()
             .map(|compiled| compiled.ir.as_ref().map(|(fingerprint, _)| *fingerprint));
