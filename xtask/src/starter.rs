@@ -17,7 +17,8 @@ pub const STD_TEMPLATE: &str = include_str!("../templates/std_only.rs");
 pub fn suits_template(package: &Package) -> bool {
     let mut sources =
         package.targets.iter().filter_map(|it| std::fs::read_to_string(&it.src_path).ok());
-    package.name == "judge-io" && sources.any(|source| source.contains("pub struct Io"))
+    let names_io = |root: String| root.split(|c: char| !c.is_alphanumeric()).any(|it| it == "Io");
+    package.name == "judge-io" && sources.any(names_io)
 }
 
 pub struct Starter<'a> {

@@ -11,8 +11,18 @@ use cargo_metadata::{Edition, Metadata, Package, Target};
 use std::path::{Path, PathBuf};
 use toml_edit::Array;
 
-const JUDGE_IO: &str = include_str!("../../../crates/judge-io/src/lib.rs");
-const LIBRARY: &str = include_str!("../../templates/library.rs");
+/// The files of a crate's `src`, each with its name.
+type Sources = &'static [(&'static str, &'static str)];
+
+macro_rules! judge_io_sources {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../../crates/judge-io/src/", $name)))),*]
+    };
+}
+
+const JUDGE_IO: Sources =
+    judge_io_sources!("lib.rs", "digits.rs", "stream.rs", "strict.rs", "value.rs");
+const LIBRARY: Sources = &[("lib.rs", include_str!("../../templates/library.rs"))];
 const SETTINGS: [&str; 3] = ["workspace", "metadata", "ninebit"];
 const TEMPLATE: &str = "template.rs";
 
@@ -47,8 +57,8 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
             let has_judge_io = metadata.packages.iter().any(|package| package.name == "judge-io");
             let missing =
                 [("judge-io", JUDGE_IO, !has_judge_io), ("library", LIBRARY, own.is_empty())];
-            for (name, source, _) in missing.into_iter().filter(|(.., is_missing)| *is_missing) {
-                added.push(add_crate(name, source, root, &mut manifest, &mut changes)?);
+            for (name, sources, _) in missing.into_iter().filter(|(.., is_missing)| *is_missing) {
+                added.push(add_crate(name, sources, root, &mut manifest, &mut changes)?);
             }
             let own = if own.is_empty() { vec!["library".into()] } else { own };
             let names = [vec!["judge-io".into()], own].concat();
@@ -95,7 +105,7 @@ fn libraries(metadata: &Metadata) -> Vec<String> {
 
 fn add_crate(
     name: &str,
-    source: &str,
+    sources: Sources,
     root: &Path,
     workspace: &mut Manifest,
     changes: &mut Changes,
@@ -107,7 +117,9 @@ fn add_crate(
     // Code moves to a newer edition more surely than to an older, and not every judge has 2024.
     scaffold::describe_package(&mut manifest, name, Edition::E2021)?;
     manifest.save(changes)?;
-    changes.create(&dir.join("src").join("lib.rs"), source)?;
+    for (file, text) in sources {
+        changes.create(&dir.join("src").join(file), text)?;
+    }
     if !workspace.lists_member(&format!("{place}*")) {
         workspace.add_member(&format!("{place}{name}"))?;
     }

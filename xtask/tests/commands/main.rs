@@ -15,7 +15,7 @@ mod watch;
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -50,6 +50,16 @@ impl Sandbox {
     fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(relative).parent().unwrap()).unwrap();
         fs::write(self.path(relative), content).unwrap();
+    }
+
+    /// Copies a folder, named from this package's, into the sandbox.
+    fn copy(&self, from: &str, to: &str) {
+        let from = Path::new(env!("CARGO_MANIFEST_DIR")).join(from);
+        let entries = walkdir::WalkDir::new(&from).into_iter().map(Result::unwrap);
+        for file in entries.filter(|entry| entry.file_type().is_file()) {
+            let name = file.path().strip_prefix(&from).unwrap().display();
+            self.write(&format!("{to}/{name}"), fs::read(file.path()).unwrap());
+        }
     }
 
     fn read(&self, relative: &str) -> String {

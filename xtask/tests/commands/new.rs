@@ -1,5 +1,4 @@
 use crate::{ECHO, Outcome, Sandbox, package};
-use std::path::Path;
 
 fn workspace(members: &str) -> Sandbox {
     let sandbox = Sandbox::empty();
@@ -8,8 +7,7 @@ fn workspace(members: &str) -> Sandbox {
         format!("[workspace]\nresolver = \"2\"\nmembers = [\"judge-io\", {members}]\n"),
     );
     sandbox.write("judge-io/Cargo.toml", package("judge-io"));
-    let judge_io = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/judge-io/src/lib.rs");
-    sandbox.write("judge-io/src/lib.rs", std::fs::read(judge_io).unwrap());
+    sandbox.copy("../crates/judge-io/src", "judge-io/src");
     sandbox.write("crates/problems/.keep", "");
     sandbox
 }

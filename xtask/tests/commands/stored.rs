@@ -2,22 +2,14 @@
 //! `tests/stored`, and it passed them. Never edit them to make this test pass.
 
 use crate::{Sandbox, package};
-use std::fs;
-use std::path::Path;
 
 #[test]
 fn problems_of_the_first_release_open_whole() {
-    let (sandbox, xtask) = (Sandbox::empty(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let sandbox = Sandbox::empty();
     sandbox.write("Cargo.toml", "[workspace]\nresolver = \"2\"\nmembers = [\"crates/problems/*\"]");
     sandbox.write("crates/judge-io/Cargo.toml", package("judge-io"));
-    let judge_io = fs::read(xtask.join("../crates/judge-io/src/lib.rs")).unwrap();
-    sandbox.write("crates/judge-io/src/lib.rs", judge_io);
-    let stored = xtask.join("tests/stored");
-    let entries = walkdir::WalkDir::new(&stored).into_iter().map(Result::unwrap);
-    for file in entries.filter(|entry| entry.file_type().is_file()) {
-        let name = file.path().strip_prefix(&stored).unwrap().display();
-        sandbox.write(&format!("crates/problems/{name}"), fs::read(file.path()).unwrap());
-    }
+    sandbox.copy("../crates/judge-io/src", "crates/judge-io/src");
+    sandbox.copy("tests/stored", "crates/problems");
 
     assert_eq!(
         sandbox.run("list").passes().stdout,
