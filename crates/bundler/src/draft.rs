@@ -80,31 +80,21 @@ impl Draft {
             .map_or(binary, |(_, krate)| krate))
     }
 
+    /// The room that each library takes.
     pub fn shares(&self) -> Result<Vec<Share>> {
-        fn sorted<'t>(modules: impl Iterator<Item = Item<'t>>) -> Vec<Share> {
-            let mut shares = Vec::from_iter(modules.map(|module| {
-                let inner = module.body().map_or(Vec::new(), |body| items(&body.children));
-                let modules = sorted(
-                    Vec::from_iter(
-                        inner
-                            .into_iter()
-                            .map(|(_, it)| it)
-                            .filter(|it| it.kind == ItemKind::Module),
-                    )
-                    .into_iter(),
-                );
-                Share {
-                    name: module.declaration[1].name().into(),
-                    bytes: module.span().len(),
-                    modules,
-                }
-            }));
-            shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
-            shares
-        }
         let tokens = self.files.lex(&self.source)?;
-        Ok(sorted(
-            Vec::from_iter(self.libraries.find(&tokens).map(|(module, _)| module)).into_iter(),
-        ))
+        Ok(shares_of(self.libraries.find(&tokens).map(|(module, _)| module).collect()))
     }
+}
+
+/// Those of the modules among the items, largest first.
+fn shares_of(members: Vec<Item>) -> Vec<Share> {
+    let modules = members.iter().filter(|item| item.kind == ItemKind::Module);
+    let mut shares = Vec::from_iter(modules.map(|module| Share {
+        name: module.declaration[1].name().into(),
+        bytes: module.span().len(),
+        modules: module.body().map_or(Vec::new(), |body| shares_of(items(&body.children))),
+    }));
+    shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
+    shares
 }

@@ -1,8 +1,8 @@
 //! The ways in which bundling ends without a bundle.
 
+use crate::compiler::Finding;
 use crate::files::Files;
-use crate::report::Finding;
-use crate::source::{Origin, Source};
+use crate::source::Source;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -90,7 +90,7 @@ impl From<Error> for Setback {
 
 impl Setback {
     pub fn uncompilable(krate: usize, error: &Finding, source: &Source, files: &Files) -> Setback {
-        let origin = error.offset().map_or(Origin::GLUE, |offset| source.origin(offset));
+        let origin = source.origin_of(error.offset());
         let cause = format!("the crate does not compile as one file: {}", error.message);
         Setback::Crate(krate, files.problem(origin, cause, "write out what a macro makes of this"))
     }

@@ -1,8 +1,7 @@
 //! The files that were read, and what is wrong at places in them.
 
-use crate::cache::digest;
+use crate::compiler::{Finding, digest};
 use crate::error::{Error, Problem, Result, at_path};
-use crate::report::Finding;
 use crate::source::{Edits, Origin, Source};
 use crate::syntax::{BRACKET_LIMIT, LexError, OPERATOR_LIMIT, Token, code_lines, lex};
 use serde::{Deserialize, Serialize};
@@ -112,15 +111,13 @@ impl Files {
             .and_then(|file| file.take(room + 1).read_to_end(&mut bytes))
             .map_err(at_path(path))?;
         if bytes.len() as u64 > room {
+            let megabytes = SIZE_LIMIT >> 20;
+            let way_out =
+                "leave out large tables and libraries; no judge takes a file near this size";
             return Err(Error::Limit(Problem {
                 place: Some((path.into(), 1)),
-                cause: format!(
-                    "with this file the sources pass the limit of {} MiB",
-                    SIZE_LIMIT >> 20
-                ),
-                way_out:
-                    "leave out large tables and libraries; no judge takes a file near this size"
-                        .into(),
+                cause: format!("with this file the sources pass the limit of {megabytes} MiB"),
+                way_out: way_out.into(),
             }));
         }
         self.seen = digest((self.seen, &bytes));
@@ -162,7 +159,7 @@ impl Files {
 
     /// The refusal for an error in `source`.
     pub fn failed(&self, error: &Finding, source: &Source, what: &str, way_out: &str) -> Error {
-        let origin = error.offset().map_or(Origin::GLUE, |offset| source.origin(offset));
+        let origin = source.origin_of(error.offset());
         self.refuse(origin, format!("{what}: {}", error.message), way_out)
     }
 
@@ -198,21 +195,13 @@ impl Files {
 
     /// Refuses the bundle if the code at `at` is not pruned.
     pub fn refuse_if_kept(&mut self, at: Origin, cause: impl Into<String>, way_out: &str) {
-        self.remarks.push(Remark {
-            at,
-            refuses: true,
-            cause: cause.into(),
-            way_out: way_out.into(),
-        });
+        let (cause, way_out) = (cause.into(), way_out.into());
+        self.remarks.push(Remark { at, refuses: true, cause, way_out });
     }
 
     pub fn warn_if_kept(&mut self, at: Origin, cause: impl Into<String>, way_out: &str) {
-        self.remarks.push(Remark {
-            at,
-            refuses: false,
-            cause: cause.into(),
-            way_out: way_out.into(),
-        });
+        let (cause, way_out) = (cause.into(), way_out.into());
+        self.remarks.push(Remark { at, refuses: false, cause, way_out });
     }
 
     /// The remarks about code that is in the bundle, one for each place.

@@ -1,4 +1,4 @@
-//! Stage 7: indents the libraries by tabs, and closes the gaps that deletions left.
+//! Stage 7: indents the libraries by tabs, and drops the blank lines that deletions left.
 //!
 //! Line breaks stay where their authors put them, and the solution keeps its layout. Each licence
 //! notice stays once; the other comments of a published crate go.
@@ -60,13 +60,13 @@ pub fn format(
             }
             previous = content(index);
         } else if let Some(&next) = starts.get(index + 1) {
-            let is_gap = previous.ends_with('{')
+            let is_spare = previous.ends_with('{')
                 || content(index + 1).starts_with('}')
                 || content(index + 1).is_empty();
             let around = source.text[..start].trim_end().len().saturating_sub(1)
                 ..source.with_space(start..start).end + 1;
             if in_library || !source.is_untouched(around) {
-                edits.delete(start..if is_gap { next } else { next - 1 });
+                edits.delete(start..if is_spare { next } else { next - 1 });
             }
         }
         index += 1;

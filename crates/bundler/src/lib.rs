@@ -8,44 +8,28 @@ mod options;
 mod target;
 mod workspace;
 
-// The stages, in their order. None imports a later one.
+// The stages. The README has their order, and `pipeline` drives them.
+mod check;
 mod edition;
 mod expand;
 mod format;
 mod link;
 mod load;
-mod provided;
+mod pipeline;
 mod prune;
 mod resolve;
 mod study;
-mod verify;
-
-// What drives the stages, and checks their result.
-mod compare;
-mod draft;
-mod examine;
-mod explore;
-mod judge_limits;
-mod original;
-mod pipeline;
-mod review;
-mod search;
-mod trial;
 
 // What they share.
-mod cache;
-mod chain;
+mod cfg;
+mod compare;
+mod compiler;
+mod draft;
 mod files;
-mod gaps;
-mod ir;
-mod predicate;
 mod program;
-mod report;
-mod rustc;
 mod source;
 mod syntax;
 mod threads;
-mod world;
 
 pub use bundler::{Build, Bundler, Output, Share, Step};
 pub use error::{Error, Problem};

@@ -1,10 +1,9 @@
 //! The crates of a program, and what compiling them takes.
 
 use crate::bundler::Step;
-use crate::cache::{Cache, digest};
+use crate::cfg::Atom;
+use crate::compiler::{Cache, Flags, Product, Runner, Rustc, digest};
 use crate::error::{Result, at_path};
-use crate::predicate::Atom;
-use crate::rustc::{Flags, Product, Runner, Rustc};
 use crate::source::Origin;
 use crate::target::Target as Judge;
 use crate::workspace::Workspace;
@@ -12,9 +11,6 @@ use cargo_metadata::{Edition, Package, Target};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-
-/// The name under which a bundle is compiled.
-pub const BUNDLE_FILE: &str = "ninebit_bundle.rs";
 
 /// Libraries to compile against in place of those that cargo built, by crate.
 pub type Substitutes = BTreeMap<usize, PathBuf>;
@@ -255,24 +251,8 @@ impl Program<'_> {
         below.map(|&other| (self.crates[other].tag.marker(), other))
     }
 
-    /// The command that compiles a bundle in `dir`, against the `libraries` that the judge has.
-    pub fn for_bundle(
-        &self,
-        rustc: &Rustc,
-        edition: Edition,
-        product: Product,
-        flags: &Flags,
-        libraries: &Substitutes,
-        dir: &Path,
-    ) -> Command {
-        let mut command = rustc.command(edition, product, flags, dir);
-        command.current_dir(dir).args(["--crate-name", &self.crates[self.binary()].name()]);
-        self.add_libraries(&mut command, self.provided(), libraries);
-        command
-    }
-
     /// Lets the command name these crates, and find those that they depend on.
-    fn add_libraries(
+    pub fn add_libraries(
         &self,
         command: &mut Command,
         named: impl Iterator<Item = (String, usize)>,

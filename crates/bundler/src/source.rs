@@ -54,9 +54,7 @@ impl Source {
 
     pub fn join(parts: impl IntoIterator<Item = Source>) -> Source {
         let mut joined = Source::default();
-        for part in parts {
-            joined.append(&part, 0..part.text.len());
-        }
+        parts.into_iter().for_each(|part| joined.push(part));
         joined
     }
 
@@ -71,6 +69,11 @@ impl Source {
 
     pub fn origin(&self, offset: usize) -> Origin {
         *self.origins.get(offset).or(self.origins.last()).unwrap_or(&Origin::GLUE)
+    }
+
+    /// The same for a place that may not be known.
+    pub fn origin_of(&self, offset: Option<usize>) -> Origin {
+        offset.map_or(Origin::GLUE, |offset| self.origin(offset))
     }
 
     /// Whether the span stands just so in one file.
@@ -102,10 +105,10 @@ impl Source {
     /// Widens it over the comments above it too, back to the token that ends at `previous_end`.
     pub fn with_comments(&self, previous_end: usize, span: Span) -> Span {
         let lines = self.with_lines(span.clone());
-        let gap = &self.text[previous_end..span.start];
-        match gap.split_once('\n') {
+        let between = &self.text[previous_end..span.start];
+        match between.split_once('\n') {
             Some((first, _))
-                if lines.start < span.start && !first.contains("/*") && !is_notice(gap) =>
+                if lines.start < span.start && !first.contains("/*") && !is_notice(between) =>
             {
                 previous_end + first.len()..lines.end
             }
@@ -127,7 +130,7 @@ impl Source {
                 // Deletions may overlap in the white space between them.
                 done = if new.text.is_empty() { done.max(span.end) } else { done };
                 if span.is_empty() && new.origins.first() == Some(&Origin::GLUE) {
-                    result.append(&new, 0..new.text.len());
+                    result.push(new);
                 }
                 continue;
             }
@@ -135,7 +138,7 @@ impl Source {
                 *origin = self.origin(span.start);
             }
             result.append(self, done..span.start);
-            result.append(&new, 0..new.text.len());
+            result.push(new);
             done = span.end;
         }
         result.append(self, done..self.text.len());
@@ -149,7 +152,13 @@ impl Source {
         self.text.replace_range(span, &String::from_iter(spaces));
     }
 
-    pub fn append(&mut self, other: &Source, span: Span) {
+    pub fn push(&mut self, part: impl Into<Source>) {
+        let Source { text, origins } = part.into();
+        self.text += &text;
+        self.origins.extend(origins);
+    }
+
+    fn append(&mut self, other: &Source, span: Span) {
         self.text.push_str(&other.text[span.clone()]);
         self.origins.extend_from_slice(&other.origins[span]);
     }

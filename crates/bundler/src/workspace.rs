@@ -1,7 +1,7 @@
 //! A Cargo workspace, and the choice of a binary in it.
 
+use crate::compiler::Rustc;
 use crate::error::{Error, Result, at_path};
-use crate::rustc::Rustc;
 use cargo_metadata::{Metadata, MetadataCommand, Package, Target};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -1,21 +1,20 @@
 //! Puts one draft through its trials in all the worlds, and through the judge's compiler.
 
+use super::original::Original;
+use super::trial::{Failure, Trial};
+use super::verify::{Verified, Verifier};
 use crate::bundler::{Bundler, Step};
 use crate::compare::Behaviour;
+use crate::compiler::{Product, Report};
 use crate::draft::Draft;
 use crate::error::Result;
 use crate::expand::Expansion;
 use crate::format::format;
-use crate::original::Original;
 use crate::prune::{Selection, tidy};
-use crate::report::Report;
-use crate::rustc::Product;
 use crate::source::{Origin, Source};
 use crate::study::Study;
 use crate::syntax::Token;
 use crate::threads::{join, spawn, try_in_parallel};
-use crate::trial::{Failure, Trial};
-use crate::verify::{Verified, Verifier};
 
 /// One unused import can hide another, so a draft is tidied and tried again up to this many times.
 const TIDY_LIMIT: usize = 2;
@@ -94,8 +93,8 @@ impl Examiner<'_> {
         let views = Vec::from_iter(0..self.study.views.len());
         let outcomes = try_in_parallel(&views, |&view| {
             let trial = self.trial(draft, view);
-            let (report, dir) = trial.compile(product)?;
-            let compare = |original: &Behaviour| trial.compare(&dir, original);
+            let (report, output) = trial.compile(product)?;
+            let compare = |original: &Behaviour| trial.compare(&output, original);
             let has_ir = product == Product::Ir && report.errors.is_empty();
             Ok((report, if has_ir { self.with_original(view, compare)? } else { Vec::new() }))
         })?;

@@ -1,13 +1,11 @@
 //! The program as its authors wrote it, which each bundle is compared with.
 
-use crate::chain::{Chain, Recipe};
+use crate::cfg::World;
 use crate::compare::Behaviour;
+use crate::compiler::{Chain, Listing, Product, Recipe};
 use crate::error::{Error, Problem, Result};
-use crate::ir::Listing;
 use crate::program::{Program, Substitutes};
-use crate::rustc::Product;
 use crate::threads::guarded;
-use crate::world::World;
 use std::sync::OnceLock;
 
 /// It is compiled when it is first asked for, by whichever thread does so.

@@ -1,16 +1,15 @@
-//! Stage 8: compiles the finished text as the judge does, and refuses it if it needs what the judge lacks.
+//! Compiles the finished text as the judge does, and refuses it if it needs what the judge lacks.
 
+use super::compile::Compilation;
+use super::judge_limits;
 use crate::bundler::{Build, Bundler};
-use crate::chain::{Chain, Recipe};
+use crate::cfg::USUAL_CFG;
+use crate::compiler::{Chain, Flags, Inputs, Product, Recipe, Report};
 use crate::draft::Draft;
 use crate::error::{Problem, Result};
-use crate::judge_limits;
-use crate::program::{BUNDLE_FILE, Program, Substitutes};
-use crate::report::Report;
-use crate::rustc::{Flags, Inputs, Product, write};
-use crate::source::{Edits, Origin, Source};
+use crate::program::{Program, Substitutes};
+use crate::source::{Edits, Source};
 use crate::threads::try_in_parallel;
-use crate::world::USUAL_CFG;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -33,7 +32,9 @@ pub struct Verified {
 impl Verifier<'_> {
     /// The checks that need no program, so that they can run beside [`Verifier::build`].
     pub fn check_limits(&self) -> Result<Vec<Problem>> {
-        judge_limits::check(self.program, self.draft, &self.flags()[0], &self.libraries)
+        let flags = &self.flags()[0];
+        let compilation = Compilation::of(self.program, flags, &self.libraries);
+        judge_limits::check(compilation, self.draft).map(Vec::from_iter)
     }
 
     /// How the judge compiles; with none named, each way in which one might.
@@ -77,20 +78,15 @@ impl Verifier<'_> {
         let (mut builds, mut warnings) = (Vec::new(), Vec::new());
         for ((report, path), flags) in results.into_iter().zip(variants) {
             let inputs = self.require_self_contained(&report, &path, &flags, &bundle)?;
-            for (name, _) in inputs
-                .variables
-                .iter()
-                .filter(|(name, _)| program.judge.is_some() && flags.cfgs.contains(name))
-            {
+            let asked = inputs.variables.iter().map(|(name, _)| name);
+            for name in asked.filter(|name| program.judge.is_some() && flags.cfgs.contains(name)) {
                 let cause = format!(
-                    "the judge is known to set `{name}` as a `cfg`, but not as a variable; it was set as both here"
+                    "the judge is known to set `{name}` as a `cfg`, but not as a variable; \
+                     it was set as both here"
                 );
                 let origin = bundle.origin(bundle.text.find(&format!("{name:?}")).unwrap_or(0));
-                warnings.push(self.draft.files.problem(
-                    origin,
-                    cause,
-                    format!("write `cfg!({name})`"),
-                ));
+                let way_out = format!("write `cfg!({name})`");
+                warnings.push(self.draft.files.problem(origin, cause, way_out));
             }
             builds.extend(self.request.builds.then_some(Build { path, cfgs: flags.cfgs }));
         }
@@ -113,18 +109,14 @@ impl Verifier<'_> {
         flags: &Flags,
         libraries: &Substitutes,
     ) -> Result<(Report, PathBuf)> {
-        let (program, dir) = (self.program, self.program.scratch_dir()?);
-        write(&dir.join(BUNDLE_FILE), &bundle.text)?;
         let product =
             if self.request.builds { Product::Optimised } else { Product::OptimisedCheck };
-        let mut command =
-            program.for_bundle(program.rustc(), program.edition(), product, flags, libraries, &dir);
-        command.args(self.request.linker_arguments.iter().map(|it| format!("-Clink-arg={it}")));
-        command.args(["--check-cfg=cfg()", "--force-warn=unexpected_cfgs"]);
-        let path = dir
-            .join(program.crates[program.binary()].name())
-            .with_extension(std::env::consts::EXE_EXTENSION);
-        Ok((program.runner.compile(&mut command, Path::new(BUNDLE_FILE))?, path))
+        let linking = self.request.linker_arguments.iter().map(|it| format!("-Clink-arg={it}"));
+        let compilation = Compilation::of(self.program, flags, libraries);
+        let (report, output) = compilation.run(&bundle.text, product, |command| {
+            command.args(linking).args(["--check-cfg=cfg()", "--force-warn=unexpected_cfgs"])
+        })?;
+        Ok((report, output.with_extension(std::env::consts::EXE_EXTENSION)))
     }
 
     fn require_self_contained(
@@ -135,29 +127,20 @@ impl Verifier<'_> {
         bundle: &Source,
     ) -> Result<Inputs> {
         let (crates, files) = (&self.program.crates, &self.draft.files);
-        let origin =
-            |offset: Option<usize>| offset.map_or(Origin::GLUE, |offset| bundle.origin(offset));
         let set_by_cargo =
             |name: &str| crates.iter().flat_map(|krate| &krate.cfg).any(|atom| atom.name == name);
-        if let Some(warning) =
-            report.lint("unexpected_cfgs").find(|it| it.quoted().nth(1).is_some_and(set_by_cargo))
-        {
-            let cause = "a macro builds this `cfg` from its arguments, so it cannot be decided for the bundle";
-            return Err(files.refuse(
-                origin(warning.offset()),
-                cause,
-                "write the `#[cfg(..)]` out",
-            ));
+        let mut unknown = report.lint("unexpected_cfgs");
+        if let Some(warning) = unknown.find(|it| it.quoted().nth(1).is_some_and(set_by_cargo)) {
+            let cause = "a macro builds this `cfg` from its arguments, \
+                         so it cannot be decided for the bundle";
+            let origin = bundle.origin_of(warning.offset());
+            return Err(files.refuse(origin, cause, "write the `#[cfg(..)]` out"));
         }
         if let Some(error) = report.errors.first() {
             let cfgs: String = flags.cfgs.iter().map(|cfg| format!(" --cfg {cfg}")).collect();
             let what = format!("the bundle does not compile with `rustc -O{cfgs}`");
-            return Err(files.failed(
-                error,
-                bundle,
-                &what,
-                "mend the code that only these flags turn on",
-            ));
+            let way_out = "mend the code that only these flags turn on";
+            return Err(files.failed(error, bundle, &what, way_out));
         }
 
         let inputs = Inputs::read(&path.with_extension("d"))?;
@@ -169,11 +152,8 @@ impl Verifier<'_> {
         if let Some(name) = variables.filter(is_lost).chain(included).next() {
             let cause =
                 format!("a macro reads `{name}` while compiling, and the judge does not have it");
-            return Err(files.refuse(
-                origin(bundle.text.find(name)),
-                cause,
-                "call `env!` or `include!` directly, on a literal",
-            ));
+            let way_out = "call `env!` or `include!` directly, on a literal";
+            return Err(files.refuse(bundle.origin_of(bundle.text.find(name)), cause, way_out));
         }
         Ok(inputs)
     }

@@ -3,7 +3,8 @@
 //! Code that only changes what it borrows uniquely has none: the borrow checker lets nothing else
 //! look meanwhile. What is left is I/O, statics, cells, locks and counts.
 
-use crate::ir::{Ir, Node};
+use super::code::is_indirect_call;
+use crate::compiler::{Ir, Node};
 
 /// The standard library's modules that have effects, and the parts of them that do not.
 const SHARED: [&str; 3] = ["core::cell::", "core::sync::", "std::"];
@@ -125,15 +126,6 @@ pub fn is_drop_glue(name: &str) -> bool {
 
 pub fn is_variable(node: &Node) -> bool {
     node.code.starts_with('@') && node.code.split(' ').take(6).any(|word| word == "global")
-}
-
-pub fn is_indirect_call(line: &str) -> bool {
-    let called =
-        line.split_once(" call ").map(|(_, call)| call.split_once('(').map_or(call, |it| it.0));
-    !line.starts_with(';')
-        && called.is_some_and(|called| {
-            !called.contains('@') && (called.contains('%') || called.contains(" asm "))
-        })
 }
 
 fn name_of(symbol: &str, renames: &[(String, String)]) -> String {

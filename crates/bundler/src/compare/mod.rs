@@ -4,11 +4,15 @@
 //! edition, or with a name that now means something else, it compiles and does something else. So
 //! each function that the program reaches must be in both, with the same [`summary`].
 
+mod code;
 mod effects;
+mod exact;
 mod summary;
+mod values;
 
-use crate::ir::{Ir, Listing};
-use crate::program::BUNDLE_FILE;
+pub use exact::first_altered;
+
+use crate::compiler::{BUNDLE_FILE, Ir, Listing};
 use effects::Graph;
 use std::collections::{BTreeMap, BTreeSet};
 use summary::Summary;
@@ -63,11 +67,8 @@ impl Behaviour {
             };
             let entry = entries.entry(graph.names[index].clone()).or_default();
             entry.summaries.insert(summary);
-            entry.line = node
-                .place
-                .as_ref()
-                .filter(|(file, _)| file.ends_with(BUNDLE_FILE))
-                .map(|&(_, line)| line);
+            let place = node.place.as_ref().filter(|place| place.file.ends_with(BUNDLE_FILE));
+            entry.line = place.map(|place| place.line);
             pending.extend(used);
         }
         Behaviour(entries)

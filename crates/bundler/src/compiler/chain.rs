@@ -2,12 +2,12 @@
 //!
 //! A library's result is cached, so after an edit only the binary is compiled again.
 
-use crate::cache::digest;
+use super::cache::digest;
+use super::ir::Listing;
+use super::report::Finding;
+use super::rustc::{Flags, Product, read, write};
 use crate::error::{Result, at_path};
-use crate::ir::Listing;
 use crate::program::{Program, Substitutes};
-use crate::report::Finding;
-use crate::rustc::{Flags, Product, read, write};
 use crate::threads::try_in_parallel;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -9,8 +9,14 @@ pub struct Listing(pub String);
 
 impl Listing {
     pub fn read(path: &Path) -> Result<Listing> {
-        crate::rustc::read(path).map(Listing)
+        super::rustc::read(path).map(Listing)
     }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
 }
 
 /// A function or a global.
@@ -18,14 +24,20 @@ pub struct Node<'a> {
     pub symbol: &'a str,
     /// Its definition. That is empty for what the standard library or the system has.
     pub code: &'a str,
-    /// The file and line of a function that is not the standard library's.
-    pub place: Option<(String, usize)>,
+    /// That of a function that is not the standard library's.
+    pub place: Option<Place>,
     /// The nodes that it refers to, by their symbols.
     pub targets: Vec<(&'a str, usize)>,
     listing: usize,
 }
 
 impl Node<'_> {
+    /// The node that a symbol in its code means.
+    pub fn target(&self, symbol: &str) -> Option<usize> {
+        let found = self.targets.binary_search_by_key(&symbol, |(symbol, _)| symbol);
+        found.ok().map(|index| self.targets[index].1)
+    }
+
     pub fn is_function(&self) -> bool {
         self.code.starts_with("define ")
     }
@@ -70,14 +82,14 @@ impl<'a> Ir<'a> {
         let start =
             nodes.iter().find(|node| node.is_function() && node.symbol.contains("2rt10lang_start"));
         let standard = start
-            .and_then(|node| node.place.as_ref()?.0.rsplit_once("std"))
+            .and_then(|node| node.place.as_ref()?.file.rsplit_once("std"))
             .map(|(dir, _)| dir.to_owned());
         let is_standard = |file: &str| {
             standard.as_ref().is_some_and(|dir| file.starts_with(dir))
                 || file.starts_with("/rust/deps")
         };
         for node in &mut nodes {
-            node.place.take_if(|(file, _)| is_standard(file));
+            node.place.take_if(|place| is_standard(&place.file));
         }
         Ir { nodes, roots }
     }
@@ -121,16 +133,14 @@ impl<'a> Index<'a> {
         index
     }
 
-    fn place_of(&self, code: &str) -> Option<(String, usize)> {
+    fn place_of(&self, code: &str) -> Option<Place> {
         let (_, number) = code.lines().next()?.rsplit_once("!dbg !")?;
         let function = self.metadata.get(number.split(' ').next()?)?;
         let file = self.metadata.get(field(function, ", file: !")?)?;
         let mut strings = file.split('"').skip(1).step_by(2);
         let (name, dir) = (strings.next()?, strings.next()?);
-        Some((
-            Path::new(dir).join(name).to_string_lossy().into(),
-            field(function, ", line: ")?.parse().ok()?,
-        ))
+        let line = field(function, ", line: ")?.parse().ok()?;
+        Some(Place { file: Path::new(dir).join(name).to_string_lossy().into(), line })
     }
 }
 

@@ -1,8 +1,8 @@
 //! Running the compiler. Every command that compiles something starts in [`Rustc::command`].
 
+use super::report::Report;
+use crate::cfg::Atom;
 use crate::error::{Result, at_path};
-use crate::predicate::Atom;
-use crate::report::Report;
 use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
 use std::collections::BTreeSet;

@@ -1,12 +1,12 @@
 //! Checks a doubtful expansion: the crate must have the same MIR before and after.
 
-use super::print::RENAME_INFIX;
+use crate::cfg::World;
+use crate::compiler::{Product, write};
 use crate::error::Result;
 use crate::program::{Program, Substitutes};
-use crate::rustc::{Product, write};
 use crate::source::Source;
+use crate::syntax::RENAME_INFIX;
 use crate::threads::try_in_parallel;
-use crate::world::World;
 
 pub fn means_the_same(
     program: &Program,

@@ -13,12 +13,12 @@ mod replay;
 mod splice;
 
 use crate::bundler::Step;
+use crate::cfg::{Conditions, World};
 use crate::error::{Attempt, Error, Result, Setback};
 use crate::files::Files;
 use crate::program::{Fate, Program, Substitutes};
 use crate::source::{Origin, Source};
 use crate::syntax::{Macros, names};
-use crate::world::{Conditions, World};
 use paste::Paster;
 use print::Printer;
 use record::Layout;

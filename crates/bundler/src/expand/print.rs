@@ -6,11 +6,8 @@ use crate::error::Result;
 use crate::files::Files;
 use crate::program::Program;
 use crate::source::{Edits, Source};
-use crate::syntax::{Kind, Macros, Spot, Token, flatten, is_declared, is_local, lex, walk};
-use std::collections::HashSet;
+use crate::syntax::{Kind, Macros, Spot, Token, clashing_locals, flatten, lex, renamed, walk};
 
-/// Between a local's name and its hygiene, where it had to be renamed.
-pub const RENAME_INFIX: &str = "_m";
 const PLACEHOLDER: &str = "__ninebit_block_";
 
 #[derive(Clone, Copy)]
@@ -33,8 +30,9 @@ impl Printer<'_> {
         let blocks: Vec<&Token> =
             flatten(&tokens).filter(|token| token.is("{")).filter(is_worth_keeping).collect();
 
-        let renamed = clashing_locals(splice);
-        let spell = |blocks| self.spell(&splice.tokens, None, &renamed, blocks);
+        let output =
+            renamed(&splice.tokens, &clashing_locals(&splice.tokens, &splice.nearby_names));
+        let spell = |blocks| self.spell(&output, None, blocks);
         let text = self
             .pretty(&spell(&blocks))
             .or_else(|| self.pretty(&spell(&[])))
@@ -62,13 +60,7 @@ impl Printer<'_> {
     }
 
     /// The tokens on one line, with a placeholder for each of `blocks`.
-    fn spell(
-        &self,
-        siblings: &[Token],
-        parent: Option<&Spot>,
-        renamed: &HashSet<(&str, usize)>,
-        blocks: &[&Token],
-    ) -> String {
+    fn spell(&self, siblings: &[Token], parent: Option<&Spot>, blocks: &[&Token]) -> String {
         let spell_one = |(index, token): (usize, &Token)| {
             let spot = Spot { siblings, index, parent };
             if let Some(number) = blocks.iter().position(|block| is_unchanged(token, block)) {
@@ -79,7 +71,7 @@ impl Printer<'_> {
                     .map_or("!();", |(_, filler)| filler);
                 return format!("{{ {PLACEHOLDER}{number}{filler} }}");
             }
-            let inner = || self.spell(&token.children, Some(&spot), renamed, blocks);
+            let inner = || self.spell(&token.children, Some(&spot), blocks);
             match token.text.as_str() {
                 "(" => format!("({})", inner()),
                 "[" => format!("[{}]", inner()),
@@ -91,9 +83,6 @@ impl Printer<'_> {
                     _ if spot.enclosing_definition().is_some() => "$crate".into(),
                     _ => "crate".into(),
                 },
-                text if renamed.contains(&(text, token.hygiene)) && is_local(spot) => {
-                    format!("{text}{RENAME_INFIX}{}", token.hygiene)
-                }
                 text => text.into(),
             }
         };
@@ -145,20 +134,4 @@ fn is_unchanged(token: &Token, block: &Token) -> bool {
     let shape = |token: &'_ Token| (token.text.clone(), token.children.len());
     shape(token) == shape(block)
         && flatten(&token.children).map(shape).eq(flatten(&block.children).map(shape))
-}
-
-/// The locals that a macro declares for itself, and whose name someone else uses too.
-fn clashing_locals(splice: &Splice) -> HashSet<(&str, usize)> {
-    let mut declared = HashSet::new();
-    walk(&splice.tokens, |spot| {
-        let token = spot.token();
-        if token.hygiene != 0 && is_declared(spot) {
-            declared.insert((token.text.as_str(), token.hygiene));
-        }
-    });
-    declared.retain(|&(name, hygiene)| {
-        splice.nearby_names.contains(name)
-            || flatten(&splice.tokens).any(|other| other.is(name) && other.hygiene != hygiene)
-    });
-    declared
 }

@@ -1,11 +1,9 @@
 //! Builds a copy of a proc macro crate whose entry points record each call.
 
-use crate::cache::digest;
-use crate::chain::LOG_VARIABLE;
+use crate::compiler::{Flags, LOG_VARIABLE, Product, digest, write};
 use crate::error::Result;
 use crate::files::Files;
 use crate::program::{Program, Substitutes};
-use crate::rustc::{Flags, Product, write};
 use crate::source::{Edits, Source};
 use crate::syntax::{Attribute, Token, starts_with, walk};
 use std::collections::BTreeSet;

@@ -1,14 +1,12 @@
 //! Compiles crates against the recorders, and collects the records.
 
 use super::record::{self, Layout, Record};
-use crate::cache::digest;
-use crate::chain::{Chain, Recipe};
+use crate::cfg::World;
+use crate::compiler::{Chain, Product, Recipe, digest};
 use crate::error::Result;
 use crate::program::{Fate, Program, Substitutes};
-use crate::rustc::Product;
 use crate::source::Source;
 use crate::threads::try_in_parallel;
-use crate::world::World;
 
 pub struct Replay {
     pub records: Vec<Record>,

@@ -68,8 +68,7 @@ impl Linker<'_> {
         while let Some(parent) = self.scopes.modules[module].parent {
             let module_of = |item: &Item| self.scopes.module_with_body(krate, item.body()?);
             let mut siblings = items(self.scopes.modules[parent].tokens).into_iter();
-            let Some((_, child)) = siblings.find(|(_, item)| module_of(item) == Some(module))
-            else {
+            let Some(child) = siblings.find(|item| module_of(item) == Some(module)) else {
                 return;
             };
             conditions += &conditions_of(&child, source);

@@ -94,7 +94,7 @@ impl Linker<'_> {
     /// The paths, by name, of the macros that `#[macro_use] extern crate` gives the whole crate.
     fn macro_use_imports(&self, krate: usize) -> BTreeMap<&str, String> {
         let mut imports = BTreeMap::new();
-        let declarations = items(&self.tokens[krate]).into_iter().map(|(_, item)| item);
+        let declarations = items(&self.tokens[krate]).into_iter();
         for item in declarations.filter(|item| item.kind == ItemKind::ExternCrate) {
             let attribute = item.attributes.iter().find(|attribute| attribute.is("macro_use"));
             let def = self.scopes.modules[krate].externs.get(item.declaration[2].name());
@@ -118,7 +118,7 @@ impl Linker<'_> {
     /// Only the root can take all the macros of a crate that the judge has, so it does for the libraries.
     pub(super) fn provided_macros(&self) -> String {
         let declarations = self.modules.keys().flat_map(|&krate| {
-            let items = items(&self.tokens[krate]).into_iter().map(|(_, item)| item);
+            let items = items(&self.tokens[krate]).into_iter();
             let externs = &self.scopes.modules[krate].externs;
             let items = items
                 .filter(|it| it.kind == ItemKind::ExternCrate && it.has_attribute("macro_use"));

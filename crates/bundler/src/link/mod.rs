@@ -30,13 +30,8 @@ pub struct Libraries(pub BTreeMap<String, usize>);
 impl Libraries {
     /// Their modules in a bundle.
     pub fn find<'t>(&self, bundle: &'t [Token]) -> impl Iterator<Item = (Item<'t>, usize)> {
-        let modules = items(bundle)
-            .into_iter()
-            .map(|(_, item)| item)
-            .filter(|item| item.kind == ItemKind::Module);
-        modules
-            .filter_map(|module| Some((*self.0.get(&module.name()?.text)?, module)))
-            .map(|(krate, module)| (module, krate))
+        let modules = items(bundle).into_iter().filter(|item| item.kind == ItemKind::Module);
+        modules.filter_map(|module| self.0.get(&module.name()?.text).map(|&krate| (module, krate)))
     }
 }
 

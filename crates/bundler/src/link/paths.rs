@@ -82,9 +82,8 @@ impl Linker<'_> {
         // Just inside a library, `super` is shorter. A macro might move the path, though.
         let is_in_child =
             self.scopes.modules[self.scopes.module_of(krate, spot)].parent == Some(krate);
-        let stays_put = definition.is_none() && !spot.is_macro_argument();
         if is_in_child
-            && stays_put
+            && !spot.is_in_macro()
             && token.is("crate")
             && !names(spot.rest().get(..3).unwrap_or(&[]))
                 .any(|name| name == "self" || name == "as")

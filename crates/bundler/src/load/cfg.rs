@@ -1,8 +1,8 @@
 //! Decides every `cfg` that is not the judge's to decide, and deletes the code that is off.
 
 use super::Loader;
+use crate::cfg::{Atom, Predicate};
 use crate::error::Result;
-use crate::predicate::{Atom, Predicate};
 use crate::source::{Edits, Source, Span};
 use crate::syntax::{
     Attribute, Call, ItemKind, Spot, Token, attributes, span_of, split_commas, walk,
@@ -36,9 +36,7 @@ pub fn settle(mut source: Source, loader: &Loader) -> Result<(Source, Vec<Token>
             }
             // They are most of a published crate, and each later stage would have to read them.
             let doc = Attribute::at(spot.rest()).filter(|it| loader.expands_all && it.is("doc"));
-            if let Some(doc) =
-                doc.filter(|_| !spot.is_macro_argument() && spot.enclosing_definition().is_none())
-            {
+            if let Some(doc) = doc.filter(|_| !spot.is_in_macro()) {
                 edits.delete(source.with_space(doc.span()));
             }
         });
@@ -119,7 +117,7 @@ fn delete_dead_code(source: &Source, tokens: &[Token], edits: &mut Edits) {
         );
         let is_off = Attribute::at(spot.rest())
             .is_some_and(|attribute| !attribute.is_inner() && is_dead(attribute));
-        if is_off && !spot.is_macro_argument() && spot.enclosing_definition().is_none() {
+        if is_off && !spot.is_in_macro() {
             let start = spot.attributes_start();
             match start.item().filter(|item| item.kind != ItemKind::MacroCall) {
                 Some(item) => edits.delete(source.with_lines(item.span())),

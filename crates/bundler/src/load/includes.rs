@@ -103,7 +103,7 @@ impl Loader<'_> {
             // A `cfg` on the call holds for each of the items.
             let start = spot.attributes_start().token().span.start;
             let mut edits = Edits::default();
-            for (_, item) in items(&tokens) {
+            for item in items(&tokens) {
                 edits.insert(item.span().start, &source.text[start..span.start]);
             }
             span =

@@ -3,12 +3,13 @@
 //! Then each item can be pruned by itself, and a `mod` or a `cfg` that comes out of a macro is like
 //! any other. A call stays wherever plain text might mean something else.
 
-use crate::predicate::Predicate;
+use crate::cfg::Predicate;
 use crate::program::Crate;
 use crate::source::{Edits, Source};
 use crate::syntax::{
-    Call, Gap, Item, ItemKind, Kind, Macros, Spot, Surroundings, Token, apply, flatten, is_local,
-    items, needs_grouping, renames, starts_with, under_conditions, walk, with_parentheses,
+    Blank, Call, Item, ItemKind, Kind, Macros, Surroundings, Token, apply, flatten, needs_grouping,
+    nested_items, only_items, renamed, starts_with, sure_renames, under_conditions, walk,
+    with_parentheses,
 };
 
 /// rustc's own limit on macros within macros.
@@ -17,6 +18,7 @@ const DEPTH_LIMIT: usize = 128;
 pub const TOKEN_LIMIT: usize = 1 << 20;
 /// How far apart the spans of two crates' tokens are.
 pub const STRIDE: usize = 1 << 24;
+
 pub struct Expander<'a> {
     /// The crate being loaded comes first, and then the crates whose macros it may call.
     pub crates: Vec<&'a Crate<'a>>,
@@ -29,12 +31,8 @@ pub struct Expander<'a> {
 }
 
 /// The macro calls among a crate's items, also in its modules, traits and impls.
-pub fn calls(tokens: &[Token]) -> Vec<Item<'_>> {
-    let of_item = |(_, item)| match item {
-        Item { kind: ItemKind::MacroCall, .. } => vec![item],
-        _ => item.members().map_or(Vec::new(), |body| calls(&body.children)),
-    };
-    items(tokens).into_iter().flat_map(of_item).collect()
+pub fn calls(tokens: &[Token]) -> impl Iterator<Item = Item<'_>> {
+    nested_items(tokens).into_iter().filter(|item| item.kind == ItemKind::MacroCall)
 }
 
 impl Expander<'_> {
@@ -61,18 +59,15 @@ impl Expander<'_> {
         let output = apply(&definition.body.children, call.arguments(), *self.budget)?;
         *self.budget = self.budget.checked_sub(1 + flatten(&output).count())?;
         let output = under_conditions(&item.tokens[..item.attributes.len() * 2], output);
-        let made = items(&output);
-        if made.iter().map(|(_, item)| item.tokens.len()).sum::<usize>() != output.len() {
-            return None;
-        }
+        let made = only_items(&output)?;
         // Calls of a macro that this one defines wait until that is in the text.
-        let defines_macro = made.iter().any(|(_, item)| item.kind == ItemKind::MacroRules);
+        let defines_macro = made.iter().any(|item| item.kind == ItemKind::MacroRules);
         let mut expanded = Vec::new();
-        for (_, item) in &made {
+        for item in &made {
             let is_call = item.kind == ItemKind::MacroCall && !defines_macro;
             let inner = is_call.then(|| self.expand(item, site, depth + 1)).flatten();
             let mut tokens = inner.unwrap_or_else(|| item.tokens.to_vec());
-            tokens.iter_mut().take(1).for_each(|first| first.gap = Gap::Line);
+            tokens.iter_mut().take(1).for_each(|first| first.blank = Blank::Line);
             expanded.extend(tokens);
         }
         Some(expanded)
@@ -95,49 +90,34 @@ impl Expander<'_> {
     fn print(&self, tokens: &[Token], text: &mut Source, in_definition: bool) {
         for (index, token) in tokens.iter().enumerate() {
             let would_join = || tokens[..index].last().is_some_and(|last| last.would_join(token));
-            put(
-                text,
-                match token.gap {
-                    Gap::Line => "\n",
-                    Gap::None if !would_join() => "",
-                    _ => " ",
-                }
-                .into(),
-            );
+            text.push(match token.blank {
+                Blank::Line => "\n",
+                Blank::None if !would_join() => "",
+                _ => " ",
+            });
             let word = match token.span.start / STRIDE {
                 _ if !token.is("$crate") => token.text.clone(),
                 0 => (if in_definition { "$crate" } else { "crate" }).into(),
                 other => format!("::{}", self.crates[other].tag.marker()),
             };
-            put(
-                text,
-                match self.source.origins.get(token.span.start) {
-                    Some(&origin) => Source::placed(word, origin),
-                    None => word.into(),
-                },
-            );
+            match self.source.origins.get(token.span.start) {
+                Some(&origin) => text.push(Source::placed(word, origin)),
+                None => text.push(word),
+            }
             if token.kind == Kind::Group {
                 let opens_definition =
                     starts_with(&tokens[index.saturating_sub(3)..], &["macro_rules"]);
                 self.print(&token.children, text, in_definition || opens_definition);
-                put(
-                    text,
-                    match (token.text.as_str(), token.children.first().map(|it| it.gap)) {
-                        ("(", _) => ")",
-                        ("[", _) => "]",
-                        (_, Some(Gap::Line)) => "\n}",
-                        (_, Some(Gap::Space)) => " }",
-                        _ => "}",
-                    }
-                    .into(),
-                );
+                text.push(match (token.text.as_str(), token.children.first().map(|it| it.blank)) {
+                    ("(", _) => ")",
+                    ("[", _) => "]",
+                    (_, Some(Blank::Line)) => "\n}",
+                    (_, Some(Blank::Space)) => " }",
+                    _ => "}",
+                });
             }
         }
     }
-}
-
-fn put(text: &mut Source, part: Source) {
-    text.append(&part, 0..part.text.len());
 }
 
 /// The items with no two locals that only hygiene tells apart. `None` if text cannot mean the same.
@@ -161,21 +141,8 @@ fn as_plain_text(tokens: &[Token]) -> Option<Vec<Token>> {
                 && needs_grouping(&spot.token().children)
                 && spot.is_quoted();
         });
-        let renames = renames(item.declaration).filter(|_| !would_change)?;
-        plain.extend(renamed(item.tokens, None, &renames));
+        let renames = sure_renames(item.declaration).filter(|_| !would_change)?;
+        plain.extend(renamed(item.tokens, &renames));
     }
     Some(plain)
-}
-
-fn renamed(siblings: &[Token], parent: Option<&Spot>, renames: &[(String, usize)]) -> Vec<Token> {
-    let rename = |(index, token): (usize, &Token)| {
-        let spot = Spot { siblings, index, parent };
-        let mut new = token.with_children(renamed(&token.children, Some(&spot), renames));
-        let found = renames
-            .iter()
-            .position(|(name, hygiene)| token.name() == name && token.hygiene == *hygiene);
-        new.text.extend(found.filter(|_| is_local(spot)).map(|number| format!("_m{number}")));
-        new
-    };
-    siblings.iter().enumerate().map(rename).collect()
 }

@@ -1,8 +1,8 @@
 //! How to take each crate.
 
+use crate::cfg::World;
 use crate::error::{Problem, Result};
 use crate::program::{Crate, Program};
-use crate::world::World;
 use cargo_metadata::DependencyKind;
 
 /// In bytes of source.

@@ -11,15 +11,14 @@ mod stored;
 pub use exported::load_exported;
 pub use manner::Manner;
 
-use crate::cache::{Cache, digest};
+use crate::cfg::{Atom, World};
+use crate::compiler::{Cache, digest};
 use crate::error::{Error, Result};
 use crate::files::Files;
-use crate::predicate::Atom;
 use crate::program::{Crate, Fate, Program};
 use crate::source::{Edits, Origin, Source};
 use crate::syntax::{Macros, Token, shift, walk};
 use crate::workspace::{Binary, Workspace};
-use crate::world::World;
 use items::{Expander, STRIDE, TOKEN_LIMIT};
 use modules::Dirs;
 use std::collections::{BTreeSet, HashMap};
@@ -129,7 +128,7 @@ impl<'a> Loader<'a> {
         let mut tokens = vec![Vec::new()];
         for _ in 0..PASS_LIMIT {
             tokens[0] = self.files.lex(&source)?;
-            if items::calls(&tokens[0]).is_empty() {
+            if items::calls(&tokens[0]).next().is_none() {
                 break;
             }
             for (index, (_, other)) in (1..).zip(below).skip(tokens.len() - 1) {

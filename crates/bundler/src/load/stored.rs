@@ -1,6 +1,6 @@
 //! A loaded crate in the cache. It serves for as long as the files that it was read from are the same.
 
-use crate::cache::{Cache, digest, own_identity};
+use crate::compiler::{Cache, digest, own_identity};
 use crate::error::{Error, Problem, Result, at_path};
 use crate::files::{Access, Files, Remark};
 use crate::source::{Origin, Source};
@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-/// The first line of an entry. The text follows it.
+/// The first line of the file. The text follows it.
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct Entry {
     accesses: Vec<(Access, PathBuf)>,
     seen: u64,
     remarks: Vec<Remark>,
@@ -49,11 +49,10 @@ pub fn cached(
         Err(_) => return Ok((files, loaded)),
     };
     let (accesses, remarks) = (files.accesses.clone(), files.remarks.clone());
-    let header =
-        Header { accesses, seen: files.seen, remarks, runs: runs(&source.origins), failure };
+    let entry = Entry { accesses, seen: files.seen, remarks, runs: runs(&source.origins), failure };
     let store = || {
         let mut file = tempfile::NamedTempFile::new_in(&dir)?;
-        file.write_all((serde_json::to_string(&header)? + "\n" + &source.text).as_bytes())?;
+        file.write_all((serde_json::to_string(&entry)? + "\n" + &source.text).as_bytes())?;
         file.persist(&path).map_err(|error| error.error)
     };
     store().map_err(at_path(&path))?;
@@ -61,20 +60,16 @@ pub fn cached(
 }
 
 fn recall(path: &Path) -> Option<(Files, Result<Source>)> {
-    let entry = std::fs::read_to_string(path).ok()?;
-    let (header, text) = entry.split_once('\n')?;
-    let header: Header = serde_json::from_str(header).ok()?;
-    let mut files =
-        Files::again(&header.accesses).ok().filter(|files| files.seen == header.seen)?;
-    files.remarks = header.remarks;
-    let loaded = match header.failure {
-        None => Ok(Source { text: text.into(), origins: origins(&header.runs) }),
+    let content = std::fs::read_to_string(path).ok()?;
+    let (entry, text) = content.split_once('\n')?;
+    let entry: Entry = serde_json::from_str(entry).ok()?;
+    let mut files = Files::again(&entry.accesses).ok().filter(|files| files.seen == entry.seen)?;
+    files.remarks = entry.remarks;
+    let loaded = match entry.failure {
+        None => Ok(Source { text: text.into(), origins: origins(&entry.runs) }),
         Some(Failure { is_limit, place, cause, way_out }) => {
-            Err(if is_limit { Error::Limit } else { Error::Refused }(Problem {
-                place,
-                cause,
-                way_out,
-            }))
+            let kind = if is_limit { Error::Limit } else { Error::Refused };
+            Err(kind(Problem { place, cause, way_out }))
         }
     };
     Some((files, loaded))

@@ -1,14 +1,14 @@
 //! Finds the worlds that the code in use can tell apart, and studies the program in each.
 
+use super::review::review_crates;
+use crate::cfg::World;
 use crate::error::{Attempt, Error, Problem, Setback};
 use crate::expand::Expansion;
 use crate::load::Manner;
-use crate::prune::{Plan, Scope, Selection};
-use crate::review::review_crates;
+use crate::prune::{Plan, Selection};
 use crate::source::Origin;
 use crate::study::Study;
 use crate::threads::try_in_parallel;
-use crate::world::World;
 use std::collections::BTreeSet;
 
 const WORLD_LIMIT: usize = 16;
@@ -22,9 +22,7 @@ pub fn select<'s>(
 ) -> Attempt<Selection<'s>> {
     let selection = Selection::of(study, plan, &expansion.generated)?;
     // Before a large crate is loaded, or a world compiled, in vain.
-    if plan.scope == Scope::Used {
-        review_crates(study, &selection, manners)?;
-    }
+    review_crates(study, &selection, manners)?;
     let postponed = (0..manners.len()).filter(|&krate| matches!(manners[krate], Manner::Postponed));
     let is_named =
         |&krate: &usize| selection.kept().any(|id| selection.names_crate(study.program, id, krate));

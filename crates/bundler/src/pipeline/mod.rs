@@ -1,20 +1,26 @@
 //! Takes a request through the stages.
+//!
+//! Once the program is studied, [`explore`] finds the worlds, and [`search`] tries drafts, each after
+//! a [`review`].
+
+mod explore;
+mod review;
+mod search;
 
 use crate::bundler::{Bundler, Output, Step};
-use crate::cache::Cache;
+use crate::check::{Original, Verified, Verifier, check_written_out};
+use crate::compiler::Cache;
 use crate::draft::Draft;
 use crate::error::{Attempt, Error, Problem, Result, Setback};
 use crate::files::Files;
 use crate::load::{self, Manner};
-use crate::original::Original;
 use crate::program::{Callers, Program, Substitutes};
-use crate::search::Search;
 use crate::source::Source;
 use crate::study::Study;
 use crate::threads::spawn;
-use crate::verify::{Verified, Verifier};
-use crate::{expand, provided, resolve};
+use crate::{expand, resolve};
 use cargo_metadata::Edition;
+use search::Search;
 use std::collections::HashSet;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
@@ -38,7 +44,7 @@ pub fn run(request: &Bundler) -> Result<Output> {
         }
     };
     let mut program = resolve::resolve(request, &cache, scratch.path(), &progress)?;
-    let notes = provided::decide(&mut program);
+    let notes = resolve::decide_fates(&mut program);
 
     let original = Original::of(&program);
     let (draft, verified) = std::thread::scope(|scope| {
@@ -121,6 +127,7 @@ fn attempt(
         (program.progress)(Step::Pruning);
     }
     let mut study = Study::start(program, &sources, &files)?;
+    check_written_out(&study, manners, original)?;
     Search { request, expansion, manners, original }.run(&mut study)
 }
 

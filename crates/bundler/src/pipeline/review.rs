@@ -6,7 +6,7 @@ use crate::load::Manner;
 use crate::prune::{Selection, route};
 use crate::study::{Id, Role, Study};
 
-/// The part of the review that needs no draft, and so can come early.
+/// This needs no draft, and so can come early.
 pub fn review_crates(study: &Study, selection: &Selection, manners: &[Manner]) -> Result<()> {
     let program = study.program;
     for (krate, manner) in manners.iter().enumerate() {
@@ -21,13 +21,7 @@ pub fn review_crates(study: &Study, selection: &Selection, manners: &[Manner]) -
     Ok(())
 }
 
-pub fn review(
-    study: &Study,
-    selection: &Selection,
-    draft: &Draft,
-    manners: &[Manner],
-) -> Result<()> {
-    review_crates(study, selection, manners)?;
+pub fn review_draft(study: &Study, selection: &Selection, draft: &Draft) -> Result<()> {
     let remarks = draft.files.remarks_on(&draft.source);
     let Some(remark) = remarks.into_iter().find(|remark| remark.refuses) else { return Ok(()) };
     let problem = draft.files.problem(remark.at, &remark.cause, &remark.way_out);

@@ -1,18 +1,15 @@
 //! Tries drafts until one passes: the smallest first, and then with more put back.
 
+use super::explore::{explore, select};
+use super::review::review_draft;
 use crate::bundler::Bundler;
+use crate::check::{Examiner, Failure, Original, Verified};
 use crate::draft::Draft;
 use crate::error::{Attempt, Error, Problem, Setback};
-use crate::examine::Examiner;
 use crate::expand::Expansion;
-use crate::explore::{explore, select};
 use crate::load::Manner;
-use crate::original::Original;
 use crate::prune::{Plan, Scope, Selection, mend};
-use crate::review::review;
 use crate::study::{Id, Study};
-use crate::trial::Failure;
-use crate::verify::Verified;
 
 /// After this many drafts that lack an impl, all the impls that can matter are kept.
 const MEND_LIMIT: usize = 12;
@@ -33,11 +30,14 @@ impl Search<'_> {
         // Why the last pruned draft failed, once the libraries are whole.
         let mut last_reason: Option<Problem> = None;
         loop {
-            let selection = &select(study, &plan, expansion, manners)?;
-            let mut draft = Draft::of(study, selection, expansion, &request.header)?;
-            if let Err(error) = review(study, selection, &draft, manners) {
-                return Err(last_reason.map_or(error.into(), Setback::Unexplained));
-            }
+            let (selection, mut draft) = match (self.draft(study, &plan), &last_reason) {
+                // That is about code which nothing uses, so it is not the cause.
+                (Err(Setback::Final(Error::Refused(_))), Some(reason)) => {
+                    return Err(Setback::Unexplained(reason.clone()));
+                }
+                (drafted, _) => drafted?,
+            };
+            let selection = &selection;
             let is_whole = plan.scope == Scope::Everything;
             let examiner = Examiner { request, study, selection, expansion, original, is_whole };
             let (view, failure) = match examiner.examine(&mut draft)? {
@@ -79,6 +79,13 @@ impl Search<'_> {
         }
     }
 
+    fn draft<'s>(&self, study: &'s Study, plan: &Plan) -> Attempt<(Selection<'s>, Draft)> {
+        let selection = select(study, plan, self.expansion, self.manners)?;
+        let draft = Draft::of(study, &selection, self.expansion, &self.request.header)?;
+        review_draft(study, &selection, &draft)?;
+        Ok((selection, draft))
+    }
+
     /// Tells of gaps, and of macro calls that could not be taken apart.
     fn note_shortfalls(
         &self,
@@ -88,8 +95,9 @@ impl Search<'_> {
         verified: &mut Verified,
     ) {
         for view in &study.views {
-            if let Some((offset, (error, _))) = view.gaps.found_in(&draft.source).next() {
-                let cause = format!("with {} this does not compile here: {error}", view.world);
+            if let Some((offset, gap)) = view.gaps.found_in(&draft.source).next() {
+                let cause =
+                    format!("with {} this does not compile here: {}", view.world, gap.error);
                 let way_out =
                     "that is expected of code for another system; all that it names is kept";
                 let list =

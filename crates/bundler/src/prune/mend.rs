@@ -4,7 +4,7 @@
 //! names are read. A wrong pick costs bytes and never meaning, since the result is checked.
 
 use super::selection::Selection;
-use crate::report::Finding;
+use crate::compiler::Finding;
 use crate::study::{Id, Role, shapes};
 use std::collections::{BTreeSet, HashSet};
 

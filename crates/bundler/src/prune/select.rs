@@ -85,10 +85,8 @@ impl<'a> Selector<'a, '_> {
         {
             let is_whole =
                 self.plan.scope == Scope::Everything && study.program.crates[krate].is_inlined();
-            let has_code = study
-                .views
-                .iter()
-                .any(|view| view.functions.range((krate, 0)..(krate + 1, 0)).next().is_some());
+            let mut functions = study.views.iter().flat_map(|view| view.functions.values());
+            let has_code = functions.any(|id| id.krate == krate);
             let is_for_linker = || {
                 LINKER_ATTRIBUTES.iter().any(|word| {
                     ["[", "("].iter().any(|before| source.text.contains(&format!("{before}{word}")))

@@ -1,7 +1,7 @@
 //! The units that stay, and how much of each.
 
+use crate::cfg::Predicate;
 use crate::error::Result;
-use crate::predicate::Predicate;
 use crate::program::{Callers, Program};
 use crate::source::Span;
 use crate::study::{Facts, Header, Id, Outline, Part, Role, Study, Unit, UnitFacts};

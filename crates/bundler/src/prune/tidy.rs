@@ -1,8 +1,8 @@
 //! Removes from a bundle the imports and macro rules that rustc calls unused in every world.
 
+use crate::compiler::Report;
 use crate::error::Result;
 use crate::files::Files;
-use crate::report::Report;
 use crate::source::{Edits, Source, Span};
 use crate::syntax::{Item, ItemKind, Spot, Token, UseTree, attributes, names, span_of, walk};
 use std::collections::HashSet;
@@ -111,10 +111,7 @@ fn for_each_item<'t>(
     mut visit: impl FnMut(&Item<'t>, &dyn Fn(&Source) -> Span),
 ) {
     walk(tokens, |spot: Spot<'_, 't>| {
-        if let Some(item) = spot
-            .item()
-            .filter(|_| !spot.is_macro_argument() && spot.enclosing_definition().is_none())
-        {
+        if let Some(item) = spot.item().filter(|_| !spot.is_in_macro()) {
             let opening = spot.parent.map(|group| group.token().span.start + 1);
             let previous_end = spot.back(1).map(|it| it.token().span.end).or(opening);
             visit(&item, &|source| {

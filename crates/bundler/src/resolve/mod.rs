@@ -1,15 +1,18 @@
 //! Stage 1: cargo checks the program, and tells which crates it has and how each is configured.
 
+mod provided;
+
+pub use provided::decide_fates;
+
 use crate::bundler::{Bundler, Step};
-use crate::cache::{Cache, digest};
-use crate::chain::UNUSED_CRATE;
+use crate::cfg::Atom;
+use crate::compiler::{Cache, Flags, Inputs, Product, Runner, UNUSED_CRATE, digest};
 use crate::error::{Error, Result, at_path};
-use crate::predicate::Atom;
 use crate::program::{Crate, Dependency, Program, Substitutes};
-use crate::rustc::{Flags, Inputs, Product, Runner};
 use crate::workspace::Workspace;
 use cargo_metadata::{Artifact, BuildScript, DependencyKind, Message, PackageId, Target};
 use std::collections::BTreeSet;
+use std::env::consts::{DLL_EXTENSION, DLL_PREFIX};
 use std::path::{Path, PathBuf};
 
 pub fn resolve<'w>(
@@ -37,10 +40,9 @@ pub fn resolve<'w>(
             _ => {}
         }
     }
-    let checked = artifacts.iter().find(|artifact| artifact.target.is_bin()).ok_or(Error::Build)?;
-    let target_dir =
-        output_of(checked).ancestors().find(|dir| dir.ends_with(&workspace.rustc.host));
-    let build = Build {
+    let own = artifacts.iter().find(|artifact| artifact.target.is_bin()).ok_or(Error::Build)?;
+    let target_dir = output_of(own).ancestors().find(|dir| dir.ends_with(&workspace.rustc.host));
+    let checked = Checked {
         workspace,
         artifacts: &artifacts,
         scripts,
@@ -57,7 +59,7 @@ pub fn resolve<'w>(
         runner: Runner::default(),
         progress,
     };
-    build.add(checked, &mut program.crates)?;
+    checked.add(own, &mut program.crates)?;
     drop_unnamed(&mut program)?;
     for index in 0..program.crates.len() {
         let named = program.crates[index].named_crates().map(|(_, other)| other);
@@ -118,7 +120,7 @@ fn read_texts(krate: &mut Crate) -> Result<()> {
 }
 
 /// What `cargo check` reported.
-struct Build<'a, 'w> {
+struct Checked<'a, 'w> {
     workspace: &'w Workspace,
     artifacts: &'a [Artifact],
     scripts: Vec<BuildScript>,
@@ -126,7 +128,7 @@ struct Build<'a, 'w> {
     target_dir: &'a Path,
 }
 
-impl<'w> Build<'_, 'w> {
+impl<'w> Checked<'_, 'w> {
     /// Adds the artifact's crate, after all that it depends on, and returns its index.
     fn add(&self, artifact: &Artifact, crates: &mut Vec<Crate<'w>>) -> Result<usize> {
         let path = output_of(artifact);
@@ -153,29 +155,22 @@ impl<'w> Build<'_, 'w> {
                 krate: index,
             });
         }
-        krate
-            .cfg
-            .extend(artifact.features.iter().map(|feature| Atom::new("feature", Some(feature))));
+        let features = artifact.features.iter().map(|feature| Atom::new("feature", Some(feature)));
+        krate.cfg.extend(features);
         let mut scripts = self.scripts.iter().filter(|script| script.package_id == package.id);
         if let Some(script) =
             scripts.find(|script| script.out_dir.starts_with(self.target_dir) != for_host)
         {
             krate.cfg.extend(script.cfgs.iter().map(|cfg| Atom::parse(cfg)));
-            krate.env.extend(
-                script.env.iter().cloned().chain([("OUT_DIR".into(), script.out_dir.to_string())]),
-            );
+            krate.env.extend(script.env.iter().cloned());
+            krate.env.insert("OUT_DIR".into(), script.out_dir.to_string());
         }
         // Cargo has rustc list its inputs beside the artifact, in `NAME-HASH.d`.
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let is_prefixed = !for_host || !std::env::consts::DLL_PREFIX.is_empty();
-        let inputs = Inputs::read(
-            &path
-                .with_file_name(&stem[if is_prefixed { "lib".len() } else { 0 }..])
-                .with_extension("d"),
-        )?;
-        krate
-            .env
-            .extend(inputs.variables.into_iter().filter_map(|(name, value)| Some((name, value?))));
+        let prefix = if for_host { DLL_PREFIX } else { "lib" };
+        let inputs = Inputs::read(&path.with_file_name(&stem[prefix.len()..]).with_extension("d"))?;
+        let set = inputs.variables.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        krate.env.extend(set);
         krate.files = inputs.files.iter().map(|file| krate.working_dir.join(file)).collect();
         krate.artifact = path.into();
         crates.push(krate);
@@ -206,11 +201,8 @@ impl<'w> Build<'_, 'w> {
 
 /// The file of an artifact that other crates are compiled against.
 pub fn output_of(artifact: &Artifact) -> &Path {
-    let with_extension =
-        |extension| artifact.filenames.iter().find(|file| file.extension() == Some(extension));
-    let file = [std::env::consts::DLL_EXTENSION, "rmeta"]
-        .into_iter()
-        .skip(usize::from(!artifact.target.is_proc_macro()));
-    let file = ["rlib"].into_iter().chain(file).find_map(with_extension);
-    file.map_or(Path::new(""), |file| file.as_std_path())
+    let is_loaded = artifact.target.is_proc_macro();
+    let wanted: &[&str] = if is_loaded { &[DLL_EXTENSION] } else { &["rlib", "rmeta"] };
+    let find = |&wanted| artifact.filenames.iter().find(|file| file.extension() == Some(wanted));
+    wanted.iter().find_map(find).map_or(Path::new(""), |file| file.as_std_path())
 }

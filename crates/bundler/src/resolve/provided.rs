@@ -6,7 +6,7 @@ use crate::target::Provided;
 use std::collections::BTreeSet;
 
 /// Sets each crate's fate. Returns a note for each that the judge has in another form.
-pub fn decide(program: &mut Program) -> Vec<Problem> {
+pub fn decide_fates(program: &mut Program) -> Vec<Problem> {
     let Some(judge) = program.judge else { return Vec::new() };
     let mut notes = Vec::new();
     for index in (0..program.binary()).rev() {

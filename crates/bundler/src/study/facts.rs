@@ -66,10 +66,8 @@ impl Facts {
             for (offset, _) in view.gaps.found_in(source) {
                 units_at(outline, offset).for_each(|unit| units[unit].is_gap = true);
             }
-            for &(_, line) in view.functions.range((krate, 0)..(krate + 1, 0)) {
-                marked
-                    .line_start(line)
-                    .inspect(|&at| units[outline.unit_at(at)].is_instantiated = true);
+            for id in view.functions.values().filter(|id| id.krate == krate) {
+                units[id.unit].is_instantiated = true;
             }
             let Some(compiled) = &view.chain.crates[krate] else { continue };
             let mut uses = compiled.warnings(Some("deprecated"))?;
@@ -104,10 +102,9 @@ impl Facts {
             let needed = others.into_iter().filter(|finding| finding.is_lint());
             let parts = needed.flat_map(|finding| finding.fix);
             let parts = parts.map(|(span, text)| narrowed(&marked.source.text, span, &text));
-            fixes
-                .extend(parts.map(|(span, text)| {
-                    (marked.unmark(span.start), marked.unmark(span.end), text)
-                }));
+            for (span, text) in parts {
+                fixes.insert((marked.unmark(span.start), marked.unmark(span.end), text));
+            }
         }
         let fixes = fixes.into_iter().map(|(start, end, text)| (start..end, text)).collect();
         Ok(Facts { units, fixes })

@@ -4,26 +4,23 @@
 //! nothing has to fit into one file until it is known to be needed.
 
 mod facts;
+mod gaps;
 mod marks;
 mod outline;
 
 pub use facts::{Facts, Id, Part, UnitFacts};
 pub use outline::{Header, Import, LINKER_ATTRIBUTES, Outline, Role, Unit, shapes};
 
-use crate::cache::{digest, own_identity};
-use crate::chain::{Chain, Recipe};
+use crate::cfg::World;
+use crate::compiler::{Chain, Finding, Ir, Listing, Place, Product, Recipe, digest, own_identity};
 use crate::error::{Attempt, Result, Setback};
 use crate::files::Files;
-use crate::gaps::Gaps;
-use crate::ir::{Ir, Listing};
 use crate::program::{Program, Substitutes};
-use crate::report::Finding;
-use crate::rustc::Product;
 use crate::source::Source;
-use crate::world::World;
 use cargo_metadata::Edition;
+use gaps::Gaps;
 use marks::Marked;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 /// How often a world is compiled again without the items that do not compile in it.
@@ -48,8 +45,8 @@ pub struct View {
     /// The crates that end up in the executable: those that some code names.
     pub linked: BTreeSet<usize>,
     pub listings: Vec<Listing>,
-    /// The crate and the marked line of each function that is instantiated.
-    pub functions: BTreeSet<(usize, usize)>,
+    /// The unit of each function that is instantiated, by its place in the marked text.
+    pub functions: BTreeMap<Place, Id>,
 }
 
 impl<'a> Study<'a> {
@@ -158,17 +155,19 @@ impl<'a> Study<'a> {
     }
 
     fn view(&self, world: World, gaps: Gaps, chain: Chain) -> Result<View> {
-        let program = self.program;
-        let linked = chain.linked(program)?;
+        let linked = chain.linked(self.program)?;
         let listings = chain.listings(|krate| linked.contains(&krate))?;
-        let places = BTreeSet::from_iter(
-            Ir::read(&listings).nodes.into_iter().filter_map(|node| node.place),
-        );
-        let names = Vec::from_iter(program.crates.iter().map(|krate| krate.tag.file_name()));
-        let locate = |(file, line): (String, usize)| {
-            Some((names.iter().position(|name| file.ends_with(name))?, line))
-        };
-        let functions = places.into_iter().filter_map(locate).collect();
+        let places = Ir::read(&listings).nodes.into_iter().filter_map(|node| node.place);
+        let mut functions = BTreeMap::new();
+        let names = Vec::from_iter(self.program.crates.iter().map(|krate| krate.tag.file_name()));
+        for place in BTreeSet::from_iter(places) {
+            let Some(krate) = names.iter().position(|it| place.file.ends_with(it)) else {
+                continue;
+            };
+            let (outline, marked) = self.open(krate)?;
+            let unit = marked.line_start(place.line).map(|offset| outline.unit_at(offset));
+            functions.extend(unit.map(|unit| (place, Id { krate, unit })));
+        }
         Ok(View { world, gaps, chain, linked, listings, functions })
     }
 }

@@ -1,12 +1,11 @@
 //! Divides a crate into units: the pieces that can be removed one by one.
 
-use crate::predicate::Predicate;
+use crate::cfg::{Conditions, Predicate};
 use crate::source::{Source, Span};
 use crate::syntax::{
     Attribute, Item, ItemKind, Kind, Spot, Token, UseTree, attributes, flatten, items, names,
     span_of, split_commas, walk,
 };
-use crate::world::Conditions;
 
 /// They make an item matter without anything naming it.
 pub const LINKER_ATTRIBUTES: [&str; 5] =
@@ -86,9 +85,7 @@ impl Outline {
         walk(tokens, |spot| {
             let token = spot.token();
             let attribute = Attribute::at(spot.rest()).filter(|it| it.is("deprecated"));
-            let is_plain =
-                |_: &Attribute| !spot.is_macro_argument() && spot.enclosing_definition().is_none();
-            deprecations.extend(attribute.filter(is_plain).map(Attribute::span));
+            deprecations.extend(attribute.filter(|_| !spot.is_in_macro()).map(Attribute::span));
             let found: Vec<&str> = match token.kind {
                 Kind::Ident => vec![token.name()],
                 Kind::Literal if !spot.follows(&["doc", "="]) => captures(&token.text).collect(),
@@ -162,7 +159,7 @@ impl Outline {
     }
 
     fn add_items(&mut self, source: &Source, tokens: &[Token], start: usize, parent: usize) {
-        for (previous_end, item) in items(tokens) {
+        for item in items(tokens) {
             let inner = item.members().map_or(Vec::new(), |body| attributes(&body.children));
             let all = item.attributes.iter().chain(inner.iter().filter(|it| it.is_inner()));
             let cfgs = all.filter(|it| it.is("cfg") && !it.arguments().is_empty());
@@ -176,7 +173,9 @@ impl Outline {
                 };
                 words.first().is_some_and(|word| LINKER_ATTRIBUTES.contains(&word.name()))
             });
-            let removal = source.with_comments(previous_end.unwrap_or(start), item.span());
+            let before = &tokens[..tokens.partition_point(|it| it.span.start < item.span().start)];
+            let previous_end = before.last().map_or(start, |token| token.span.end);
+            let removal = source.with_comments(previous_end, item.span());
             for (role, name, anchor) in classify(&item, &source.text) {
                 let unit = self.add(role, name, item.span(), anchor, Some(parent));
                 (unit.removal, unit.cfgs, unit.is_for_linker) =

@@ -1,6 +1,6 @@
 //! Taking attributes off tokens, and putting them on a macro's output.
 
-use super::{Attribute, Item, Kind, Token, flatten, items};
+use super::{Attribute, Kind, Token, flatten, only_items};
 
 pub fn without_attributes(
     mut tokens: &[Token],
@@ -36,13 +36,12 @@ pub fn derive_attribute(attribute: Attribute, paths: &[&[Token]]) -> Vec<Token> 
 /// Puts the `cfg`s among `attributes` on each item of a macro's output, or on the block of its statements.
 pub fn under_conditions(attributes: &[Token], output: Vec<Token>) -> Vec<Token> {
     let conditions = without_attributes(attributes, &|attribute| !attribute.is("cfg"));
-    let items: Vec<Item> = items(&output).into_iter().map(|(_, item)| item).collect();
     if conditions.is_empty() {
         output
-    } else if items.iter().map(|item| item.tokens.len()).sum::<usize>() == output.len() {
+    } else if let Some(items) = only_items(&output) {
         items.iter().flat_map(|item| [&conditions, item.tokens].concat()).collect()
     } else {
-        [conditions, vec![Token { children: output, ..Token::new(Kind::Group, "{", 0..0) }]]
-            .concat()
+        let block = Token { children: output, ..Token::new(Kind::Group, "{", 0..0) };
+        [conditions, vec![block]].concat()
     }
 }

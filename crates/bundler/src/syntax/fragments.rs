@@ -1,6 +1,6 @@
 //! Macro fragments, such as an `$e:expr`, are grouped without brackets. Text needs real ones.
 
-use super::{Gap, Kind, Token};
+use super::{Blank, Kind, Token};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::Expr;
 
@@ -108,7 +108,7 @@ pub fn with_parentheses(tokens: &[Token], outer: Surroundings) -> Vec<Token> {
             )));
         } else if around.need_parentheses(&token.children) {
             let mut children = with_parentheses(&token.children, Surroundings::default());
-            children.iter_mut().take(1).for_each(|first| first.gap = Gap::None);
+            children.iter_mut().take(1).for_each(|first| first.blank = Blank::None);
             result.push(Token { text: "(".into(), ..token.with_children(children) });
         } else {
             result.extend(with_parentheses(&token.children, around));

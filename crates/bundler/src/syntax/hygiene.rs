@@ -1,13 +1,36 @@
 //! Local names that only hygiene tells apart. In plain text, one of them needs another name.
 
-use super::{Kind, Spot, Token, walk};
-use std::collections::{BTreeMap, BTreeSet};
+use super::{Kind, Spot, Token, flatten, walk};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+/// A local's name and its hygiene.
+pub type Local<'t> = (&'t str, usize);
+
+/// Between a renamed local's name and its number.
+pub const RENAME_INFIX: &str = "_m";
 
 const PRIMITIVES: &str =
     "_ self bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize true false";
 
+/// The tokens, with a new name for each of the locals.
+pub fn renamed(tokens: &[Token], locals: &[Local]) -> Vec<Token> {
+    fn within(siblings: &[Token], parent: Option<&Spot>, locals: &[Local]) -> Vec<Token> {
+        let rename = |(index, token): (usize, &Token)| {
+            let spot = Spot { siblings, index, parent };
+            let mut new = token.with_children(within(&token.children, Some(&spot), locals));
+            let number = locals.iter().position(|&local| local == (token.name(), token.hygiene));
+            if let Some(number) = number.filter(|_| is_local(spot)) {
+                new.text += &format!("{RENAME_INFIX}{number}");
+            }
+            new
+        };
+        siblings.iter().enumerate().map(rename).collect()
+    }
+    within(tokens, None, locals)
+}
+
 /// Whether a name here could be a local variable or a label.
-pub fn is_local(spot: Spot) -> bool {
+fn is_local(spot: Spot) -> bool {
     let next = spot.rest().get(1).map_or("", |next| &next.text);
     ![".", "::", "fn"].iter().any(|before| spot.follows(&[before])) && next != "::" && next != "!"
 }
@@ -21,7 +44,7 @@ fn is_variable(spot: Spot) -> bool {
 }
 
 /// Whether a `let`, a `for` or a closure declares this variable, or a loop this label.
-pub fn is_declared(spot: Spot) -> bool {
+fn is_declared(spot: Spot) -> bool {
     let mut parts =
         std::iter::once(spot).chain(spot.ancestors().take_while(|group| !group.token().is("{")));
     let in_pattern = parts.any(|part| {
@@ -35,8 +58,25 @@ pub fn is_declared(spot: Spot) -> bool {
         || (spot.token().kind == Kind::Lifetime && spot.rest().get(2).is_some_and(labels))
 }
 
-/// The variables of an item to rename, each with its hygiene. `None` if that would not be safe.
-pub fn renames(item: &[Token]) -> Option<Vec<(String, usize)>> {
+/// The locals that a macro declares for itself, and whose name others use too, here or `nearby`.
+/// This is for output that cannot stay a call, so the result of renaming them must be checked.
+pub fn clashing_locals<'t>(tokens: &'t [Token], nearby: &HashSet<String>) -> Vec<Local<'t>> {
+    let mut declared = BTreeSet::new();
+    walk(tokens, |spot| {
+        let token = spot.token();
+        if token.hygiene != 0 && is_declared(spot) {
+            declared.insert((token.name(), token.hygiene));
+        }
+    });
+    let clashes = |&(name, hygiene): &Local| {
+        nearby.contains(name)
+            || flatten(tokens).any(|it| it.name() == name && it.hygiene != hygiene)
+    };
+    declared.into_iter().filter(clashes).collect()
+}
+
+/// The variables of an item to rename. `None` if that would not be safe.
+pub fn sure_renames(item: &[Token]) -> Option<Vec<Local<'_>>> {
     // For each, whether it is declared, and whether it may be a field's name too.
     let mut variables: BTreeMap<&str, BTreeMap<usize, (bool, bool)>> = BTreeMap::new();
     // Labels, and variables with a capital, are rare and hard to tell from lifetimes and types.
@@ -72,7 +112,7 @@ pub fn renames(item: &[Token]) -> Option<Vec<(String, usize)>> {
     for (name, hygienes) in variables.into_iter().filter(|(_, hygienes)| hygienes.len() > 1) {
         let free =
             hygienes.iter().filter(|(_, uses)| **uses == (true, false)).take(hygienes.len() - 1);
-        let free = Vec::from_iter(free.map(|(&hygiene, _)| (name.to_owned(), hygiene)));
+        let free = Vec::from_iter(free.map(|(&hygiene, _)| (name, hygiene)));
         if free.len() + 1 < hygienes.len()
             || literals.contains(&format!("{{{name}"))
             || literals.contains(&format!("{name}$"))
@@ -90,7 +130,8 @@ mod tests {
 
     fn renames(rule: &str, input: &str) -> Option<Vec<(String, usize)>> {
         let [rule, input] = [rule, input].map(|text| lex(text).ok().unwrap());
-        super::renames(&apply(&rule, &input, 1).unwrap())
+        let item = apply(&rule, &input, 1).unwrap();
+        Some(super::sure_renames(&item)?.iter().map(|&(name, it)| (name.into(), it)).collect())
     }
 
     #[test]

@@ -190,29 +190,38 @@ fn outside_generics(tokens: &[Token]) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The items of a module, trait or impl, each with the end of the token before it, if any.
-pub fn items(tokens: &[Token]) -> Vec<(Option<usize>, Item<'_>)> {
-    let (mut found, mut index) = (Vec::new(), 0);
-    while index < tokens.len() {
-        let item = Item::at(&tokens[index..]);
-        let previous_end = tokens[..index].last().map(|token| token.span.end);
-        let rest = &tokens[index..];
-        let inner_attribute = || {
-            Attribute::at(rest)
-                .filter(|attribute| attribute.is_inner())
-                .map(|attribute| attribute.tokens.len())
+/// The items of a module, trait or impl.
+pub fn items(mut tokens: &[Token]) -> Vec<Item<'_>> {
+    let mut found = Vec::new();
+    while !tokens.is_empty() {
+        let length = if let Some(item) = Item::at(tokens) {
+            let length = item.tokens.len();
+            found.push(item);
+            length
+        } else if let Some(attribute) = Attribute::at(tokens).filter(|it| it.is_inner()) {
+            attribute.tokens.len()
+        } else {
+            let end = tokens.iter().position(|token| token.is(";") || token.is("{"));
+            end.map_or(tokens.len(), |end| end + 1)
         };
-        let unknown = || {
-            rest.iter()
-                .position(|token| token.is(";") || token.is("{"))
-                .map_or(rest.len(), |end| end + 1)
-        };
-        index += item
-            .as_ref()
-            .map(|item| item.tokens.len())
-            .or_else(inner_attribute)
-            .unwrap_or_else(unknown);
-        found.extend(item.map(|item| (previous_end, item)));
+        tokens = &tokens[length..];
     }
     found
+}
+
+/// The same, if there is nothing else among the tokens.
+pub fn only_items(tokens: &[Token]) -> Option<Vec<Item<'_>>> {
+    let found = items(tokens);
+    (found.iter().map(|item| item.tokens.len()).sum::<usize>() == tokens.len()).then_some(found)
+}
+
+/// Each item, and after it its members.
+pub fn nested_items(tokens: &[Token]) -> Vec<Item<'_>> {
+    let mut all = Vec::new();
+    for item in items(tokens) {
+        let members = item.members();
+        all.push(item);
+        all.extend(members.into_iter().flat_map(|body| nested_items(&body.children)));
+    }
+    all
 }

@@ -91,7 +91,7 @@ impl<'t> Macros<'t> {
                     is_exported: export.is_some(),
                     has_local_inner_macros: export.is_some_and(|it| !it.arguments().is_empty()),
                     is_conditional: attributes.any(|attribute| attribute.is("cfg")),
-                    is_nested: spot.is_macro_argument() || spot.enclosing_definition().is_some(),
+                    is_nested: spot.is_in_macro(),
                     scope: body.span.start..end,
                 });
             }

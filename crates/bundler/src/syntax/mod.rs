@@ -16,14 +16,14 @@ mod token;
 
 pub use attributes::{derive_attribute, under_conditions, without_attributes};
 pub use fragments::{Surroundings, needs_grouping, stream, with_parentheses};
-pub use hygiene::{is_declared, is_local, renames};
+pub use hygiene::{RENAME_INFIX, clashing_locals, renamed, sure_renames};
 pub use imports::{Leaf, UseTree};
-pub use item::{Attribute, Item, ItemKind, attributes, items};
+pub use item::{Attribute, Item, ItemKind, attributes, items, nested_items, only_items};
 pub use macros::{Macros, STANDARD_MACROS};
 pub use rules::apply;
 pub use scopes::{Def, ModuleId, Scopes};
 pub use spot::{Call, Spot, walk};
 pub use token::{
-    BRACKET_LIMIT, Gap, Kind, LexError, OPERATOR_LIMIT, Token, TokenBuilder, code_lines, flatten,
+    BRACKET_LIMIT, Blank, Kind, LexError, OPERATOR_LIMIT, Token, TokenBuilder, code_lines, flatten,
     lex, names, shift, span_of, split_commas, starts_with,
 };

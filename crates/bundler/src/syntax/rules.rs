@@ -3,7 +3,7 @@
 //! Repetitions are greedy, where rustc looks ahead. The comparison of the compiled programs catches
 //! a difference.
 
-use super::{Gap, Item, Kind, Token, names, starts_with, stream};
+use super::{Blank, Item, Kind, Token, names, starts_with, stream};
 use std::collections::HashMap;
 use syn::parse::{ParseStream, Parser};
 
@@ -37,10 +37,10 @@ pub fn apply(rules: &[Token], input: &[Token], hygiene: usize) -> Option<Vec<Tok
 }
 
 fn split_shifts(tokens: &[Token]) -> Vec<Token> {
-    let half = |token: &Token, gap| Token { text: ">".into(), gap, ..token.clone() };
+    let half = |token: &Token, blank| Token { text: ">".into(), blank, ..token.clone() };
     let split = |token: &Token| {
         if token.is(">>") {
-            vec![half(token, token.gap), half(token, Gap::None)]
+            vec![half(token, token.blank), half(token, Blank::None)]
         } else {
             vec![token.clone()]
         }
@@ -219,20 +219,20 @@ fn transcribe(
                 captures.extend(lists.iter().map(|(name, rounds)| (*name, &rounds[round])));
                 output.extend(repetition.separator.filter(|_| round > 0).cloned());
                 let mut tokens = transcribe(repetition.body, &captures, hygiene);
-                let written = token.gap.max(repetition.body[0].gap);
-                let gap = match (
+                let written = token.blank.max(repetition.body[0].blank);
+                let blank = match (
                     repetition.body,
                     repetition.body.last().and_then(|it| captures.get(it.name())),
                 ) {
                     _ if round == 0 => written,
                     // `$($token)*` passes its input on as it was spaced.
-                    ([_, _], Some(Capture::One(given))) if !given.is_empty() => given[0].gap,
+                    ([_, _], Some(Capture::One(given))) if !given.is_empty() => given[0].blank,
                     _ if repetition.separator.is_some_and(|it| it.is(",")) => {
-                        written.max(Gap::Space)
+                        written.max(Blank::Space)
                     }
                     _ => written,
                 };
-                tokens.iter_mut().take(1).for_each(|first| first.set_gap(gap));
+                tokens.iter_mut().take(1).for_each(|first| first.set_blank(blank));
                 output.extend(tokens);
             }
             body = repetition.rest;
@@ -245,16 +245,16 @@ fn transcribe(
                 && matches!(&tokens[..], [only] if only.text.starts_with(char::is_lowercase));
             if is_cast && body.get(2).is_some_and(|it| it.is("<") || it.is("<<")) {
                 let mut group = Token { text: "(".into(), ..Token::fragment(tokens.clone()) };
-                group.children.iter_mut().take(1).for_each(|first| first.set_gap(Gap::None));
+                group.children.iter_mut().take(1).for_each(|first| first.set_blank(Blank::None));
                 output.push(group);
             } else {
                 output.extend_from_slice(tokens);
             }
-            output[start..].iter_mut().take(1).for_each(|first| first.set_gap(token.gap));
+            output[start..].iter_mut().take(1).for_each(|first| first.set_blank(token.blank));
             body = &body[2..];
         } else if variable.is_some_and(|name| name.is("crate")) {
             output.push(Token {
-                gap: token.gap,
+                blank: token.blank,
                 ..Token::new(Kind::Ident, "$crate", token.span.clone())
             });
             body = &body[2..];

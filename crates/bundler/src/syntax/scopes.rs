@@ -110,7 +110,7 @@ impl<'t> Scopes<'t> {
         let def = match item.kind {
             ItemKind::Module => {
                 let Some(body) = item.body() else { return };
-                let is_in_macro = spot.is_macro_argument() || spot.enclosing_definition().is_some();
+                let is_in_macro = spot.is_in_macro();
                 let (parent, tokens) = (Some(module), &body.children[..]);
                 self.by_body.insert((krate, body.span.start), self.modules.len());
                 self.modules.push(Module {

@@ -107,6 +107,11 @@ impl<'a, 't> Spot<'a, 't> {
         self.ancestors().any(|group| group.callee().is_some())
     }
 
+    /// Whether it stands in a macro's arguments or in its definition.
+    pub fn is_in_macro(self) -> bool {
+        self.is_macro_argument() || self.enclosing_definition().is_some()
+    }
+
     /// Whether the token is data that must stay as it is: in `stringify!` or in a macro's pattern.
     pub fn is_quoted(self) -> bool {
         self.ancestors().any(|group| {

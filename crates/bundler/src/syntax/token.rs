@@ -38,12 +38,12 @@ pub struct Token {
     pub span: Span,
     /// Local names of different hygiene are different names. Source text has 0.
     pub hygiene: usize,
-    pub gap: Gap,
+    pub blank: Blank,
 }
 
 /// What stands between a token and the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gap {
+pub enum Blank {
     None,
     Space,
     Line,
@@ -51,20 +51,27 @@ pub enum Gap {
 
 impl Token {
     pub fn new(kind: Kind, text: impl Into<String>, span: Span) -> Token {
-        Token { kind, text: text.into(), children: Vec::new(), span, hygiene: 0, gap: Gap::Space }
+        Token {
+            kind,
+            text: text.into(),
+            children: Vec::new(),
+            span,
+            hygiene: 0,
+            blank: Blank::Space,
+        }
     }
 
     pub fn fragment(children: Vec<Token>) -> Token {
-        let (span, gap) =
-            children.first().map_or((0..0, Gap::Space), |it| (it.span.clone(), it.gap));
-        Token { children, gap, ..Token::new(Kind::Group, "", span) }
+        let (span, blank) =
+            children.first().map_or((0..0, Blank::Space), |it| (it.span.clone(), it.blank));
+        Token { children, blank, ..Token::new(Kind::Group, "", span) }
     }
 
     pub fn with_children(&self, children: Vec<Token>) -> Token {
         Token {
             children,
             hygiene: self.hygiene,
-            gap: self.gap,
+            blank: self.blank,
             ..Token::new(self.kind, &self.text, self.span.clone())
         }
     }
@@ -97,11 +104,11 @@ impl Token {
                 && COMPOUND_OPERATORS.iter().chain(&["//", "/*"]).any(|it| *it == joined))
     }
 
-    /// Sets the gap before it, also where it is a fragment and so has no text of its own.
-    pub fn set_gap(&mut self, gap: Gap) {
-        self.gap = gap;
+    /// Sets the blank before it, also where it is a fragment and so has no text of its own.
+    pub fn set_blank(&mut self, blank: Blank) {
+        self.blank = blank;
         if self.is_fragment() {
-            self.children.iter_mut().take(1).for_each(|first| first.set_gap(gap));
+            self.children.iter_mut().take(1).for_each(|first| first.set_blank(blank));
         }
     }
 
@@ -187,18 +194,18 @@ pub fn lex(text: &str) -> Result<Vec<Token>, LexError> {
     let malformed =
         |error: proc_macro2::LexError| LexError::Malformed(error.span().byte_range().start);
     let mut tokens = convert(text.parse().map_err(malformed)?, 0, 0)?;
-    note_gaps(&mut tokens, text, 0);
+    note_blanks(&mut tokens, text, 0);
     Ok(tokens)
 }
 
-fn note_gaps(tokens: &mut [Token], text: &str, mut end: usize) {
+fn note_blanks(tokens: &mut [Token], text: &str, mut end: usize) {
     for token in tokens {
-        token.gap = match text.get(end..token.span.start).unwrap_or("") {
-            "" => Gap::None,
-            gap if gap.contains('\n') => Gap::Line,
-            _ => Gap::Space,
+        token.blank = match text.get(end..token.span.start).unwrap_or("") {
+            "" => Blank::None,
+            blank if blank.contains('\n') => Blank::Line,
+            _ => Blank::Space,
         };
-        note_gaps(&mut token.children, text, token.span.start + 1);
+        note_blanks(&mut token.children, text, token.span.start + 1);
         end = token.span.end;
     }
 }
