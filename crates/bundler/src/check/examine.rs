@@ -4,7 +4,7 @@ use super::original::Original;
 use super::trial::{Failure, Trial};
 use super::verify::{Verified, Verifier};
 use crate::bundler::{Bundler, Step};
-use crate::compare::Behaviour;
+use crate::compare::{Behaviour, Lens, name_of};
 use crate::compiler::{Product, Report};
 use crate::draft::Draft;
 use crate::error::Result;
@@ -63,11 +63,14 @@ impl Examiner<'_> {
         view: usize,
         work: impl FnOnce(&Behaviour) -> Result<T>,
     ) -> Result<T> {
-        let (original, uncalled) = (self.original.get()?, self.selection.uncalled_methods());
+        let (original, studied) = (self.original.get()?, &self.study.views[view]);
+        let uncalled = studied.functions.iter().filter(|it| self.selection.is_lost_method(it.unit));
+        let uncalled = &Vec::from_iter(uncalled.map(|function| name_of(&function.symbol, &[])));
+        let lens = Lens { uncalled, ..Lens::of(self.study.program) };
         match view {
             0 if uncalled.is_empty() => work(&original.behaviour),
-            0 => work(&Behaviour::of(&original.listings, &[], &uncalled)),
-            _ => work(&Behaviour::of(&self.study.views[view].listings, &[], &uncalled)),
+            0 => work(&Behaviour::of(&original.listings, lens)),
+            _ => work(&Behaviour::of(&studied.listings, lens)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The program as its authors wrote it, which each bundle is compared with.
 
 use crate::cfg::World;
-use crate::compare::Behaviour;
+use crate::compare::{Behaviour, Lens};
 use crate::compiler::{Chain, Listing, Product, Recipe};
 use crate::error::{Error, Problem, Result};
 use crate::program::{Program, Substitutes};
@@ -54,5 +54,5 @@ fn build(program: &Program) -> Result<Built> {
     }
     let linked = chain.linked(program)?;
     let listings = chain.listings(|krate| linked.contains(&krate))?;
-    Ok(Built { behaviour: Behaviour::of(&listings, &[], &[]), listings })
+    Ok(Built { behaviour: Behaviour::of(&listings, Lens::of(program)), listings })
 }

@@ -2,7 +2,7 @@
 
 use super::compile::Compilation;
 use crate::cfg::Conditions;
-use crate::compare::{Behaviour, Change, Difference};
+use crate::compare::{Behaviour, Change, Difference, Lens, Rename};
 use crate::compiler::{Finding, Listing, Product, Report};
 use crate::draft::Draft;
 use crate::error::Result;
@@ -55,10 +55,12 @@ impl Trial<'_> {
         let mut listings = view.chain.listings(is_judges)?;
         listings.push(Listing::read(&output.with_extension("ll"))?);
         let binary = program.crates[program.binary()].name();
-        let renames = Vec::from_iter(draft.libraries.0.iter().map(|(module, &krate)| {
-            (format!("{binary}::{module}::"), program.crates[krate].name() + "::")
+        let renames = &Vec::from_iter(draft.libraries.0.iter().map(|(module, &krate)| Rename {
+            module: format!("{binary}::{module}::"),
+            krate: program.crates[krate].name() + "::",
         }));
-        let mut differences = original.differences(&Behaviour::of(&listings, &renames, &[]));
+        let bundle = Behaviour::of(&listings, Lens { renames, ..Lens::of(program) });
+        let mut differences = original.differences(&bundle);
         if !differences.is_empty() {
             let lines = self.lines_that_ask_their_place()?;
             differences.retain(|it| {

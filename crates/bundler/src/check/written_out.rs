@@ -4,34 +4,45 @@
 //! has its own edition, so every instruction can be compared.
 
 use super::Original;
-use crate::compare::first_altered;
+use crate::compare::{altered, name_of};
 use crate::error::{Attempt, Setback};
 use crate::load::Manner;
-use crate::study::{Role, Study};
-use std::collections::BTreeMap;
+use crate::source::Origin;
+use crate::study::{Id, Role, Study, Unit};
 
 pub fn check_written_out(study: &Study, manners: &[Manner], original: &Original) -> Attempt<()> {
-    let (view, mut chosen) = (&study.views[0], BTreeMap::new());
     let is_expanded = |krate: usize| matches!(manners[krate], Manner::Expanded);
-    for (place, id) in view.functions.iter().filter(|(_, id)| is_expanded(id.krate)) {
-        let (unit, source) = (&study.outline(id.krate)?.units[id.unit], &study.sources[id.krate]);
-        let code = match &unit.role {
-            Role::Function { body: Some(body), .. } => body,
-            Role::Value => &unit.span,
-            _ => continue,
-        };
-        if !source.is_untouched(code.clone()) {
-            chosen.insert(place, (id.krate, source.origin(unit.anchor)));
-        }
-    }
-    if chosen.is_empty() {
+    if !(0..manners.len()).any(is_expanded) {
         return Ok(());
     }
-    let altered = first_altered(&original.get()?.listings, &view.listings, |place| {
-        chosen.contains_key(place)
-    });
-    let Some((name, place)) = altered else { return Ok(()) };
-    let ((krate, origin), cause) =
-        (chosen[&place], format!("`{name}` would compute something else"));
-    Err(Setback::Crate(krate, study.files.problem(origin, cause, "write out what the macro makes")))
+    let (view, crates, mut unexplained) = (&study.views[0], &study.program.crates, None);
+    for symbol in altered(&original.get()?.listings, &view.listings) {
+        let cause = format!("`{}` would compute something else", name_of(&symbol, &[]));
+        let problem = |origin| study.files.problem(origin, cause, "write out what the macro makes");
+        let Some(function) = view.functions.iter().find(|function| function.symbol == symbol)
+        else {
+            unexplained.get_or_insert(problem(Origin::GLUE));
+            continue;
+        };
+        let Id { krate, unit } = function.unit;
+        let (outline, source) = (study.outline(krate)?, &study.sources[krate]);
+        let Unit { role, span, anchor, .. } = &outline.units[unit];
+        let is_edited = match role {
+            Role::Function { body: Some(body), .. } => !source.is_untouched(body.clone()),
+            _ => false,
+        };
+        if is_edited && is_expanded(krate) {
+            return Err(Setback::Crate(krate, problem(source.origin(*anchor))));
+        }
+        let code = source.text.get(span.clone()).unwrap_or("");
+        // Its place has changed, and so may the edition of a proc macro's output. Trials judge those.
+        let asks_place = ["line!", "column!", "file!"].iter().any(|it| code.contains(it));
+        let may_be_pasted =
+            is_edited && crates[krate].below.iter().any(|&it| crates[it].is_proc_macro());
+        if !asks_place && !may_be_pasted {
+            // It may use a constant or a type that a macro made.
+            unexplained.get_or_insert(problem(source.origin(*anchor)));
+        }
+    }
+    unexplained.map_or(Ok(()), |problem| Err(Setback::Unexplained(problem)))
 }

@@ -3,7 +3,9 @@
 //! Code that only changes what it borrows uniquely has none: the borrow checker lets nothing else
 //! look meanwhile. What is left is I/O, statics, cells, locks and counts.
 
+use super::Lens;
 use super::code::is_indirect_call;
+use super::names::{is_drop_glue, name_of};
 use crate::compiler::{Ir, Node};
 
 /// The standard library's modules that have effects, and the parts of them that do not.
@@ -23,79 +25,137 @@ const COUNTING: [&str; 8] = [
     "unwrap_or_clone",
 ];
 
-const DEFAULT: &str = " (default)";
+/// The modules that may borrow a `RefCell`.
+const BORROWING: [&str; 2] = ["core::cell::", "std::thread::"];
+
+/// A borrow of a `RefCell`. When it ends matters only to another borrow.
+#[derive(Clone, Copy)]
+pub enum Guard {
+    Ref,
+    RefMut,
+}
 
 pub struct Graph<'a> {
     pub nodes: &'a [Node<'a>],
     /// Each node's path with its generic arguments, the same in the program and in its bundle.
     pub names: Vec<String>,
     pub has_effects: Vec<bool>,
-    /// Whether it runs a `Drop` of the program's own that shows no effect, and so may have one
-    /// through a raw pointer, which any call could see.
+    /// Whether it runs a `Drop` of the program's own that may write through a pointer, which any
+    /// code could see.
     pub is_inscrutable: Vec<bool>,
-    uncalled: &'a [(&'a str, &'a str)],
+    /// For each kind of [`Guard`], whether it may need what such a guard holds.
+    may_need: [Vec<bool>; 2],
+    pub lens: Lens<'a>,
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(
-        ir: &'a Ir,
-        renames: &[(String, String)],
-        uncalled: &'a [(&str, &str)],
-    ) -> Graph<'a> {
+    /// With the names alone. Nothing is known of effects, and no drop is harmless.
+    pub fn named(ir: &'a Ir, lens: Lens<'a>) -> Graph<'a> {
         let nodes = &ir.nodes[..];
-        let names: Vec<String> = nodes.iter().map(|node| name_of(node.symbol, renames)).collect();
-        let is_in = |index: usize, modules: &[&str]| {
-            let path = names[index].trim_start_matches('<');
-            nodes[index].place.is_none() && modules.iter().any(|module| path.starts_with(module))
-        };
-        let counts_matter = (0..nodes.len()).any(|index| {
-            is_in(index, &COUNTED) && COUNTING.iter().any(|it| names[index].ends_with(it))
-        });
-        let is_drop =
-            |index: usize| is_drop_glue(&names[index]) || names[index].ends_with("Drop>::drop");
-        let dynamic_drops = nodes.iter().filter(|node| node.symbol.starts_with("vtable"));
-        let dynamic_drops = dynamic_drops.flat_map(|vtable| &vtable.targets).map(|&(_, it)| it);
-        let dynamic_drops: Vec<usize> = dynamic_drops.filter(|&target| is_drop(target)).collect();
+        let names = nodes.iter().map(|node| name_of(node.symbol, lens.renames)).collect();
+        let (is_inscrutable, may_need) = Default::default();
+        Graph { nodes, names, has_effects: vec![true; nodes.len()], is_inscrutable, may_need, lens }
+    }
 
-        let (mut users, mut sources) = (vec![Vec::new(); nodes.len()], Vec::new());
-        for (index, node) in nodes.iter().enumerate() {
-            let is_dynamic = node.is_function() && node.code.lines().any(is_indirect_call);
-            let mut targets = Vec::from_iter(node.targets.iter().map(|&(_, target)| target));
-            targets.extend(dynamic_drops.iter().filter(|_| is_dynamic && is_drop(index)));
-            // A count is a cell, but only the methods that read it can tell.
-            targets.retain(|&target| !(is_in(index, &COUNTED) && is_in(target, &SHARED)));
-            if !is_in(index, &["__rustc::", "core::panicking::", "std::panicking::"]) {
-                targets.into_iter().for_each(|target| users[target].push(index));
+    pub fn new(ir: &'a Ir, lens: Lens<'a>) -> Graph<'a> {
+        let (graph, nodes) = (Graph::named(ir, lens), &ir.nodes[..]);
+
+        let all = || 0..nodes.len();
+        let is_dynamic = Vec::from_iter(
+            nodes.iter().map(|node| node.is_function() && node.code.lines().any(is_indirect_call)),
+        );
+        let users = graph.users(&is_dynamic);
+        let calls_anything = |index: usize| is_dynamic[index] && !graph.is_drop(index);
+        let counts_matter = all().any(|index| {
+            graph.is_in(index, &COUNTED)
+                && COUNTING.iter().any(|it| graph.names[index].ends_with(it))
+        });
+        let has_own_effect = |&index: &usize| {
+            (graph.is_in(index, &SHARED) && !graph.is_in(index, &UNSHARED))
+                || (counts_matter && graph.is_in(index, &COUNTED))
+                || calls_anything(index)
+                || is_systems(&nodes[index])
+                || is_variable(&nodes[index])
+        };
+        let has_effects = spread(all().filter(has_own_effect), &users, |_| true);
+
+        // Without `unsafe`, it writes only what it borrows. It still must not get lost.
+        let may_write = |&index: &usize| {
+            let is_own_drop = graph.is_drop(index) && nodes[index].place.is_some();
+            is_own_drop && (lens.has_unsafe || !has_effects[index])
+        };
+        let is_inscrutable =
+            spread(all().filter(may_write), &users, |user| nodes[user].place.is_none());
+
+        let borrows = || all().filter(|&it| graph.is_in(it, &BORROWING) || calls_anything(it));
+        let conflicts = |index: usize| !graph.only_shares(index);
+        let may_need = [
+            spread(borrows().filter(|&it| conflicts(it)), &users, conflicts),
+            spread(borrows(), &users, |_| true),
+        ];
+        Graph { has_effects, is_inscrutable, may_need, ..graph }
+    }
+
+    /// For each node, those that take on its effects.
+    fn users(&self, is_dynamic: &[bool]) -> Vec<Vec<usize>> {
+        let vtables = self.nodes.iter().filter(|node| node.is_vtable());
+        let entries = vtables.flat_map(|vtable| &vtable.targets).map(|&(_, entry)| entry);
+        let dynamic_drops = Vec::from_iter(entries.filter(|&entry| self.is_drop(entry)));
+        let mut users = vec![Vec::new(); self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            if self.is_in(index, &["__rustc::", "core::panicking::", "std::panicking::"]) {
+                continue;
             }
-            let is_foreign = node.code.is_empty()
-                && !node.symbol.starts_with("_R")
-                && !node.symbol.starts_with("_ZN");
-            let has_effect = (is_in(index, &SHARED) && !is_in(index, &UNSHARED))
-                || (counts_matter && is_in(index, &COUNTED))
-                || (is_dynamic && !is_drop(index))
-                || (is_foreign
-                    && !["llvm.", "mem", "bcmp", "rust_eh", "__Cxx"]
-                        .iter()
-                        .any(|it| node.symbol.starts_with(it)))
-                || is_variable(node);
-            sources.extend(has_effect.then_some(index));
+            let mut targets = Vec::from_iter(node.targets.iter().map(|&(_, target)| target));
+            if is_dynamic[index] && self.is_drop(index) {
+                targets.extend(&dynamic_drops);
+            }
+            // A count is a cell, but only the methods that read it can tell.
+            if self.is_in(index, &COUNTED) {
+                targets.retain(|&target| !self.is_in(target, &SHARED));
+            }
+            targets.into_iter().for_each(|target| users[target].push(index));
         }
-        let has_effects = spread(sources, &users, |_| true);
-        let is_quiet_drop =
-            |&index: &usize| is_drop(index) && nodes[index].place.is_some() && !has_effects[index];
-        let quiet_drops = (0..nodes.len()).filter(is_quiet_drop).collect();
-        let is_inscrutable = spread(quiet_drops, &users, |user| nodes[user].place.is_none());
-        Graph { nodes, names, has_effects, is_inscrutable, uncalled }
+        users
+    }
+
+    /// Whether it is the standard library's, and in one of these modules.
+    fn is_in(&self, index: usize, modules: &[&str]) -> bool {
+        let path = self.names[index].trim_start_matches('<');
+        self.nodes[index].place.is_none() && modules.iter().any(|module| path.starts_with(module))
+    }
+
+    fn is_drop(&self, index: usize) -> bool {
+        is_drop_glue(&self.names[index]) || self.names[index].ends_with("Drop>::drop")
+    }
+
+    /// Whether it only takes, reads or lets go of a shared borrow of a `RefCell`.
+    fn only_shares(&self, index: usize) -> bool {
+        let takes = [">::borrow", ">::try_borrow"].iter().any(|it| self.names[index].ends_with(it));
+        (takes && self.is_in(index, &["core::cell::RefCell<"]))
+            || (self.names[index].ends_with("Deref>::deref")
+                && self.is_in(index, &["core::cell::"]))
+            || self.released_guard(index).is_some()
+    }
+
+    /// The kind of guard, if it is the drop of one.
+    pub fn released_guard(&self, index: usize) -> Option<Guard> {
+        let (function, dropped) = self.names[index].split_once("::<")?;
+        match dropped.split('<').next().filter(|_| is_drop_glue(function))? {
+            "core::cell::Ref" => Some(Guard::Ref),
+            "core::cell::RefMut" => Some(Guard::RefMut),
+            _ => None,
+        }
+    }
+
+    /// Whether it could tell that such a guard is still held.
+    pub fn may_need(&self, index: usize, guard: Guard) -> bool {
+        self.may_need[guard as usize][index]
     }
 
     /// Whether a vtable's entry for it does not count.
     pub fn is_left_out(&self, index: usize) -> bool {
-        let (owner, method) =
-            self.names[index].trim_end_matches(DEFAULT).rsplit_once(">::").unwrap_or_default();
-        let is_it = |&(of_trait, name): &(&str, &str)| {
-            name == method && owner.contains(&format!("::{of_trait}"))
-        };
-        self.is_harmless_drop(index) || self.uncalled.iter().any(is_it)
+        self.is_harmless_drop(index) || self.lens.uncalled.contains(&self.names[index])
     }
 
     /// Whether it is a drop that at most frees memory, so that it does not matter when it runs.
@@ -106,11 +166,11 @@ impl<'a> Graph<'a> {
 
 /// Marks the sources, and the users of what is marked as long as they pass the test.
 fn spread(
-    mut pending: Vec<usize>,
+    sources: impl Iterator<Item = usize>,
     users: &[Vec<usize>],
     passes: impl Fn(usize) -> bool,
 ) -> Vec<bool> {
-    let mut is_marked = vec![false; users.len()];
+    let (mut pending, mut is_marked) = (Vec::from_iter(sources), vec![false; users.len()]);
     while let Some(index) = pending.pop() {
         if !std::mem::replace(&mut is_marked[index], true) {
             pending.extend(users[index].iter().filter(|&&user| passes(user)));
@@ -119,53 +179,12 @@ fn spread(
     is_marked
 }
 
-pub fn is_drop_glue(name: &str) -> bool {
-    name.starts_with("core::ptr::drop_")
-        || (name.starts_with("<alloc::boxed::Box<") && name.ends_with("Drop>::drop"))
+/// Whether it is a function of the system's, other than those that compilers call by themselves.
+fn is_systems(node: &Node) -> bool {
+    let others = ["_R", "_ZN", "llvm.", "mem", "bcmp", "rust_eh", "__Cxx"];
+    node.code.is_empty() && !others.iter().any(|start| node.symbol.starts_with(start))
 }
 
 pub fn is_variable(node: &Node) -> bool {
     node.code.starts_with('@') && node.code.split(' ').take(6).any(|word| word == "global")
-}
-
-fn name_of(symbol: &str, renames: &[(String, String)]) -> String {
-    let mut name = format!("{:#}", rustc_demangle::demangle(symbol));
-    if let Some(root) = renames.first().and_then(|(path, _)| path.split_inclusive("::").next()) {
-        let mut parts = name.split_inclusive(['<', '(', '[', ' ', '&', '*']);
-        let rename = |part: &str| {
-            let mut renames = renames.iter().take_while(|_| part.starts_with(root));
-            let renamed =
-                renames.find_map(|(path, krate)| Some(krate.clone() + part.strip_prefix(path)?));
-            renamed.unwrap_or_else(|| part.into())
-        };
-        name = parts.by_ref().map(rename).collect();
-    }
-    // Its arguments tell the length of a format string, which a place may be a part of.
-    if name.starts_with("<core::fmt::Arguments>") {
-        name.truncate(name.find("::<").unwrap_or(name.len()));
-    }
-    // Only the symbol tells a trait's own method from one that overrides it.
-    let mut path = symbol.strip_prefix("_R").unwrap_or("").trim_start_matches('I');
-    while let Some(outer) = path.strip_prefix('N').and_then(|rest| rest.get(1..)) {
-        path = outer.trim_start_matches('I');
-    }
-    if path.starts_with('Y') { name + DEFAULT } else { name }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_library_has_the_same_name_as_a_crate_and_as_a_module() {
-        let renames = [("app::kit::".to_owned(), "tools::".to_owned())];
-        assert_eq!(name_of("_RINvNtC3app3kit1fNtNtC3app3kit1SE", &renames), "tools::f::<tools::S>");
-        assert_eq!(name_of("_RNvNtC4mapp3kit1f", &renames), "mapp::kit::f");
-    }
-
-    #[test]
-    fn a_default_method_is_not_its_override() {
-        assert_eq!(name_of("_RNvXC1ahNtC1a1T1f", &[]), "<u8 as a::T>::f");
-        assert_eq!(name_of("_RNvYhNtC1a1T1f", &[]), "<u8 as a::T>::f (default)");
-    }
 }

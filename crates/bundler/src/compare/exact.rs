@@ -1,56 +1,58 @@
 //! A comparison of every instruction, for two programs whose crates and editions are the same.
 
+use super::Lens;
 use super::code::{blocks, depth_first};
 use super::effects::Graph;
-use super::values::value_of;
-use crate::compiler::{Ir, Listing, Place};
+use super::names::is_format;
+use super::values::{FILE_NAME, initial_value, value_of};
+use crate::compiler::{Ir, Listing, symbols};
 use std::collections::HashMap;
 
-/// The name and place of the first function of `copy` that is chosen, and is not as in `original`.
-pub fn first_altered(
-    original: &[Listing],
-    copy: &[Listing],
-    is_chosen: impl Fn(&Place) -> bool,
-) -> Option<(String, Place)> {
+/// The symbols of the functions and statics of `copy` that are not as in `original`.
+pub fn altered(original: &[Listing], copy: &[Listing]) -> Vec<String> {
     let irs = [original, copy].map(Ir::read);
-    let [original, copy] = irs.each_ref().map(|ir| Graph::new(ir, &[], &[]));
+    let [original, copy] = irs.each_ref().map(|ir| Graph::named(ir, Lens::default()));
     // Two versions of a crate may have the same name for different things.
     let mut namesakes = HashMap::<&str, Vec<usize>>::new();
     for (index, name) in original.names.iter().enumerate() {
         namesakes.entry(name).or_default().push(index);
     }
-    copy.nodes.iter().zip(&copy.names).enumerate().find_map(|(index, (node, name))| {
-        let place = node.place.as_ref().filter(|place| is_chosen(place))?;
+    let is_altered = |&index: &usize| {
+        let mut namesakes = namesakes.get(&*copy.names[index]).into_iter().flatten();
         let code = plain_code(&copy, index);
-        let mut namesakes = namesakes.get(&**name).into_iter().flatten();
-        let is_same = namesakes.any(|&other| plain_code(&original, other) == code);
-        (!is_same).then(|| (name.clone(), place.clone()))
-    })
+        code.is_some() && !namesakes.any(|&other| plain_code(&original, other) == code)
+    };
+    (0..copy.nodes.len()).filter(is_altered).map(|index| copy.nodes[index].symbol.into()).collect()
 }
 
-/// A function with its locals numbered, and with what each symbol stands for. The blocks that panic
-/// are left out, since their messages quote the source.
-fn plain_code(graph: &Graph, index: usize) -> String {
+/// A static's value, or one of the program's own functions with its locals numbered and with what
+/// each symbol stands for. Panics and format strings are left out, since they may hold a place.
+fn plain_code(graph: &Graph, index: usize) -> Option<String> {
     let node = &graph.nodes[index];
+    if node.place.is_none() {
+        return node.is_static().then(|| initial_value(graph, node));
+    }
     let (blocks, mut numbers, mut plain) = (blocks(node.code), HashMap::new(), String::new());
     let blocks = depth_first(&blocks).into_iter().filter(|(_, block)| !block.never_ends());
-    let parameters = node.code.lines().next().and_then(|line| line.split_once('('));
-    let parameters = parameters.and_then(|(_, rest)| Some(rest.rsplit_once(')')?.0));
+    let parameters = node.code.lines().next()?.split_once('(')?.1.rsplit_once(')')?.0;
     let lines = blocks.flat_map(|(_, block)| block.instructions.iter().copied());
-    for mut rest in parameters.into_iter().chain(lines) {
+    for mut rest in [parameters].into_iter().chain(lines) {
+        let targets = symbols(rest).filter_map(|symbol| node.target(symbol));
+        let values = Vec::from_iter(targets.map(|target| value_of(graph, target)));
+        if values.iter().any(|value| is_format(value) || value == FILE_NAME) {
+            continue;
+        }
         while let Some((before, mark, name, after)) = split_at_name(rest) {
             plain += before;
-            let next = numbers.len();
-            match mark {
-                "%" => plain += &format!("%{}", numbers.entry(name).or_insert(next)),
-                "@" => plain.extend(node.target(name).map(|target| value_of(graph, target))),
-                _ => {}
+            if mark == "%" {
+                let next = numbers.len();
+                plain += &format!("%{}", numbers.entry(name).or_insert(next));
             }
             rest = after;
         }
-        plain += rest;
+        plain.extend([rest, &values.join(" "), "\n"]);
     }
-    plain
+    Some(plain)
 }
 
 /// Splits at the first `%local`, `@symbol` or `#attributes`.

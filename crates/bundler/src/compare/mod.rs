@@ -7,15 +7,36 @@
 mod code;
 mod effects;
 mod exact;
+mod names;
+mod order;
 mod summary;
 mod values;
 
-pub use exact::first_altered;
+pub use exact::altered;
+pub use names::{Rename, name_of};
 
 use crate::compiler::{BUNDLE_FILE, Ir, Listing};
+use crate::program::Program;
 use effects::Graph;
 use std::collections::{BTreeMap, BTreeSet};
 use summary::Summary;
+
+/// How to look at a program.
+#[derive(Clone, Copy, Default)]
+pub struct Lens<'a> {
+    pub renames: &'a [Rename],
+    /// The methods that only a vtable refers to, and that its bundle therefore lacks.
+    pub uncalled: &'a [String],
+    pub has_unsafe: bool,
+}
+
+impl Lens<'_> {
+    pub fn of(program: &Program) -> Lens<'static> {
+        let has_unsafe =
+            program.crates.iter().any(|it| !it.is_proc_macro() && it.has_text("unsafe"));
+        Lens { has_unsafe, ..Lens::default() }
+    }
+}
 
 /// What a program's own functions and statics do, by their names.
 pub struct Behaviour(BTreeMap<String, Entry>);
@@ -45,15 +66,9 @@ pub struct Difference {
 }
 
 impl Behaviour {
-    /// `renames` has the paths in a bundle that were crates, with those crates' names. The `uncalled`
-    /// methods, each with its trait, are left out of the vtables that alone refer to them.
-    pub fn of(
-        listings: &[Listing],
-        renames: &[(String, String)],
-        uncalled: &[(&str, &str)],
-    ) -> Behaviour {
+    pub fn of(listings: &[Listing], lens: Lens) -> Behaviour {
         let ir = Ir::read(listings);
-        let graph = Graph::new(&ir, renames, uncalled);
+        let graph = Graph::new(&ir, lens);
         let (mut entries, mut seen) = (BTreeMap::<String, Entry>::new(), BTreeSet::new());
         let mut pending = Vec::from_iter(0..ir.roots);
         while let Some(index) = pending.pop() {

@@ -5,10 +5,12 @@
 
 use super::Change;
 use super::code::{Block, blocks, depth_first, is_indirect_call, literals, locals};
-use super::effects::{Graph, is_drop_glue, is_variable};
+use super::effects::{Graph, Guard, is_variable};
+use super::names::is_drop_glue;
+use super::order::{Event, Events, Kind, order_of};
 use super::values::{FILE_NAME, initial_value, value_of};
 use crate::compiler::{Node, symbols};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Summary {
@@ -30,10 +32,11 @@ impl Summary {
             summary: Summary::default(),
             used: Vec::new(),
             places: HashMap::new(),
+            temporaries: HashSet::new(),
         };
         if node.place.is_some() {
             reader.read_function();
-        } else if node.code.starts_with('@') && node.symbol.starts_with("_R") {
+        } else if node.is_static() {
             reader.summary.values.insert(initial_value(graph, node));
             reader.used.extend(node.targets.iter().map(|&(_, target)| target));
         } else {
@@ -51,9 +54,6 @@ impl Summary {
     }
 }
 
-/// For each block's label, its steps that have effects.
-type Events<'a> = HashMap<&'a str, Vec<String>>;
-
 /// A local, and an offset in it.
 type Field<'a> = (&'a str, &'a str);
 
@@ -64,6 +64,8 @@ struct Reader<'a> {
     used: Vec<usize>,
     /// For each local, the number of the line that first has it, and what it is a field of.
     places: HashMap<&'a str, (usize, Option<Field<'a>>)>,
+    /// The room on the stack that has no name in the source.
+    temporaries: HashSet<&'a str>,
 }
 
 impl<'a> Reader<'a> {
@@ -90,18 +92,43 @@ impl<'a> Reader<'a> {
         for ((label, _), lines) in blocks.iter().zip(&steps) {
             let own = events.entry(label).or_default();
             for line in lines {
-                let Some(event) = self.read_instruction(line, is_all_visible) else { continue };
-                own.push(if self.is_drop(line) {
+                let Some(what) = self.read_instruction(line, is_all_visible) else { continue };
+                let name = if self.is_drop(line) {
                     let (first_use, field) = self.dropped_place(line);
-                    format!("{event} of {}{field}", dropped.range(..first_use).count())
+                    format!("{what} of {}{field}", dropped.range(..first_use).count())
                 } else {
-                    let count = counts.entry(event.clone()).or_insert(0);
+                    let count = counts.entry(what.clone()).or_insert(0);
                     *count += 1;
-                    format!("{event} #{count}")
-                });
+                    format!("{what} #{count}")
+                };
+                own.push(Event { name, kind: self.kind_of(line) });
             }
         }
         events
+    }
+
+    fn kind_of(&self, line: &str) -> Kind {
+        let callee = self.callee(line);
+        if let Some(guard) = callee.and_then(|callee| self.graph.released_guard(callee)) {
+            return Kind::Release(guard);
+        }
+        let may_need = |guard| match callee {
+            Some(callee) => self.graph.may_need(callee, guard),
+            None => is_indirect_call(line),
+        };
+        Kind::Effect { may_need: [Guard::Ref, Guard::RefMut].map(may_need) }
+    }
+
+    /// Whether it reads or writes a number that a raw pointer could reach: any but a temporary's.
+    fn touches_memory(&self, operation: &str) -> bool {
+        let (access, address) = operation.split_once(", ptr ").unwrap_or_default();
+        let is_access = ["load ", "store "]
+            .iter()
+            .any(|verb| access.strip_prefix(verb).is_some_and(|value| !value.starts_with("ptr")));
+        let wholes = std::iter::successors(locals(address).next(), |local| {
+            Some(self.places.get(local)?.1?.0)
+        });
+        is_access && wholes.last().is_some_and(|whole| !self.temporaries.contains(whole))
     }
 
     fn callee(&self, line: &str) -> Option<usize> {
@@ -147,7 +174,7 @@ impl<'a> Reader<'a> {
         };
         let data = targets.iter().filter(|&&target| Some(target) != callee);
         let mut values = Vec::from_iter(data.map(|&target| value_of(graph, target)));
-        let is_layout = ["alloca", "getelementptr", "extractvalue", "llvm.mem"]
+        let is_layout = ["alloca", "getelementptr", "extractvalue", "llvm.memcpy", "llvm.memmove"]
             .iter()
             .any(|it| what.starts_with(it));
         let sets_drop_flag = operation.starts_with("store i8 0, ptr %_")
@@ -173,7 +200,8 @@ impl<'a> Reader<'a> {
         let has_effect = is_indirect_call(line)
             || callee
                 .is_some_and(|callee| graph.has_effects[callee] || (is_all_visible && !is_layout))
-            || targets.iter().any(|&target| is_variable(&graph.nodes[target]));
+            || targets.iter().any(|&target| is_variable(&graph.nodes[target]))
+            || (is_all_visible && graph.lens.has_unsafe && self.touches_memory(operation));
         has_effect.then(|| what.into())
     }
 
@@ -183,7 +211,12 @@ impl<'a> Reader<'a> {
             let offset = literals(line).last().unwrap_or("");
             self.places.insert(field, (number, Some((whole, offset))));
         }
-        for local in locals.into_iter().filter(|_| !line.contains(" = alloca ")) {
+        if line.contains(" = alloca ") {
+            let is_numbered = |local: &&str| local.trim_start_matches('_').parse::<u32>().is_ok();
+            self.temporaries.extend(locals.first().copied().filter(is_numbered));
+            return;
+        }
+        for local in locals {
             self.places.entry(local).or_insert((number, None));
         }
     }
@@ -197,29 +230,6 @@ impl<'a> Reader<'a> {
         }
         (0, path)
     }
-}
-
-/// Each event with each that can come right after it. The function's start counts as an empty one.
-fn order_of(blocks: &[(&str, &Block)], events: &Events) -> BTreeSet<(String, String)> {
-    let successors: HashMap<&str, &[&str]> =
-        blocks.iter().map(|(label, block)| (*label, &block.successors[..])).collect();
-    let neighbours = events.values().flat_map(|own| own.windows(2));
-    let mut order = BTreeSet::from_iter(neighbours.map(|pair| (pair[0].clone(), pair[1].clone())));
-    let mut follow = |from: &str, labels: &[&str]| {
-        let (mut pending, mut seen) = (labels.to_vec(), BTreeSet::new());
-        while let Some(label) = pending.pop() {
-            match events.get(label).and_then(|own| own.first()) {
-                _ if !seen.insert(label) => {}
-                Some(next) => drop(order.insert((from.into(), next.clone()))),
-                None => pending.extend(successors.get(label).copied().unwrap_or(&[])),
-            }
-        }
-    };
-    follow("", blocks.first().map(|(label, _)| *label).as_slice());
-    for (label, own) in events {
-        own.last().inspect(|last| follow(last, successors[label]));
-    }
-    order
 }
 
 /// An edition's fix turns `.into_iter()` on a borrowed array into `.iter()`.

@@ -2,13 +2,19 @@
 
 use super::effects::Graph;
 use crate::compiler::{Node, digest, symbols};
+use std::collections::BTreeSet;
 
 pub const FILE_NAME: &str = "a file's name";
 
 pub fn value_of(graph: &Graph, index: usize) -> String {
     let node = &graph.nodes[index];
-    let is_named = !node.code.starts_with('@') || node.symbol.starts_with("_R");
-    if is_named { graph.names[index].clone() } else { initial_value(graph, node) }
+    if node.is_vtable() {
+        format!("{:x}", digest(methods(graph, node)))
+    } else if node.is_anonymous() {
+        initial_value(graph, node)
+    } else {
+        graph.names[index].clone()
+    }
 }
 
 pub fn initial_value(graph: &Graph, node: &Node) -> String {
@@ -24,10 +30,21 @@ pub fn initial_value(graph: &Graph, node: &Node) -> String {
         "a place".into()
     } else if bytes.iter().any(names_file) {
         FILE_NAME.into()
-    } else if node.symbol.starts_with("vtable") {
-        // Its bytes are the size of a type, which may be a closure.
-        format!("{:x}", digest(parts))
     } else {
         format!("{:x}", digest((parts, bytes)))
     }
+}
+
+/// Those of a vtable and of its supertraits' vtables, which pruning may fold into it. Its bytes do
+/// not count: they are the size of a type, which may be a closure.
+fn methods<'g>(graph: &'g Graph, vtable: &Node) -> BTreeSet<&'g str> {
+    let mut found = BTreeSet::new();
+    for &(_, entry) in &vtable.targets {
+        if graph.nodes[entry].is_anonymous() {
+            found.extend(methods(graph, &graph.nodes[entry]));
+        } else if !graph.is_left_out(entry) {
+            found.insert(graph.names[entry].as_str());
+        }
+    }
+    found
 }

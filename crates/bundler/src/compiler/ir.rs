@@ -13,7 +13,6 @@ impl Listing {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub file: String,
     pub line: usize,
@@ -36,6 +35,20 @@ impl Node<'_> {
     pub fn target(&self, symbol: &str) -> Option<usize> {
         let found = self.targets.binary_search_by_key(&symbol, |(symbol, _)| symbol);
         found.ok().map(|index| self.targets[index].1)
+    }
+
+    pub fn is_vtable(&self) -> bool {
+        self.symbol.starts_with("vtable")
+    }
+
+    /// Whether it is data that rustc has made up a symbol for, such as a string or a vtable.
+    pub fn is_anonymous(&self) -> bool {
+        let is_private = self.code.split(' ').nth(2) == Some("private");
+        self.code.starts_with('@') && is_private && !self.symbol.starts_with("_R")
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.code.starts_with('@') && !self.is_anonymous()
     }
 
     pub fn is_function(&self) -> bool {

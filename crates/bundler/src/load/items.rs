@@ -7,10 +7,11 @@ use crate::cfg::Predicate;
 use crate::program::Crate;
 use crate::source::{Edits, Source};
 use crate::syntax::{
-    Blank, Call, Item, ItemKind, Kind, Macros, Surroundings, Token, apply, flatten, needs_grouping,
-    nested_items, only_items, renamed, starts_with, sure_renames, under_conditions, walk,
-    with_parentheses,
+    Blank, Call, Item, ItemKind, Kind, Macros, Spot, Surroundings, Token, apply, flatten,
+    needs_grouping, nested_items, only_items, renamed, starts_with, sure_renames, under_conditions,
+    walk, with_parentheses,
 };
+use std::collections::HashSet;
 
 /// rustc's own limit on macros within macros.
 const DEPTH_LIMIT: usize = 128;
@@ -38,10 +39,11 @@ pub fn calls(tokens: &[Token]) -> impl Iterator<Item = Item<'_>> {
 impl Expander<'_> {
     pub fn edits(&mut self, tokens: &[Token]) -> Edits {
         let mut edits = Edits::default();
+        let splitting = self.macros.reaching(["tt"]).into_iter().map(String::from).collect();
         for call in calls(tokens) {
             let Some(output) = self.expand(&call, call.span().start, 0) else { continue };
             if (self.expands_all || self.needs_loading(&output))
-                && let Some(output) = as_plain_text(&output)
+                && let Some(output) = as_plain_text(&output, &splitting)
             {
                 let mut text = Source::default();
                 self.print(&with_parentheses(&output, Surroundings::default()), &mut text, false);
@@ -121,7 +123,8 @@ impl Expander<'_> {
 }
 
 /// The items with no two locals that only hygiene tells apart. `None` if text cannot mean the same.
-fn as_plain_text(tokens: &[Token]) -> Option<Vec<Token>> {
+/// The `splitting` macros take their input token by token, and a fragment is one only while unwritten.
+fn as_plain_text(tokens: &[Token], splitting: &HashSet<String>) -> Option<Vec<Token>> {
     let (mut plain, mut rest) = (Vec::new(), tokens);
     while !rest.is_empty() {
         let Some(item) = Item::at(rest) else {
@@ -131,15 +134,17 @@ fn as_plain_text(tokens: &[Token]) -> Option<Vec<Token>> {
         rest = &rest[item.tokens.len()..];
         if let Some(body) = item.members() {
             plain.extend_from_slice(&item.tokens[..item.tokens.len() - 1]);
-            plain.push(body.with_children(as_plain_text(&body.children)?));
+            plain.push(body.with_children(as_plain_text(&body.children, splitting)?));
             continue;
         }
         let mut would_change = false;
         walk(item.declaration, |spot| {
             would_change |= matches!(spot.callee(), Some("line" | "column" | "file"));
-            would_change |= spot.token().is_fragment()
-                && needs_grouping(&spot.token().children)
-                && spot.is_quoted();
+            if spot.token().is_fragment() {
+                let mut callees = spot.ancestors().filter_map(Spot::callee);
+                would_change |= callees.any(|name| splitting.contains(name))
+                    || (spot.is_quoted() && needs_grouping(&spot.token().children));
+            }
         });
         let renames = sure_renames(item.declaration).filter(|_| !would_change)?;
         plain.extend(renamed(item.tokens, &renames));

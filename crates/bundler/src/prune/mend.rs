@@ -36,7 +36,7 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeSet<Id> {
         let is_hidden_in = |id: Id| {
             let mut types =
                 selection.mentions(id).into_iter().filter(|it| it.starts_with(char::is_uppercase));
-            matches!(selection.unit(id).role, Role::Opaque(_)) && types.any(|it| words.contains(it))
+            matches!(selection.unit(id).role, Role::Opaque) && types.any(|it| words.contains(it))
         };
         // From the surest pick to the least sure.
         let picks: [Pick; 8] = [

@@ -24,7 +24,8 @@ const STANDARD_TRAITS: [(&str, &[&str]); 12] = [
     ("Read", &["read"]),
     ("Write", &["write", "write_str", "flush"]),
 ];
-const STANDARD_SUPERTRAITS: [(&str, &[&str]); 9] = [
+/// What each needs beside it: its supertraits. `Eq` changes how an `Rc` is compared.
+const STANDARD_COMPANIONS: [(&str, &[&str]); 10] = [
     ("Copy", &["Clone"]),
     ("DerefMut", &["Deref"]),
     ("DoubleEndedIterator", &["Iterator"]),
@@ -33,6 +34,7 @@ const STANDARD_SUPERTRAITS: [(&str, &[&str]); 9] = [
     ("ExactSizeIterator", &["Iterator"]),
     ("IndexMut", &["Index"]),
     ("Ord", &["Eq", "PartialOrd", "PartialEq"]),
+    ("PartialEq", &["Eq"]),
     ("PartialOrd", &["PartialEq"]),
 ];
 
@@ -85,8 +87,8 @@ impl<'a> Selector<'a, '_> {
         {
             let is_whole =
                 self.plan.scope == Scope::Everything && study.program.crates[krate].is_inlined();
-            let mut functions = study.views.iter().flat_map(|view| view.functions.values());
-            let has_code = functions.any(|id| id.krate == krate);
+            let mut functions = study.views.iter().flat_map(|view| &view.functions);
+            let has_code = functions.any(|function| function.unit.krate == krate);
             let is_for_linker = || {
                 LINKER_ATTRIBUTES.iter().any(|word| {
                     ["[", "("].iter().any(|before| source.text.contains(&format!("{before}{word}")))
@@ -144,9 +146,8 @@ impl<'a> Selector<'a, '_> {
             }
             _ => self.pending.extend(selection.uses(id).map(|target| (target, need))),
         }
-        let is_macro = matches!(unit.role, Role::Macro | Role::Opaque(_));
-        if matches!(unit.role, Role::Opaque(_))
-            || (words.contains(&"impl") && words.contains(&"for"))
+        let is_macro = matches!(unit.role, Role::Macro | Role::Opaque);
+        if matches!(unit.role, Role::Opaque) || (words.contains(&"impl") && words.contains(&"for"))
         {
             self.implemented.extend(&words);
         }
@@ -193,17 +194,13 @@ impl<'a> Selector<'a, '_> {
                     && imports::is_wanted(self.study, selection, &self.mentions, id, import)?,
             ),
             (Role::Module, _) => named_if(is_inside && selection.mentioned.contains(&*unit.name)),
-            (Role::Opaque(declared), _)
-                if is_inside && declared.iter().any(|it| is_doubted(it)) =>
-            {
-                Need::Doubt
+            (Role::Opaque, _) if is_inside && self.declared_by(id)?.any(is_doubted) => Need::Doubt,
+            (Role::Opaque, _) if is_instantiated => Need::Named,
+            (Role::Opaque, Role::Module) if is_inside => {
+                let is_named = self.declared_by(id)?.any(|name| selection.mentioned.contains(name));
+                named_if(is_named || self.plan.scope == Scope::AllImpls)
             }
-            (Role::Opaque(_), _) if is_instantiated => Need::Named,
-            (Role::Opaque(declared), Role::Module) => {
-                let is_named = declared.iter().any(|name| selection.mentioned.contains(&**name));
-                named_if(is_inside && (is_named || self.plan.scope == Scope::AllImpls))
-            }
-            (Role::Opaque(_), _) | (Role::Alias, Role::Trait) => named_if(is_inside),
+            (Role::Opaque, _) | (Role::Alias, Role::Trait) => named_if(is_inside),
             (_, Role::Module) if is_doubted(&unit.name) => Need::Doubt,
             (_, Role::Trait) if is_doubted(&unit.name) => Need::Doubt,
             (_, Role::InherentImpl) if is_doubted(&unit.name) && selection.can_matter(parent) => {
@@ -212,6 +209,17 @@ impl<'a> Selector<'a, '_> {
             (_, Role::Trait) => named_if(is_inside && self.implemented.contains(&*unit.name)),
             _ => Need::Gone,
         })
+    }
+
+    /// The names that a macro call may declare: by its arguments, and by the macro's own text.
+    fn declared_by(&self, call: Id) -> Result<impl Iterator<Item = &'a str>> {
+        let mut units = vec![self.selection.unit(call)];
+        for Id { krate, unit } in self.selection.uses(call) {
+            units.extend(
+                Some(&self.study.outline(krate)?.units[unit]).filter(|it| it.role == Role::Macro),
+            );
+        }
+        Ok(units.into_iter().flat_map(|unit| &unit.declares).map(String::as_str))
     }
 
     /// An impl or its item that stays needs its supertraits' impls, or its declaration.
@@ -231,7 +239,7 @@ impl<'a> Selector<'a, '_> {
                 traits.extend(selection.uses(own));
             }
         }
-        let standard = STANDARD_SUPERTRAITS.iter().filter(|(name, _)| words.contains(name));
+        let standard = STANDARD_COMPANIONS.iter().filter(|(name, _)| words.contains(name));
         words.extend(Vec::from_iter(standard.flat_map(|(_, supertraits)| *supertraits)));
         let types = Vec::from_iter(header.types.iter().map(String::as_str));
         for supertrait in &words[1..] {

@@ -174,7 +174,7 @@ impl<'a> Selection<'a> {
                 self.has(id) || (self.names_types(header) && (is_named || has_own_type))
             }
             (Role::Import(import), _) => self.has(parent) && (is_named || import.is_open),
-            (Role::Opaque(_), _) | (_, Role::TraitImpl(_)) => self.has(parent),
+            (Role::Opaque, _) | (_, Role::TraitImpl(_)) => self.has(parent),
             _ => self.has(parent) && is_named,
         }
     }
@@ -194,13 +194,12 @@ impl<'a> Selection<'a> {
         names.any(|(name, _)| self.mentions(id).contains(&name))
     }
 
-    /// The methods that are instantiated only to fill a vtable, each after its trait's name.
-    pub fn uncalled_methods(&self) -> Vec<(&'a str, &'a str)> {
-        let gone = self.all().filter(|&id| !self.has(id) && self.facts(id).is_instantiated);
-        let members = gone.filter_map(|id| Some((self.unit(self.parent(id)?), self.unit(id))));
-        let methods =
-            members.filter(|(owner, _)| matches!(owner.role, Role::Trait | Role::TraitImpl(_)));
-        methods.map(|(owner, method)| (&*owner.name, &*method.name)).collect()
+    /// Whether it is a trait's method that goes. One that is instantiated then only filled a vtable.
+    pub fn is_lost_method(&self, id: Id) -> bool {
+        let is_traits = |owner| matches!(self.unit(owner).role, Role::Trait | Role::TraitImpl(_));
+        self.crates.contains_key(&id.krate)
+            && !self.has(id)
+            && self.parent(id).is_some_and(is_traits)
     }
 
     /// The crates in which the macros are expanded.

@@ -66,7 +66,9 @@ impl Facts {
             for (offset, _) in view.gaps.found_in(source) {
                 units_at(outline, offset).for_each(|unit| units[unit].is_gap = true);
             }
-            for id in view.functions.values().filter(|id| id.krate == krate) {
+            for id in
+                view.functions.iter().map(|function| function.unit).filter(|id| id.krate == krate)
+            {
                 units[id.unit].is_instantiated = true;
             }
             let Some(compiled) = &view.chain.crates[krate] else { continue };

@@ -27,7 +27,7 @@ impl Marked {
             let mark = match (&unit.role, unit.parent) {
                 (_, None) => format!("#![deprecated = \"{marker}.0\"]"),
                 (Role::Import(_), _) => continue,
-                (Role::TraitImpl(Header { span: None, .. }) | Role::Opaque(_), _) => "\n".into(),
+                (Role::TraitImpl(Header { span: None, .. }) | Role::Opaque, _) => "\n".into(),
                 (_, Some(parent)) if is_in_trait_impl(parent) => "\n".into(),
                 _ => format!("\n#[deprecated = \"{marker}.{index}\"] "),
             };

@@ -20,7 +20,7 @@ use crate::source::Source;
 use cargo_metadata::Edition;
 use gaps::Gaps;
 use marks::Marked;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 /// How often a world is compiled again without the items that do not compile in it.
@@ -45,8 +45,13 @@ pub struct View {
     /// The crates that end up in the executable: those that some code names.
     pub linked: BTreeSet<usize>,
     pub listings: Vec<Listing>,
-    /// The unit of each function that is instantiated, by its place in the marked text.
-    pub functions: BTreeMap<Place, Id>,
+    /// The program's own that are instantiated.
+    pub functions: Vec<Function>,
+}
+
+pub struct Function {
+    pub symbol: String,
+    pub unit: Id,
 }
 
 impl<'a> Study<'a> {
@@ -157,16 +162,15 @@ impl<'a> Study<'a> {
     fn view(&self, world: World, gaps: Gaps, chain: Chain) -> Result<View> {
         let linked = chain.linked(self.program)?;
         let listings = chain.listings(|krate| linked.contains(&krate))?;
-        let places = Ir::read(&listings).nodes.into_iter().filter_map(|node| node.place);
-        let mut functions = BTreeMap::new();
         let names = Vec::from_iter(self.program.crates.iter().map(|krate| krate.tag.file_name()));
-        for place in BTreeSet::from_iter(places) {
-            let Some(krate) = names.iter().position(|it| place.file.ends_with(it)) else {
-                continue;
-            };
+        let mut functions = Vec::new();
+        for node in Ir::read(&listings).nodes {
+            let Some(Place { file, line }) = node.place else { continue };
+            let Some(krate) = names.iter().position(|name| file.ends_with(name)) else { continue };
             let (outline, marked) = self.open(krate)?;
-            let unit = marked.line_start(place.line).map(|offset| outline.unit_at(offset));
-            functions.extend(unit.map(|unit| (place, Id { krate, unit })));
+            let Some(offset) = marked.line_start(line) else { continue };
+            let unit = Id { krate, unit: outline.unit_at(offset) };
+            functions.push(Function { symbol: node.symbol.into(), unit });
         }
         Ok(View { world, gaps, chain, linked, listings, functions })
     }

@@ -32,8 +32,8 @@ pub enum Role {
     TraitImpl(Header),
     /// One leaf of a `use`, or an `extern crate`. The unit's name is the one that it gives.
     Import(Import),
-    /// A macro call or a block that is not taken apart, with the names that it may declare.
-    Opaque(Vec<String>),
+    /// A macro call or a block that is not taken apart.
+    Opaque,
 }
 
 #[derive(PartialEq)]
@@ -67,6 +67,8 @@ pub struct Unit {
     /// The predicates of its `cfg` attributes.
     pub cfgs: Vec<Predicate>,
     pub is_for_linker: bool,
+    /// For a macro or a call of one, the names of the items that it may make.
+    pub declares: Vec<String>,
 }
 
 pub struct Outline {
@@ -154,6 +156,7 @@ impl Outline {
             children,
             cfgs,
             is_for_linker: false,
+            declares: Vec::new(),
         });
         &mut self.units[index]
     }
@@ -180,6 +183,7 @@ impl Outline {
                 let unit = self.add(role, name, item.span(), anchor, Some(parent));
                 (unit.removal, unit.cfgs, unit.is_for_linker) =
                     (removal.clone(), cfgs.clone(), is_for_linker);
+                unit.declares = declared_names(&item).iter().map(|it| it.name().into()).collect();
             }
             let own = self.units.len() - 1;
             if let Some(body) = item.members() {
@@ -267,7 +271,7 @@ fn classify<'t>(item: &Item<'t>, text: &str) -> Vec<(Role, &'t str, usize)> {
         }
         ItemKind::Value if name != "_" => Role::Value,
         ItemKind::ExternBlock => Role::InherentImpl,
-        ItemKind::Value | ItemKind::MacroCall => Role::Opaque(declared_names(item)),
+        ItemKind::Value | ItemKind::MacroCall => Role::Opaque,
         ItemKind::Module => Role::Module,
         ItemKind::Trait => Role::Trait,
         ItemKind::Data => Role::Data,
@@ -277,22 +281,28 @@ fn classify<'t>(item: &Item<'t>, text: &str) -> Vec<(Role, &'t str, usize)> {
     vec![(role, name, anchor)]
 }
 
-/// What follows a keyword that declares, or, in a call with no such keyword, any of its arguments.
-fn declared_names(item: &Item) -> Vec<String> {
-    let keywords =
-        ["struct", "enum", "union", "trait", "type", "const", "static", "ref", "fn", "mod"];
-    let inside = item.declaration.iter().find(|token| token.kind == Kind::Group);
-    let tokens: Vec<&Token> =
-        flatten(inside.map_or(&[], |group| &group.children)).filter(|it| !it.is("mut")).collect();
-    let declared =
-        tokens.windows(2).filter(|pair| keywords.contains(&&*pair[0].text)).map(|pair| pair[1]);
-    let mut declared: Vec<&Token> = declared.filter(|name| name.is_name()).collect();
-    match item.kind {
-        ItemKind::Value => declared.clear(),
-        _ if declared.is_empty() => declared = tokens,
-        _ => {}
-    }
-    declared.into_iter().filter(|name| name.is_name()).map(|name| name.name().into()).collect()
+fn declared_names<'t>(item: &Item<'t>) -> Vec<&'t Token> {
+    let group = item.declaration.iter().find(|token| token.kind == Kind::Group);
+    let inside = group.map_or(&[][..], |group| &group.children);
+    let mut names = match item.kind {
+        ItemKind::MacroRules => inside
+            .iter()
+            .flat_map(|part| items(&part.children))
+            .filter_map(|it| it.name())
+            .collect(),
+        // What follows a keyword that declares, or, with no such keyword, any of the arguments.
+        ItemKind::MacroCall => {
+            let keywords =
+                ["struct", "enum", "union", "trait", "type", "const", "static", "ref", "fn", "mod"];
+            let tokens = Vec::from_iter(flatten(inside).filter(|it| !it.is("mut")));
+            let pairs = tokens.windows(2).filter(|pair| keywords.contains(&&*pair[0].text));
+            let declared = Vec::from_iter(pairs.map(|pair| pair[1]).filter(|it| it.is_name()));
+            if declared.is_empty() { tokens } else { declared }
+        }
+        _ => Vec::new(),
+    };
+    names.retain(|name| name.is_name());
+    names
 }
 
 /// A word for each type in a text that has no name: `&`, `[`, or a tuple's length.

@@ -1,7 +1,7 @@
 //! One step of a `macro_rules!` expansion.
 //!
-//! Repetitions are greedy, where rustc looks ahead. The comparison of the compiled programs catches
-//! a difference.
+//! It is not rustc: repetitions are greedy, and a fragment of one token passes for that token. So
+//! what it makes is always compiled, and compared with what rustc makes.
 
 use super::{Blank, Item, Kind, Token, names, starts_with, stream};
 use std::collections::HashMap;
@@ -97,19 +97,12 @@ fn take<'r, 'i>(
             && colon.is(":")
         {
             let (taken, left) = input.split_at(fragment_length(&kind.text, input)?);
-            let is_grouped = taken.len() > 1
-                && matches!(
-                    kind.text.as_str(),
-                    "expr" | "expr_2021" | "literal" | "ty" | "pat" | "pat_param"
-                );
-            captures.insert(
-                name.name(),
-                Capture::One(if is_grouped {
-                    vec![Token::fragment(taken.into())]
-                } else {
-                    taken.into()
-                }),
-            );
+            let grouped = ["expr", "expr_2021", "literal", "ty", "pat", "pat_param"];
+            let mut taken = taken.to_vec();
+            if taken.len() > 1 && grouped.contains(&kind.text.as_str()) {
+                taken = vec![Token::fragment(taken)];
+            }
+            captures.insert(name.name(), Capture::One(taken));
             (pattern, input) = (rest, left);
         } else {
             let found = input.first().filter(|found| found.text == expected.text)?;
@@ -157,6 +150,8 @@ fn fragment_length(kind: &str, input: &[Token]) -> Option<usize> {
         "tt" => return single(|_| true),
         "ident" => return single(|token| token.kind == Kind::Ident && !token.is("_")),
         "lifetime" => return single(|token| token.kind == Kind::Lifetime),
+        "literal" if input.first()?.kind == Kind::Literal => return Some(1),
+        "literal" if input[0].is("-") && input.get(1)?.kind == Kind::Literal => return Some(2),
         "block" => return single(|token| token.is("{")),
         "stmt" => {
             return input.first().map(|_| input.iter().take_while(|token| !token.is(";")).count());

@@ -10,7 +10,11 @@ use std::path::Path;
 
 fn main() {
     // SAFETY: there is no other thread yet.
-    unsafe { std::env::set_var("CARGO_TERM_QUIET", "true") };
+    unsafe {
+        std::env::set_var("CARGO_TERM_QUIET", "true");
+        // The cases are full of unused code, on purpose.
+        std::env::set_var("RUSTFLAGS", "-Awarnings");
+    }
     let mut trials = Vec::new();
     // Those with published crates are slow, and run with `--ignored`.
     for (folder, is_slow) in [("cases", false), ("published", true)] {
