@@ -63,11 +63,11 @@ impl Page {
         if self.is_interactive() { &[] } else { &self.tests }
     }
 
-    pub fn seconds(&self) -> Option<f64> {
+    fn seconds(&self) -> Option<f64> {
         self.time_limit.map(|time| time / 1000.0).filter(|time| TIME_LIMITS.contains(time))
     }
 
-    pub fn megabytes(&self) -> Option<f64> {
+    fn megabytes(&self) -> Option<f64> {
         self.memory_limit.map(f64::round).filter(|size| (1.0..=u32::MAX.into()).contains(size))
     }
 

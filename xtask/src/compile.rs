@@ -12,6 +12,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 
+/// A judge knows nothing of the user's `[profile.release]`.
+const JUDGES_PROFILE: [(&str, &str); 3] = [
+    ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "3"),
+    ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "false"),
+    ("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", "false"),
+];
+
 /// Optimisation stays on with these, so that time limits keep their meaning.
 const DEBUG_PROFILE: [(&str, &str); 4] = [
     ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "true"),
@@ -54,11 +61,14 @@ impl<'a> Compiler<'a> {
             return self.build(example);
         }
         let paths = [std::env::consts::EXE_SUFFIX, ""].map(|suffix| format!("{name}{suffix}"));
-        let paths = paths.map(|path| self.problem.dir().join(path));
-        let path = paths.into_iter().find(|path| path.is_file()).with_context(|| {
+        let mut paths = paths.into_iter().map(|path| self.problem.dir().join(path));
+        let path = paths.find(|path| is_program(path)).with_context(|| {
             let package = &self.problem.binary.package.name;
+            let examples = Vec::from_iter(self.problem.examples().map(|it| it.name.as_str()));
+            let known = if examples.is_empty() { "none".into() } else { examples.join(", ") };
             format!(
-                "the {role} `{name}` is neither an example of {package} nor a file in its folder"
+                "the {role} `{name}` is neither an example of {package} nor an executable file in \
+                 its folder; its examples are: {known}"
             )
         })?;
         self.sources.borrow_mut().push(path.clone());
@@ -97,20 +107,32 @@ impl<'a> Compiler<'a> {
         let kind = if target.is_example() { "--example" } else { "--bin" };
         cargo.args(["--release", kind, &target.name, "--"]);
         cargo.args(stack_argument(self.problem)?.map(|argument| format!("-Clink-arg={argument}")));
+        if let Some(judge) = &self.problem.judge {
+            cargo.envs(JUDGES_PROFILE);
+            // A bundle is one crate, so the judge's cfgs reach the libraries too.
+            let set = judge.cfgs.iter().map(|cfg| format!("--cfg={cfg}"));
+            let declared = judge.cfg_declarations().map(|it| format!("--check-cfg={it}"));
+            if !judge.cfgs.is_empty() {
+                cargo.env(
+                    "CARGO_ENCODED_RUSTFLAGS",
+                    Vec::from_iter(set.chain(declared)).join("\x1f"),
+                );
+            }
+        }
         if self.debugs {
             cargo.envs(DEBUG_PROFILE);
         }
-        // A bundle is one crate, so the judge's cfgs reach the libraries too.
-        let cfgs = self.problem.judge.iter().flat_map(|judge| &judge.cfgs);
-        let flags = Vec::from_iter(cfgs.flat_map(|cfg| {
-            let name = cfg.split('=').next().unwrap_or(cfg);
-            [format!("--cfg={cfg}"), format!("--check-cfg=cfg({name}, values(any()))")]
-        }));
-        if !flags.is_empty() {
-            cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
-        }
         Ok(cargo)
     }
+}
+
+/// A source file is none.
+fn is_program(path: &Path) -> bool {
+    #[cfg(unix)]
+    let may_run = |file: fs::Metadata| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0;
+    #[cfg(not(unix))]
+    let may_run = |_| path.extension().is_none_or(|it| it != "rs" && it != "cpp");
+    path.is_file() && path.metadata().is_ok_and(may_run)
 }
 
 /// The files in the list that cargo writes beside an executable.

@@ -144,6 +144,14 @@ impl OnlineJudge {
         self.editions.iter().copied().max()
     }
 
+    /// Its `cfg`s in the form of `--check-cfg`, which keeps rustc from calling them unexpected.
+    pub fn cfg_declarations(&self) -> impl Iterator<Item = String> {
+        self.cfgs.iter().map(|cfg| match cfg.split_once('=') {
+            Some((name, _)) => format!("cfg({name}, values(any()))"),
+            None => format!("cfg({cfg})"),
+        })
+    }
+
     pub fn target(&self) -> Target {
         let target = self.editions.iter().copied().fold(Target::new(), Target::edition);
         let target = self.system.iter().fold(target, Target::system);

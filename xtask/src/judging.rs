@@ -47,13 +47,13 @@ pub fn judge_all(
     solution: &Program,
     cases: &[Case],
     debugs: bool,
-    mut show: impl FnMut(Outcome, &str),
+    mut show: impl FnMut(Outcome, &str) -> Result<()>,
 ) -> Result<Vec<Outcome>> {
     let width = cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0);
     let judge_one = |case: &Case| {
         let name = format!("{:width$}", plain(&case.name));
         let Some(input) = &case.input else {
-            show(Outcome::Failed, &report::missing_input(&name));
+            show(Outcome::Failed, &report::missing_input(&name))?;
             return Ok(Outcome::Failed);
         };
         let activity = Activity::start(format!("running {}", name.trim_end()));
@@ -68,7 +68,7 @@ pub fn judge_all(
             _ => Outcome::Failed,
         };
         let report = Report { name: &name, judgement: &judgement, rules: judge.rules(), debugs };
-        show(outcome, &report.to_string());
+        show(outcome, &report.to_string())?;
         if let Verdict::JuryFailure(role, _) = judgement.verdict {
             bail!("the {} failed on {}", report::role(role), name.trim_end());
         }

@@ -7,6 +7,7 @@ use std::fmt;
 
 const SHORT_LINES: usize = 20;
 const SHORT_WIDTH: usize = 100;
+const SPELLED_WIDTH: usize = 40;
 /// Enough for a panic's message to stay in sight above its backtrace.
 const DEBUG_LINES: usize = 300;
 
@@ -26,7 +27,11 @@ impl fmt::Display for Report<'_> {
         let (time, memory) = (usage.time.as_millis(), usage.memory as f64 / f64::from(1 << 20));
         write!(f, "{style}{code:<4}{style:#} {}  {time:5} ms  {memory:6.1} MB", self.name)?;
         if !passed {
-            write!(f, "{}{}{details}", input(&self.judgement.input), conversation(dialogue))?;
+            f.write_str(&input(&self.judgement.input))?;
+            if let Some(name) = &self.rules.input_file {
+                write!(f, "\n    the input is in {}, and not on standard input", name.display())?;
+            }
+            write!(f, "{}{details}", conversation(dialogue))?;
             let is_shown = matches!(verdict, Verdict::WrongAnswer(Wrong::Differs(_)));
             if !is_shown && self.rules.interactor.is_none() {
                 f.write_str(&excerpt("output", &output.bytes, SHORT_LINES))?;
@@ -166,12 +171,12 @@ fn difference(Mismatch { expected, found, remedy }: &Mismatch) -> String {
 /// The part of a token around a byte, in ASCII.
 fn spelled(token: &[u8], at: usize) -> String {
     let is_char_start = |index: &usize| token[*index] & 0xC0 != 0x80;
-    let start = (0..at.saturating_sub(SHORT_LINES)).rfind(is_char_start).unwrap_or(0);
+    let start = (0..at.saturating_sub(SPELLED_WIDTH / 2)).rfind(is_char_start).unwrap_or(0);
     let chunks = token[start..].utf8_chunks().flat_map(|chunk| {
         let valid = chunk.valid().chars().map(|c| c.escape_default().to_string());
         valid.chain([chunk.invalid().escape_ascii().to_string()])
     });
-    let text: String = chunks.take(2 * SHORT_LINES).collect();
+    let text: String = chunks.take(SPELLED_WIDTH).collect();
     if start == 0 { format!("\"{text}\"") } else { format!("\"{text}\" (from byte {})", start + 1) }
 }
 

@@ -16,7 +16,11 @@ pub fn find(problem: &Problem, dir: Option<&Path>) -> Result<Vec<Case>> {
     let Folder { cases, mut unused } = Folder::read(dir.unwrap_or(&own))?;
     let package = problem.binary.package;
     if let Some(dir) = dir {
-        ensure!(!cases.is_empty(), "{} has no cases, such as 1.in and 1.out", terminal::path(dir));
+        let shown = terminal::path(dir);
+        ensure!(dir.is_dir(), "there is no folder {shown}");
+        let has_folders = unused.iter().any(|path| path.is_dir());
+        let hint = if has_folders { "; name one of the folders in it" } else { "" };
+        ensure!(!cases.is_empty(), "{shown} has no cases, such as 1.in and 1.out{hint}");
     } else if own == problem.shared_samples_dir() {
         let is_anothers = |path: &Path| binaries_of(package).any(|it| path.ends_with(&it.name));
         unused.retain(|path| !is_anothers(path) || path.ends_with(&problem.binary.target.name));
@@ -87,6 +91,12 @@ pub fn write(dir: &Path, name: &str, input: &[u8], answer: Option<&[u8]>) -> Res
     answer.map(|answer| changes.create(&file("out"), answer)).transpose()?;
     changes.keep();
     Ok(file("in"))
+}
+
+/// Saves the answer of a case that has none.
+pub fn write_answer(dir: &Path, name: &str, answer: &[u8]) -> Result<()> {
+    let mut changes = Changes::default();
+    changes.create(&dir.join(format!("{name}.out")), answer).map(|()| changes.keep())
 }
 
 /// The cases in a folder that have this input.

@@ -14,7 +14,7 @@ use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Edition, Metadata, Package};
 use std::path::{Path, PathBuf};
-use toml_edit::Value;
+use toml_edit::{Array, InlineTable, Value};
 
 const PROBLEMS: &str = "crates/problems/";
 
@@ -101,6 +101,7 @@ impl Plan<'_> {
         let mut manifest = Manifest::of(&made.dir)?;
         let edition = self.identity.judge.and_then(OnlineJudge::newest_edition);
         describe_package(&mut manifest, &package, edition.unwrap_or(Edition::E2021))?;
+        declare_cfgs(&mut manifest, self.identity.judge)?;
         let table = manifest.table(&["package", "metadata", "problem"])?;
         table.insert("id", made.id.as_str().into());
         for (key, value) in self.table().into_iter().chain(default_limits()) {
@@ -148,6 +149,20 @@ pub fn describe_package(manifest: &mut Manifest, name: &str, edition: Edition) -
     package.insert("version", "0.0.0".into());
     package.insert("edition", edition.as_str().into());
     package.insert("publish", false.into());
+    Ok(())
+}
+
+/// Without this, cargo warns of each `#[cfg(ONLINE_JUDGE)]`.
+pub fn declare_cfgs<'j>(
+    manifest: &mut Manifest,
+    judges: impl IntoIterator<Item = &'j OnlineJudge>,
+) -> Result<()> {
+    let cfgs = Array::from_iter(judges.into_iter().flat_map(OnlineJudge::cfg_declarations));
+    if !cfgs.is_empty() {
+        let lint = [("level", Value::from("warn")), ("check-cfg", cfgs.into())];
+        let lint = InlineTable::from_iter(lint).into();
+        manifest.table(&["lints", "rust"])?.insert("unexpected_cfgs", lint);
+    }
     Ok(())
 }
 

@@ -74,11 +74,11 @@ impl Starter<'_> {
         &self,
         judge: Option<&OnlineJudge>,
         dependencies: &[(String, Item)],
-    ) -> Result<Vec<u8>> {
+    ) -> Result<String> {
         let own = judge.and_then(|judge| judge.template.as_ref()).or(self.config.template.as_ref());
         if let Some(path) = own.map(|path| self.metadata.workspace_root.as_std_path().join(path)) {
             let cannot = || format!("cannot read the template {}", terminal::path(&path));
-            return std::fs::read(&path).with_context(cannot);
+            return std::fs::read_to_string(&path).with_context(cannot);
         }
         let is_dependency = |it: &&Package| dependencies.iter().any(|(name, _)| it.name == *name);
         let has_judge_io = self.metadata.packages.iter().filter(is_dependency).any(suits_template);

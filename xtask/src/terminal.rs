@@ -2,7 +2,9 @@
 
 use anstream::eprintln;
 use anstyle::{AnsiColor, Style};
+use anyhow::Context;
 use std::fmt::Display;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -11,6 +13,14 @@ const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const NOTE: Style = AnsiColor::Cyan.on_default().bold();
 
 pub const END_OF_INPUT: &str = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+
+/// A line of a command's result. A reader that has gone away is no error.
+pub fn print(line: impl Display) -> anyhow::Result<()> {
+    match writeln!(anstream::stdout(), "{line}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write standard output"),
+    }
+}
 
 pub fn status(verb: &str, message: impl Display) {
     eprintln!("{GOOD}{verb:>12}{GOOD:#} {message}");

@@ -114,7 +114,8 @@ impl<'a> Io<'a> {
     /// The error that says what was expected in place of what was last read.
     pub fn expected(&self, what: &str) -> Error {
         let (line, column) = (self.line, self.indent_of_start() + 1);
-        Error::other(format!("line {line}, column {column}: expected {what}"))
+        let found = if self.start == self.text.len() { ", but the input ends" } else { "" };
+        Error::other(format!("line {line}, column {column}: expected {what}{found}"))
     }
 
     /// Prints a value on a line.

@@ -73,11 +73,11 @@ fn unread_input_is_ignored_even_if_it_is_bad_or_endless() {
 #[test]
 fn errors_give_the_line_the_column_and_what_was_expected() {
     for (good, bad, message) in [
-        (CLEAN, "", "line 1, column 1: expected a number (usize)"),
+        (CLEAN, "", "line 1, column 1: expected a number (usize), but the input ends"),
         (
             CLEAN,
             "1 9999999999999",
-            "line 1, column 16: expected a row of 9999999999999 ASCII symbols",
+            "line 1, column 16: expected a row of 9999999999999 ASCII symbols, but the input ends",
         ),
         ("2 2", "\u{feff}2 -2", "line 1, column 3: expected a number (usize)"),
         ("xX", " x", "line 3, column 2: expected a row of 2 ASCII symbols"),
@@ -85,10 +85,14 @@ fn errors_give_the_line_the_column_and_what_was_expected() {
         ("xX", "é", "line 3, column 1: expected a row of 2 ASCII symbols"),
         ("30 4", "30 128", "line 5, column 4: expected a number (i8)"),
         ("2 1", "2 0", "line 6, column 3: expected an index of at least 1"),
-        ("aé AB\n0.5 né\ntwo  words\n", "a", "line 7, column 4: expected a character"),
+        (
+            "aé AB\n0.5 né\ntwo  words\n",
+            "a",
+            "line 7, column 4: expected a character, but the input ends",
+        ),
         ("AB\n0.5", "AB 0,5", "line 7, column 9: expected a number (f64)"),
-        ("né\ntwo  words\n", "", "line 8, column 5: expected a word"),
-        ("two  words", " ", "line 10, column 1: expected a line"),
+        ("né\ntwo  words\n", "", "line 8, column 5: expected a word, but the input ends"),
+        ("two  words", " ", "line 10, column 1: expected a line, but the input ends"),
     ] {
         let outcome = outcome(CLEAN.replace(good, bad), everything);
         assert_eq!(outcome.lines().last(), Some(message));
@@ -96,7 +100,10 @@ fn errors_give_the_line_the_column_and_what_was_expected() {
     assert_eq!(outcome(b"\n n\xE9", show::<String>), "line 2, column 2: expected UTF-8 text");
     assert_eq!(outcome("1 x y", show::<[u8; 3]>), "line 1, column 3: expected a number (u8)");
     let too_many = |io: &mut Io| io.vec::<u64>(usize::MAX).map(drop);
-    assert_eq!(outcome("1 2", too_many), "line 1, column 4: expected a number (u64)");
+    assert_eq!(
+        outcome("1 2", too_many),
+        "line 1, column 4: expected a number (u64), but the input ends"
+    );
     let own = |io: &mut Io| io.read::<[u8; 2]>().and(Err(io.expected("an even number")));
     assert_eq!(outcome("2\n  13 4", own), "line 2, column 3: expected an even number");
 }

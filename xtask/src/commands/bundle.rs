@@ -175,6 +175,7 @@ fn check(compiler: &Compiler, bundle: &Output, cases: &[Case]) -> Result<String>
             if outcome != Outcome::Passed {
                 eprintln!("{report}");
             }
+            Ok(())
         })?;
         let flags: String = build.cfgs.iter().map(|cfg| format!(" with `--cfg {cfg}`")).collect();
         let [passed, failed] =

@@ -9,6 +9,7 @@ Examples:
   source <(ninebit completions bash)
   ninebit completions fish > ~/.config/fish/completions/ninebit.fish")]
 pub struct Args {
+    #[arg(ignore_case = true)]
     shell: Shell,
 }
 

@@ -1,12 +1,13 @@
 use crate::changes::Changes;
 use crate::config::Config;
+use crate::judges::OnlineJudge;
 use crate::manifest::Manifest;
 use crate::project::Project;
 use crate::scaffold;
 use crate::starter::{self, JUDGE_IO_TEMPLATE, STD_TEMPLATE};
 use crate::terminal;
 use anstream::eprintln;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Edition, Metadata, Package, Target};
 use std::path::{Path, PathBuf};
 use toml_edit::Array;
@@ -42,6 +43,14 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
         Some(dir) => std::path::absolute(dir).context("cannot find the folder")?,
         None => project.dir()?,
     };
+    let nearest = dir.ancestors().find(|dir| dir.join("Cargo.toml").exists());
+    if let Some(outer) = nearest.filter(|&outer| outer != dir && args.dir.is_none()) {
+        bail!(
+            "this folder is inside the Cargo project {}: run this there, \
+             or start another workspace here with `ninebit init .`",
+            outer.display()
+        );
+    }
     let (project, mut changes, mut added) = (Project::at(&dir), Changes::default(), Vec::new());
     if !dir.join("Cargo.toml").exists() {
         changes.create(&dir.join("Cargo.toml"), "[workspace]\nresolver = \"2\"\nmembers = []\n")?;
@@ -58,7 +67,8 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
             let missing =
                 [("judge-io", JUDGE_IO, !has_judge_io), ("library", LIBRARY, own.is_empty())];
             for (name, sources, _) in missing.into_iter().filter(|(.., is_missing)| *is_missing) {
-                added.push(add_crate(name, sources, root, &mut manifest, &mut changes)?);
+                let judges = config.judges.all();
+                added.push(add_crate(name, sources, judges, root, &mut manifest, &mut changes)?);
             }
             let own = if own.is_empty() { vec!["library".into()] } else { own };
             let names = [vec!["judge-io".into()], own].concat();
@@ -106,6 +116,7 @@ fn libraries(metadata: &Metadata) -> Vec<String> {
 fn add_crate(
     name: &str,
     sources: Sources,
+    judges: &[OnlineJudge],
     root: &Path,
     workspace: &mut Manifest,
     changes: &mut Changes,
@@ -116,6 +127,7 @@ fn add_crate(
     let mut manifest = Manifest::of(&dir)?;
     // Code moves to a newer edition more surely than to an older, and not every judge has 2024.
     scaffold::describe_package(&mut manifest, name, Edition::E2021)?;
+    scaffold::declare_cfgs(&mut manifest, judges)?;
     manifest.save(changes)?;
     for (file, text) in sources {
         changes.create(&dir.join("src").join(file), text)?;

@@ -1,7 +1,7 @@
 use crate::catalog::Catalog;
 use crate::project::Project;
-use crate::terminal::plain;
-use anstream::println;
+use crate::terminal::{self, plain};
+
 use anyhow::Result;
 use local_judge::Folder;
 
@@ -29,7 +29,10 @@ pub fn run(project: &Project) -> Result<()> {
         |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(width);
     for [id, title, time, memory, samples] in &rows {
-        println!("{id:a$}  {title:b$}  {time:>c$}  {memory:>d$}  {samples:>e$}");
+        terminal::print(format!("{id:a$}  {title:b$}  {time:>c$}  {memory:>d$}  {samples:>e$}"))?;
+    }
+    if rows.len() == 1 && !catalog.entries().is_empty() {
+        terminal::note("a binary is listed once its manifest has [package.metadata.problem]");
     }
     Ok(())
 }

@@ -5,9 +5,11 @@ use crate::manifest::Manifest;
 use crate::problem::Problem;
 use crate::project::Project;
 use crate::scaffold::{self, Plan};
+use crate::settings::FileName;
 use crate::{samples, server, terminal};
-use anstream::println;
+
 use anyhow::{Context, Result, anyhow};
+use local_judge::Comparison;
 use std::path::Path;
 use toml_edit::Value;
 
@@ -51,7 +53,7 @@ fn take(page: &Page, project: &Project) -> Result<()> {
     let plan = page.plan(&catalog.config.judges);
     let (verb, id, samples_dir, solution) = match plan.find(&catalog)? {
         Some(problem) => {
-            complete(&problem, &plan, page, &mut changes)?;
+            complete(&problem, &plan, &mut changes)?;
             let solution = problem.binary.target.src_path.clone().into();
             ("Found", problem.id().into(), problem.samples_dir(), solution)
         }
@@ -65,21 +67,25 @@ fn take(page: &Page, project: &Project) -> Result<()> {
     let added = terminal::count(add_samples(page, &samples_dir)?, "new sample");
     let kind = if page.is_interactive() { "interactive" } else { &added };
     terminal::status(verb, format!("{id}: {} ({kind})", plan.title));
-    println!("{}", terminal::path(&solution));
-    Ok(())
+    terminal::print(terminal::path(&solution))
 }
 
 /// Gives a problem that `new` made the facts that only its page has. Other manifests are the user's.
-fn complete(problem: &Problem, plan: &Plan, page: &Page, changes: &mut Changes) -> Result<()> {
+fn complete(problem: &Problem, plan: &Plan, changes: &mut Changes) -> Result<()> {
     let settings = &problem.settings;
     let is_bare = settings.title.is_empty() && settings.interactor.is_none();
     if !(is_bare && problem.is_declared && problem.owns_package) {
-        let limits = [
-            ("time-limit-seconds", page.seconds(), settings.time_limit_seconds),
-            ("memory-limit-mb", page.megabytes(), settings.memory_limit_mb.into()),
+        let file = |name: &Option<FileName>| name.as_ref().map_or("", FileName::as_str).into();
+        let stored: [(&str, Value); 5] = [
+            ("time-limit-seconds", scaffold::number(settings.time_limit_seconds)),
+            ("memory-limit-mb", scaffold::number(settings.memory_limit_mb.into())),
+            ("interactive", (settings.interactive || settings.interactor.is_some()).into()),
+            ("input-file", file(&settings.input_file)),
+            ("output-file", file(&settings.output_file)),
         ];
-        for (key, theirs, ours) in limits {
-            if let Some(theirs) = theirs.filter(|theirs| *theirs != ours) {
+        for (key, ours) in stored {
+            let Some((_, theirs)) = plan.keys.iter().find(|(it, _)| *it == key) else { continue };
+            if theirs.to_string() != ours.to_string() {
                 terminal::note(format!(
                     "{} keeps {key} = {ours}; the page has {theirs}",
                     problem.id()
@@ -109,15 +115,24 @@ fn complete(problem: &Problem, plan: &Plan, page: &Page, changes: &mut Changes) 
     manifest.save(changes).map(drop)
 }
 
-/// Adds the page's tests whose input no sample has, and returns how many those were.
+/// Adds the page's inputs and answers that the samples lack, and returns how many inputs those were.
 fn add_samples(page: &Page, dir: &Path) -> Result<usize> {
     let mut added = 0;
     for test in page.tests() {
         let input = samples::clean(test.input.as_bytes())?;
-        if samples::with_input(dir, &input)?.is_empty() {
+        let answer = samples::clean(test.output.as_bytes())?;
+        let Some(twin) = samples::with_input(dir, &input)?.into_iter().next() else {
             let name = samples::free_name(dir, samples::numbers())?;
-            samples::write(dir, &name, &input, Some(&samples::clean(test.output.as_bytes())?))?;
+            samples::write(dir, &name, &input, Some(&answer))?;
             added += 1;
+            continue;
+        };
+        let Some(own) = &twin.answer else {
+            samples::write_answer(dir, &twin.name, &answer)?;
+            continue;
+        };
+        if Comparison::default().mismatch(&samples::read(own)?, &answer).is_some() {
+            terminal::note(format!("{} is kept; the page has another answer", terminal::path(own)));
         }
     }
     Ok(added)

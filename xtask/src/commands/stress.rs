@@ -6,9 +6,10 @@ use crate::problem::{Problem, binaries_of};
 use crate::project::Project;
 use crate::report::{self, Report};
 use crate::{judging, samples, terminal};
-use anstream::println;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cargo_metadata::Target;
+use clap::builder::RangedU64ValueParser;
 use local_judge::{Judge, Program, Tail, Verdict};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -30,8 +31,8 @@ pub struct Args {
     #[command(flatten)]
     choice: Choice,
     /// Stop after this many rounds [default: 1000, unless --seconds is given]
-    #[arg(long, value_name = "N")]
-    rounds: Option<std::num::NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    rounds: Option<usize>,
     /// Stop after this many seconds
     #[arg(long, value_name = "N", value_parser = seconds)]
     seconds: Option<Duration>,
@@ -77,7 +78,7 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     std::fs::write(&stress.answer, "")?;
 
     let most = args.seconds.map_or(DEFAULT_ROUNDS, |_| usize::MAX);
-    let (most, mut rounds, start) = (args.rounds.map_or(most, usize::from), 0, Instant::now());
+    let (most, mut rounds, start) = (args.rounds.unwrap_or(most), 0, Instant::now());
     terminal::status("Stressing", problem.heading());
     let activity = Activity::start("in the first round");
     while rounds < most && (rounds == 0 || args.seconds.is_none_or(|it| start.elapsed() < it)) {
@@ -85,8 +86,11 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
         rounds += 1;
         activity.is_now(format!("stressing, after {}", terminal::count(rounds, "round")));
     }
-    println!("{}: no difference in {}", problem.id(), terminal::count(rounds, "round"));
-    Ok(())
+    terminal::print(format!(
+        "{}: no difference in {}",
+        problem.id(),
+        terminal::count(rounds, "round")
+    ))
 }
 
 /// The generator and the reference. Writes a start for each that is needed and missing.
@@ -175,7 +179,7 @@ impl Stress<'_> {
             return Ok(());
         }
         let (name, debugs) = (&format!("seed {seed}"), self.compiler.debugs);
-        println!("{}", Report { name, judgement: &judgement, rules, debugs });
+        terminal::print(Report { name, judgement: &judgement, rules, debugs })?;
         let mut message = if let Verdict::JuryFailure(role, _) = judgement.verdict {
             let (role, kept) = (report::role(role), self.save(&self.kept, seed, answer)?);
             format!("the {role} failed with seed {seed}; the input is kept as {kept}")

@@ -6,7 +6,7 @@ use crate::problem::Problem;
 use crate::project::Project;
 use crate::watch::{self, Watchlist};
 use crate::{samples, terminal};
-use anstream::println;
+
 use anyhow::{Result, bail, ensure};
 use ninebit_bundler::Workspace;
 use std::path::PathBuf;
@@ -58,10 +58,9 @@ fn test_all(args: &Args, project: &Project, watchlist: &mut Watchlist) -> Result
         return outcomes.try_for_each(|outcome| outcome);
     }
     match outcomes.filter_map(Result::err).inspect(terminal::error).count() {
-        0 => println!("all {total} problems passed"),
+        0 => terminal::print(format!("all {total} problems passed")),
         failed => bail!("{failed} of {total} problems did not pass"),
     }
-    Ok(())
 }
 
 fn test(
@@ -78,23 +77,20 @@ fn test(
     let (solution, judge) = built?;
     problem.ensure_judgeable()?;
     let mut cases = samples::find(problem, args.cases.as_deref())?;
-    ensure!(
-        !cases.is_empty(),
-        "{id} has no samples: put NAME.in{} in {}",
-        if problem.settings.interactor.is_some() {
-            ", for the interactor,"
-        } else {
-            " and NAME.out"
-        },
-        terminal::path(&problem.samples_dir())
-    );
+    let files = match problem.settings.interactor {
+        Some(_) => "NAME.in, for the interactor,",
+        None => "NAME.in and NAME.out",
+    };
+    let dir = terminal::path(&problem.samples_dir());
+    ensure!(!cases.is_empty(), "{id} has no samples: put {files} in {dir}");
     if let Some(name) = &args.case {
         cases = vec![samples::pick(cases, name)?];
     }
     terminal::status("Testing", problem.heading());
-    let outcomes = judging::judge_all(&judge, &solution, &cases, debugs, |_, it| println!("{it}"))?;
+    let outcomes =
+        judging::judge_all(&judge, &solution, &cases, debugs, |_, report| terminal::print(report))?;
     let passed = judging::count(&outcomes, Outcome::Passed);
-    println!("{id}: {passed} of {} passed", cases.len());
+    terminal::print(format!("{id}: {passed} of {} passed", cases.len()))?;
     match (cases.len() - passed, judging::count(&outcomes, Outcome::Unanswered)) {
         (0, _) => Ok(()),
         (rest, unanswered) if rest == unanswered => {

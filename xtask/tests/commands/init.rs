@@ -10,9 +10,14 @@ fn from_an_empty_folder_to_a_bundle() {
     let judge_io = include_str!("../../../crates/judge-io/src/lib.rs");
     assert_eq!(sandbox.read("cp/crates/judge-io/src/lib.rs"), judge_io);
     within("init").passes().says("nothing was missing");
+    let inside = Outcome::of(sandbox.command("init").current_dir(sandbox.path("cp/crates")));
+    inside.fails().says("inside the Cargo project");
 
     within("new 4A --offline").passes();
     sandbox.write("cp/one", "7");
+    for path in ["cp/crates/library/src/lib.rs", "cp/crates/problems/cf-4a/src/main.rs"] {
+        sandbox.write(path, sandbox.read(path) + "#[cfg(ONLINE_JUDGE)] const _: () = ();");
+    }
     within("sample 4A --input one --answer one").passes();
     let bundled = within("bundle --offline").passes().says("1 sample passed");
     assert!(!bundled.stderr.contains("warning"), "{}", bundled.stderr);

@@ -219,7 +219,7 @@ fn cases_come_from_another_folder_however_they_were_saved() {
     sandbox.write("more/input9.txt", "");
     sandbox.run("test P1 --cases more").passes().prints("5 of 5 passed").says("more/input9.txt");
     sandbox.run("bundle --cases more").passes().says("5 samples passed");
-    sandbox.run("bundle --cases less").fails().says("less has no cases");
+    sandbox.run("bundle --cases less").fails().says("there is no folder less");
 }
 
 #[test]

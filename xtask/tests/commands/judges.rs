@@ -101,3 +101,16 @@ fn past_the_limit_the_warning_says_what_takes_the_room() {
     let outcome = sandbox.run("bundle --no-verify --judge codeforces").passes();
     outcome.says("source limit is 64 KB").says("bytes: algo (large 70").says(", small 30");
 }
+
+#[test]
+fn a_judge_does_not_have_the_users_profile() {
+    let profile = "[profile.release]\ndebug-assertions = true\noverflow-checks = true\n";
+    let solution = "fn main() {
+        println!(\"{} {}\", cfg!(debug_assertions), std::hint::black_box(u8::MAX) + 1);
+    }";
+    let sandbox = Sandbox::problem(profile, solution);
+    sandbox.sample("1", "", "false 0");
+    sandbox.run("test --judge kattis").passes();
+    sandbox.run("test --judge kattis --debug").fails().prints("overflow");
+    sandbox.run("test").fails().prints("overflow");
+}

@@ -91,6 +91,9 @@ judge = "codeforces"
 time-limit-seconds = 1.5
 memory-limit-mb = 512
 
+[lints.rust]
+unexpected_cfgs = { level = "warn", check-cfg = ["cfg(ONLINE_JUDGE)"] }
+
 [dependencies]
 "#
     );
@@ -198,4 +201,22 @@ fn refusals_and_stalls_do_not_stop_it() {
         .run(&format!("listen --port {port}"))
         .fails()
         .says(&format!("{port} is in use"));
+}
+
+#[test]
+fn what_a_stored_problem_lacks_is_added_or_noted() {
+    let mut listener = Listener::start();
+    listener.sandbox.run("new 4A --title Mine").passes();
+    for (path, text) in [("1.in", "1"), ("2.in", "2"), ("2.out", "old")] {
+        listener.sandbox.write(&format!("crates/problems/cf-4a/samples/{path}"), text);
+    }
+    let url = "https://codeforces.com/contest/4/problem/A";
+    let tests = json!([{"input": "1", "output": "one"}, {"input": "2", "output": "two"}]);
+    let said = listener.send(&page("A. Theirs", url, json!({"tests": tests})));
+    assert!(said.contains("2.out is kept; the page has another answer"), "{said}");
+    assert_eq!(listener.read("cf-4a/samples/1.out"), "one\n");
+    assert_eq!(listener.read("cf-4a/samples/2.out"), "old");
+
+    let said = listener.send(&page("A. Theirs", url, json!({"interactive": true})));
+    assert!(said.contains("4A keeps interactive = false; the page has true"), "{said}");
 }

@@ -90,3 +90,15 @@ fn a_long_step_shows_that_it_is_alive() {
     sandbox.write("go on", "");
     running.until("1 of 1 passed");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error_and_no_panic() {
+    let sandbox = Sandbox::problem("", crate::ECHO);
+    sandbox.sample("1", "1", "1");
+    for command in ["list", "test"] {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        let outcome = crate::Outcome::of(sandbox.command(command).stdout(full));
+        outcome.fails().says("cannot write standard output");
+    }
+}
