@@ -2,7 +2,7 @@
 //!
 //! [`examine`] runs a [`trial`] against the [`original`] in each world, while [`verify`] builds the
 //! file and holds it against the [`judge_limits`]. For a trial that fails, [`blame`] finds the cause.
-//! Before any of that, what was [`written_out`] for macro calls is checked by itself.
+//! Beside that, what was [`written_out`] for macro calls is checked by itself.
 
 mod blame;
 mod compile;

@@ -162,27 +162,31 @@ fn field<'a>(node: &'a str, key: &str) -> Option<&'a str> {
 }
 
 /// The symbols in a piece of IR, without their `@` and quotes.
-pub fn symbols(mut code: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        loop {
-            let at = code.bytes().position(|byte| matches!(byte, b'@' | b'"' | b';'))?;
-            let (mark, rest) = code[at..].split_at(1);
-            let (found, after) = match (mark, rest.strip_prefix('"')) {
-                ("@", Some(quoted)) => quoted.split_once('"')?,
-                ("@", None) => {
-                    let is_part =
-                        |byte: u8| byte.is_ascii_alphanumeric() || b"_.$-".contains(&byte);
-                    rest.split_at(rest.bytes().take_while(|&byte| is_part(byte)).count())
-                }
-                (";", _) => rest.split_once('\n')?,
-                _ => rest.split_once('"')?,
-            };
-            code = after;
-            if mark == "@" {
-                return Some(found);
-            }
-        }
+pub fn symbols(code: &str) -> impl Iterator<Item = &str> {
+    // Most lines have none, and searching is far faster than reading them.
+    code.lines().filter(|line| !line.starts_with(';') && line.contains('@')).flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let symbol;
+            (symbol, rest) = split_at_symbol(rest)?;
+            Some(symbol)
+        })
     })
+}
+
+/// The first symbol in a line, and what follows it.
+fn split_at_symbol(mut line: &str) -> Option<(&str, &str)> {
+    loop {
+        let (before, after) = line.split_once('@')?;
+        let Some((_, string)) = before.split_once('"') else {
+            return match after.strip_prefix('"') {
+                Some(quoted) => quoted.split_once('"'),
+                None => {
+                    Some(after.split_at(after.find([' ', ',', '(', ')']).unwrap_or(after.len())))
+                }
+            };
+        };
+        line = line[before.len() - string.len()..].split_once('"')?.1;
+    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod review;
 mod search;
 
 use crate::bundler::{Bundler, Output, Step};
-use crate::check::{Original, Verified, Verifier, check_written_out};
+use crate::check::{Original, Verified, Verifier};
 use crate::compiler::Cache;
 use crate::draft::Draft;
 use crate::error::{Attempt, Error, Problem, Result, Setback};
@@ -127,7 +127,7 @@ fn attempt(
         (program.progress)(Step::Pruning);
     }
     let mut study = Study::start(program, &sources, &files)?;
-    check_written_out(&study, manners, original)?;
+
     Search { request, expansion, manners, original }.run(&mut study)
 }
 

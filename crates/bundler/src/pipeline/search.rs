@@ -3,13 +3,14 @@
 use super::explore::{explore, select};
 use super::review::review_draft;
 use crate::bundler::Bundler;
-use crate::check::{Examiner, Failure, Original, Verified};
+use crate::check::{Examiner, Failure, Original, Verified, check_written_out};
 use crate::draft::Draft;
 use crate::error::{Attempt, Error, Problem, Setback};
 use crate::expand::Expansion;
 use crate::load::Manner;
 use crate::prune::{Plan, Scope, Selection, mend};
 use crate::study::{Id, Study};
+use crate::threads::{join, spawn};
 
 /// After this many drafts that lack an impl, all the impls that can matter are kept.
 const MEND_LIMIT: usize = 12;
@@ -23,8 +24,16 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     pub fn run(&self, study: &mut Study) -> Attempt<(Draft, Verified)> {
-        let Search { request, expansion, manners, original } = *self;
-        let mut notes = explore(study, expansion, manners)?;
+        let notes = explore(study, self.expansion, self.manners)?;
+        std::thread::scope(|scope| {
+            let checking = spawn(scope, || check_written_out(study, self.manners, self.original));
+            let found = self.try_drafts(study, notes);
+            join(checking).and(found)
+        })
+    }
+
+    fn try_drafts(&self, study: &Study, mut notes: Vec<Problem>) -> Attempt<(Draft, Verified)> {
+        let Search { request, expansion, original, .. } = *self;
         let scope = if request.prunes { Scope::Used } else { Scope::Everything };
         let (mut plan, mut mends) = (Plan { scope, ..Plan::default() }, 0);
         // Why the last pruned draft failed, once the libraries are whole.
