@@ -110,7 +110,10 @@ impl Source {
             Some((first, _))
                 if lines.start < span.start && !first.contains("/*") && !is_notice(between) =>
             {
-                previous_end + first.len()..lines.end
+                // A blank line above it stays, unless there is one below.
+                let is_last_blank = between[first.len()..].starts_with("\n\n")
+                    && !self.text[lines.end..].starts_with("\n\n");
+                previous_end + first.len() + usize::from(is_last_blank)..lines.end
             }
             _ => lines,
         }
