@@ -28,9 +28,8 @@ fn bundle(archive: &Archive) -> Output {
 fn main() {
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("CARGO_TERM_QUIET", "true") };
-    println!(
-        "| program | bytes | first time | after an edit | times `rustc -O` | rustc runs |\n|---|--:|--:|--:|--:|--:|"
-    );
+    println!("| program | bytes | first time | after an edit | times `rustc -O` | rustc runs |");
+    println!("|---|--:|--:|--:|--:|--:|");
     for name in PROGRAMS {
         let file =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/published/{name}.txtar"));

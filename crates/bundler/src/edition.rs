@@ -51,11 +51,11 @@ pub fn finish_migration(
 
 /// What the user can do about code of `krate` that needs its own edition.
 pub fn way_out(program: &Program, krate: usize) -> String {
-    let (own, package) = (program.crates[krate].edition(), program.crates[krate].package);
+    let (own, is_published) =
+        (program.crates[krate].edition(), program.crates[krate].is_published());
     let is_accepted =
         own >= Edition::E2018 && program.judge.is_none_or(|judge| judge.edition_for(own) == own);
-    let place =
-        if package.source.is_some() { ", in a copy that [patch.crates-io] names" } else { "" };
+    let place = if is_published { ", in a copy that [patch.crates-io] names" } else { "" };
     let rewrite =
         format!("rewrite this so that it means the same in edition {}{place}", program.edition());
     if is_accepted {

@@ -35,28 +35,20 @@ pub fn format(
             in_library && !previous.starts_with("//") && content(it).starts_with("//")
         });
         let comment = Vec::from_iter(comment.map(content));
-        let is_dropped = match comment.iter().any(|line| is_notice(line)) {
-            true => !notices.insert(comment.clone()),
-            false => {
-                library.is_some_and(|&(_, krate)| program.crates[krate].package.source.is_some())
-            }
+        let is_dropped = if comment.iter().any(|line| is_notice(line)) {
+            !notices.insert(comment.clone())
+        } else {
+            library.is_some_and(|&(_, krate)| program.crates[krate].is_published())
         };
-        if is_dropped
-            && !comment.is_empty()
-            && !comment.iter().any(|line| {
-                line.contains("*/") || line.starts_with("///") || line.starts_with("//!")
-            })
-        {
+        if is_dropped && !comment.is_empty() && comment.iter().all(|line| is_plain_comment(line)) {
             edits.delete(start..line(index + comment.len() - 1).end);
             index += comment.len();
             continue;
         }
         if !content(index).is_empty() {
             if in_library {
-                edits.replace(
-                    start..start + source.indentation(start).len(),
-                    "\t".repeat(depths[index]),
-                );
+                let indentation = start..start + source.indentation(start).len();
+                edits.replace(indentation, "\t".repeat(depths[index]));
             }
             previous = content(index);
         } else if let Some(&next) = starts.get(index + 1) {
@@ -72,6 +64,11 @@ pub fn format(
         index += 1;
     }
     Ok(Source::join([source.edited(edits).trimmed(), Source::glue("\n")]))
+}
+
+/// A doc comment is a token, and a line may end a block comment that started above it.
+fn is_plain_comment(line: &str) -> bool {
+    !(line.starts_with("///") || line.starts_with("//!") || line.contains("*/"))
 }
 
 /// A line is one deeper than the line that opens its bracket, and one more if it goes on with an
@@ -107,13 +104,8 @@ fn set_depths(tokens: &[Token], starts: &[usize], depth: usize, depths: &mut [us
 /// The lines as a comment. Nothing in them can end it, or make rustc reject it.
 pub fn comment(lines: &[String]) -> Source {
     let changes_direction = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let comment = |line: &String| {
-        format!(
-            "// {}\n",
-            line.replace(|c: char| c.is_control() || changes_direction(c), " ").trim_end()
-        )
-    };
-    Source::glue(
-        lines.iter().map(comment).chain(lines.first().map(|_| "\n".into())).collect::<String>(),
-    )
+    let plain = |line: &String| line.replace(|c: char| c.is_control() || changes_direction(c), " ");
+    let text =
+        String::from_iter(lines.iter().map(|line| format!("// {}\n", plain(line).trim_end())));
+    Source::glue(if text.is_empty() { text } else { text + "\n" })
 }

@@ -12,6 +12,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const MARKER_PREFIX: &str = "__ninebit_";
+
 /// Libraries to compile against in place of those that cargo built, by crate.
 pub type Substitutes = BTreeMap<usize, PathBuf>;
 
@@ -70,7 +72,11 @@ pub struct Tag(u64);
 impl Tag {
     /// The name by which expanded code reaches the crate that `$crate` meant.
     pub fn marker(self) -> String {
-        format!("__ninebit_{:x}", self.0)
+        format!("{MARKER_PREFIX}{:x}", self.0)
+    }
+
+    pub fn is_marker(name: &str) -> bool {
+        name.starts_with(MARKER_PREFIX)
     }
 
     /// The name of the crate as one file.
@@ -149,6 +155,11 @@ impl<'w> Crate<'w> {
         self.target.edition
     }
 
+    /// Whether it comes from a registry or a repository, and so is not the user's to edit.
+    pub fn is_published(&self) -> bool {
+        self.package.source.is_some()
+    }
+
     pub fn is_proc_macro(&self) -> bool {
         self.target.is_proc_macro()
     }
@@ -220,9 +231,9 @@ impl Program<'_> {
     ) -> Command {
         let krate = &self.crates[index];
         let mut command = self.rustc().command(krate.edition(), product, flags, dir);
-        let kind = match () {
-            _ if krate.target.is_bin() => "bin",
-            _ if krate.is_proc_macro() => "proc-macro",
+        let kind = match (krate.target.is_bin(), krate.is_proc_macro()) {
+            (true, _) => "bin",
+            (_, true) => "proc-macro",
             _ => "lib",
         };
         let unset = krate.env.iter().filter(|(name, _)| !flags.variables.contains(name));
@@ -234,12 +245,9 @@ impl Program<'_> {
             // Cargo may keep a library's metadata apart from its code.
             let metadata =
                 Some(path.with_extension("rmeta")).filter(|it| it != path && it.exists());
-            command.args(
-                [path]
-                    .into_iter()
-                    .chain(&metadata)
-                    .map(|it| format!("--extern={name}={}", it.display())),
-            );
+            for file in [path].into_iter().chain(&metadata) {
+                command.arg(format!("--extern={name}={}", file.display()));
+            }
         }
         self.add_libraries(&mut command, self.markers(index), substitutes);
         command

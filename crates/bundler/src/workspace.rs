@@ -59,21 +59,15 @@ impl Workspace {
     ) -> Result<Binary<'w>> {
         let packages =
             package.map_or_else(|| self.metadata.workspace_packages(), |package| vec![package]);
-        let binaries = |package: &'w Package| {
-            package
-                .targets
-                .iter()
-                .filter(|target| target.is_bin())
-                .map(move |target| Binary { package, target })
+        let targets = |package: &'w Package| {
+            package.targets.iter().map(move |target| Binary { package, target })
         };
-        let all: Vec<Binary> = packages.into_iter().flat_map(binaries).collect();
+        let all =
+            Vec::from_iter(packages.into_iter().flat_map(targets).filter(|it| it.target.is_bin()));
         let name = name.or(package.and_then(|package| package.default_run.as_deref()));
-        let chosen: Vec<_> = all
-            .iter()
-            .filter(|binary| name.is_none_or(|name| binary.target.name == name))
-            .collect();
-        let known =
-            all.iter().map(|binary| binary.target.name.as_str()).collect::<Vec<_>>().join(", ");
+        let chosen =
+            Vec::from_iter(all.iter().filter(|it| name.is_none_or(|name| it.target.name == name)));
+        let known = Vec::from_iter(all.iter().map(|binary| &*binary.target.name)).join(", ");
         Err(Error::Workspace(match (&chosen[..], name) {
             ([only], _) => return Ok(**only),
             _ if all.is_empty() => "there is no binary to bundle".into(),

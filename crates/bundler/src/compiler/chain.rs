@@ -115,14 +115,11 @@ impl Chain {
         for (index, compiled) in self.results().rev() {
             if linked.contains(&index) {
                 let unused = compiled.warnings(Some(UNUSED_CRATE))?;
-                let is_unused =
-                    |name: &str| unused.iter().any(|it| it.quoted().next() == Some(name));
+                let unused = Vec::from_iter(unused.iter().filter_map(|it| it.quoted().next()));
                 let named =
-                    program.crates[index].named_crates().filter(|(name, _)| !is_unused(name));
-                linked.extend(named.map(|(_, other)| other));
-                linked.extend(
-                    program.markers(index).filter(|(name, _)| !is_unused(name)).map(|(_, it)| it),
-                );
+                    program.crates[index].named_crates().map(|(name, it)| (name.into(), it));
+                let all = named.chain(program.markers(index));
+                linked.extend(all.filter(|(name, _)| !unused.contains(&&**name)).map(|(_, it)| it));
             }
         }
         Ok(linked)

@@ -144,12 +144,12 @@ impl Rustc {
         command.args(["--error-format=json", "--json=diagnostic-short", "--diagnostic-width=9999"]);
         command.args(["--edition", edition.as_str()]).args(product.arguments());
         command.args(flags.cfgs.iter().map(|cfg| format!("--cfg={cfg}")));
-        // The IR has `debug_assert!`, but not rustc's own checks, which `no_std` crates lack.
-        command
-            .args((flags.is_release || product == Product::Ir).then_some("-Cdebug-assertions=off"));
-        command.args(
-            (!flags.is_release && product == Product::Ir).then_some("--cfg=debug_assertions"),
-        );
+        if flags.is_release {
+            command.arg("-Cdebug-assertions=off");
+        } else if product == Product::Ir {
+            // The IR has `debug_assert!`, but not rustc's own checks, which `no_std` crates lack.
+            command.args(["-Cdebug-assertions=off", "--cfg=debug_assertions"]);
+        }
         command.envs(flags.variables.iter().map(|variable| (variable, "1")));
         command.arg("--out-dir").arg(dir).stdin(Stdio::null());
         command

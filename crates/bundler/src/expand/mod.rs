@@ -107,7 +107,8 @@ pub fn expand(program: &Program, sources: &mut [Source], files: &mut Files) -> A
 fn note_leftovers(splicer: &Splicer, origin: impl Fn(usize) -> Origin, files: &mut Files) {
     for record in splicer.unused_records() {
         let cause = format!("this use of the proc macro `{}` cannot be replaced", record.name);
-        let way_out = "call it plainly: not under the judge's `cfg_attr`, nor on input with the judge's `cfg`";
+        let way_out = "call it plainly: not under the judge's `cfg_attr`, \
+                       nor on input with the judge's `cfg`";
         files.refuse_if_kept(origin(record.call.start), cause, way_out);
     }
     for &offset in &splicer.unexpanded {

@@ -55,9 +55,8 @@ pub fn build(program: &Program, index: usize, source: &Source, files: &Files) ->
         };
         let declaration = &source.text[attribute.span()];
         edits.insert(parameters.span.start, format!("{signature} -> {stream} {{ fn original"));
-        let record = format!(
-            "crate::ninebit_recorder::record(stringify!({declaration}), stringify!({function_name}), &[{inputs}]"
-        );
+        let about = format!("stringify!({declaration}), stringify!({function_name})");
+        let record = format!("crate::ninebit_recorder::record({about}, &[{inputs}]");
         edits.insert(body.span.end, format!(" {record}, || original({inputs})) }}"));
     });
     let runtime = format!(

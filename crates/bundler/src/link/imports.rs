@@ -1,6 +1,7 @@
 //! Crate names. Each module that relies on one imports it, so the paths that use it stay as written.
 
 use super::{Linker, after_inner_attributes};
+use crate::program::Tag;
 use crate::source::{Edits, Source};
 use crate::syntax::{
     Def, Item, ItemKind, Leaf, ModuleId, STANDARD_MACROS, Spot, Token, UseTree, items, names,
@@ -20,70 +21,62 @@ impl Linker<'_> {
     /// Gives each module the crates, and the macros of `#[macro_use]` crates, that it may name.
     pub(super) fn import_crates(&self, krate: usize, edits: &mut Edits) {
         let macros = self.macro_use_imports(krate);
-        for (id, module) in
-            self.scopes.modules.iter().enumerate().filter(|(_, module)| module.krate == krate)
-        {
-            let mentioned: HashSet<&str> = names(module.tokens).collect();
-            let is_wanted = |name: &str| {
-                mentioned.contains(name) || (!module.is_in_macro && self.macros.mention(name))
-            };
-            let has = |name: &str, test: fn(Def) -> bool| {
-                self.scopes.lookup(id, name).into_iter().any(test)
-            };
-            let mut lines = Vec::new();
-            for name in self.scopes.modules[krate]
-                .externs
-                .keys()
-                .filter(|name| is_wanted(name) && !name.starts_with("__ninebit"))
-            {
-                let path = self.extern_path(krate, name).filter(|_| !has(name, Def::starts_paths));
-                match path.filter(|path| !self.is_declared_in(id, path, name)) {
-                    // An import of the function or macro would take the crate along, and clash.
-                    Some(path) if has(name, |_| true) => {
-                        spell_out(module.tokens, name, &path, edits)
-                    }
-                    path => lines.extend(path.map(|path| import(&path, name))),
-                }
-            }
-            let macros = macros.iter().filter(|(name, _)| {
-                is_wanted(name)
-                    && !has(name, |def| matches!(def, Def::Macro(_)))
-                    && !self.has_own_macro(id, name)
-            });
-            lines.extend(macros.map(|(name, path)| import(path, name)));
-
-            if self.program.edition() < Edition::E2021
-                && self.program.crates[krate].edition() >= Edition::E2021
-            {
-                let lacking = PRELUDE_2021.iter().filter(|(_, name, method)| {
-                    (is_wanted(name) || is_wanted(method)) && !has(name, |_| true)
-                });
-                lines.extend(lacking.map(|(module, name, _)| format!("::std::{module}::{name}")));
-            }
-
-            let after_attributes = after_inner_attributes(module.tokens);
-            let first_item = module
-                .tokens
-                .iter()
-                .find(|token| after_attributes.is_none_or(|end| token.span.start >= end));
-            let Some(first_item) = first_item else { continue };
-            let indentation = self.sources[krate].indentation(first_item.span.start);
-            let (at, end) = after_attributes
-                .or(module.body.map(|body| body.span.start + 1))
-                .map_or((0, "\n"), |at| (at, ""));
-            if !lines.is_empty() {
-                edits.insert(
-                    at,
-                    Source::glue(
-                        lines
-                            .iter()
-                            .map(|line| format!("\n{indentation}use {line};"))
-                            .collect::<String>()
-                            + end,
-                    ),
-                );
+        let modules = self.scopes.modules.iter().enumerate();
+        for (id, module) in modules.filter(|(_, module)| module.krate == krate) {
+            let paths = self.imports_of(id, &macros, edits);
+            let attributes_end = after_inner_attributes(module.tokens);
+            let mut code = module.tokens.iter().map(|token| token.span.start);
+            let Some(first) = code.find(|&start| attributes_end <= Some(start)) else { continue };
+            let indentation = self.sources[krate].indentation(first);
+            let lines =
+                String::from_iter(paths.iter().map(|it| format!("\n{indentation}use {it};")));
+            match attributes_end.or(module.body.map(|body| body.span.start + 1)) {
+                _ if lines.is_empty() => {}
+                Some(start) => edits.insert(start, Source::glue(lines)),
+                None => edits.insert(0, Source::glue(lines + "\n")),
             }
         }
+    }
+
+    /// What one module has to import. Where an import would clash, its paths are edited instead.
+    fn imports_of(
+        &self,
+        id: ModuleId,
+        macros: &BTreeMap<&str, String>,
+        edits: &mut Edits,
+    ) -> Vec<String> {
+        let module = &self.scopes.modules[id];
+        let mentioned: HashSet<&str> = names(module.tokens).collect();
+        let is_wanted = |name: &str| {
+            mentioned.contains(name) || (!module.is_in_macro && self.macros.mention(name))
+        };
+        let has =
+            |name: &str, test: fn(Def) -> bool| self.scopes.lookup(id, name).into_iter().any(test);
+        let mut paths = Vec::new();
+        let crates = self.scopes.modules[module.krate].externs.keys();
+        for name in crates.filter(|name| is_wanted(name) && !Tag::is_marker(name)) {
+            let path =
+                self.extern_path(module.krate, name).filter(|_| !has(name, Def::starts_paths));
+            match path.filter(|path| !self.is_declared_in(id, path, name)) {
+                // An import of the function or macro would take the crate along.
+                Some(path) if has(name, |_| true) => spell_out(module.tokens, name, &path, edits),
+                path => paths.extend(path.map(|path| import(&path, name))),
+            }
+        }
+        for (name, path) in macros.iter().filter(|(name, _)| is_wanted(name)) {
+            if !has(name, |def| matches!(def, Def::Macro(_))) && !self.has_own_macro(id, name) {
+                paths.push(import(path, name));
+            }
+        }
+        let editions = self.program.edition()..=self.program.crates[module.krate].edition();
+        if editions.contains(&Edition::E2018) && editions.contains(&Edition::E2021) {
+            for (home, name, method) in PRELUDE_2021 {
+                if (is_wanted(name) || is_wanted(method)) && !has(name, |_| true) {
+                    paths.push(format!("::std::{home}::{name}"));
+                }
+            }
+        }
+        paths
     }
 
     /// Whether `path` is itself the module's item `name`, as a library is in the solution's root.

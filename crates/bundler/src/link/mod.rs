@@ -102,28 +102,15 @@ pub fn link(
         let opening = format!("\n\n{}mod {module} {{\n", credit(&program.crates[krate]));
         libraries.extend([Source::glue(opening), body, Source::glue("\n}")]);
     }
-    let users = (0..program.crates.len()).filter(|&index| is_present[index]);
-    let used: HashSet<&usize> = users.flat_map(|user| &program.crates[user].below).collect();
-    let third_party = expansion.offered.keys().filter(|index| used.contains(index));
-    let third_party =
-        third_party.map(|&index| &program.crates[index]).filter(|it| it.package.source.is_some());
     libraries.push(Source::glue(format!("\n\n{}", linker.provided_macros())));
-    libraries.extend(
-        third_party
-            .map(|krate| Source::glue(credit(krate).replacen("//", "// Expanded macros:", 1))),
-    );
+    libraries.push(Source::glue(macro_credits(program, expansion, &is_present)));
 
     let solution = &sources[program.binary()];
     let mut edits = rewrite(program.binary());
     edits.insert(linker.place_of_libraries(), Source::join(libraries));
     let source = Source::join([Source::glue(linker.recursion_limit()), solution.edited(edits)]);
-    Ok(Linked {
-        source,
-        libraries: Libraries(
-            linker.modules.into_iter().map(|(krate, module)| (module, krate)).collect(),
-        ),
-        positions,
-    })
+    let modules = linker.modules.into_iter().map(|(krate, module)| (module, krate));
+    Ok(Linked { source, libraries: Libraries(modules.collect()), positions })
 }
 
 /// A library's module has the name that the solution knows it by, unless that is taken.
@@ -161,6 +148,15 @@ fn name_modules(
         modules.insert(index, name);
     }
     modules
+}
+
+/// The lines for the published proc macros whose output may be in the bundle.
+fn macro_credits(program: &Program, expansion: &Expansion, is_present: &[bool]) -> String {
+    let present = program.crates.iter().zip(is_present).filter(|(_, is_present)| **is_present);
+    let used: HashSet<&usize> = present.flat_map(|(krate, _)| &krate.below).collect();
+    let macros = expansion.offered.keys().filter(|index| used.contains(index));
+    let published = macros.map(|&index| &program.crates[index]).filter(|it| it.is_published());
+    published.map(|krate| credit(krate).replacen("//", "// Expanded macros:", 1)).collect()
 }
 
 /// The comment line that names a crate which is someone else's or has a licence.

@@ -2,8 +2,10 @@
 
 use super::Linker;
 use crate::files::Files;
+use crate::program::Crate;
 use crate::source::{Edits, Origin};
-use crate::syntax::{Spot, Token, starts_with};
+use crate::syntax::{Call, Spot, starts_with};
+use std::path::Path;
 
 /// What these write is no part of a program's answer.
 const DIAGNOSTICS: [&str; 6] =
@@ -36,41 +38,36 @@ impl Linker<'_> {
         let known =
             call.filter(|_| spot.enclosing_definition().is_none()).zip(files.locate(origin));
         if let Some((call, (path, before))) = known {
-            let krate = &self.program.crates[krate];
-            let package_dir = krate.package.manifest_path.parent().map(|dir| dir.as_std_path());
-            let relative = [Some(krate.working_dir.as_path()), package_dir]
-                .into_iter()
-                .flatten()
-                .find_map(|dir| path.strip_prefix(dir).ok());
-            let modules: Vec<&str> =
-                spot.ancestors().filter_map(Spot::module_name).map(Token::name).collect();
-            let value = match call.name() {
-                "line" => format!("{}u32", before.split('\n').count()),
-                "column" => {
-                    format!("{}u32", before.chars().rev().take_while(|&c| c != '\n').count() + 1)
-                }
-                "file" => format!(
-                    "{:?}",
-                    relative.or(path.file_name().map(AsRef::as_ref)).unwrap_or(path)
-                ),
-                _ => format!(
-                    "{:?}",
-                    modules.iter().rfold(krate.name(), |outer, inner| outer + "::" + inner)
-                ),
-            };
-            edits.replace(call.span(), value);
-            return Some(origin);
-        } else if !spot
-            .ancestors()
-            .filter_map(Spot::callee)
-            .any(|name| DIAGNOSTICS.contains(&name) || name.contains("assert"))
-        {
-            files.warn_if_kept(
-                origin,
-                "this asks for a place or a name in the source, which is another in the bundle",
-                "make sure that the answer does not depend on it",
+            edits.replace(
+                call.span(),
+                answer(call, spot, &self.program.crates[krate], path, before),
             );
+            return Some(origin);
+        }
+        let mut callees = spot.ancestors().filter_map(Spot::callee);
+        if !callees.any(|name| DIAGNOSTICS.contains(&name) || name.contains("assert")) {
+            let cause =
+                "this asks for a place or a name in the source, which is another in the bundle";
+            files.warn_if_kept(origin, cause, "make sure that the answer does not depend on it");
         }
         None
+    }
+}
+
+/// The literal that a call gives, in the file at `path` and after the text `before`.
+fn answer(call: Call, spot: Spot, krate: &Crate, path: &Path, before: &str) -> String {
+    match call.name() {
+        "line" => format!("{}u32", before.split('\n').count()),
+        "column" => format!("{}u32", before.chars().rev().take_while(|&c| c != '\n').count() + 1),
+        "file" => {
+            let package_dir = krate.package.manifest_path.parent().map(|dir| dir.as_std_path());
+            let mut dirs = [krate.working_dir.as_path()].into_iter().chain(package_dir);
+            let relative = dirs.find_map(|dir| path.strip_prefix(dir).ok());
+            format!("{:?}", relative.or(path.file_name().map(AsRef::as_ref)).unwrap_or(path))
+        }
+        _ => {
+            let modules = Vec::from_iter(spot.ancestors().filter_map(Spot::module_name));
+            format!("{:?}", modules.iter().rfold(krate.name(), |path, it| path + "::" + it.name()))
+        }
     }
 }

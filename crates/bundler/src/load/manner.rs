@@ -31,27 +31,26 @@ impl Manner {
     ) -> Result<Vec<Manner>> {
         let mut manners = vec![Manner::AsWritten(None); program.crates.len()];
         for (index, krate) in program.crates[..program.binary()].iter().enumerate().rev() {
+            if !krate.is_inlined() {
+                continue;
+            }
             let names_it =
                 |user: &usize| program.crates[*user].named_crates().any(|(_, used)| used == index);
             let users = Vec::from_iter((index..manners.len()).filter(names_it));
-            let is_small = krate.texts.iter().map(String::len).sum::<usize>() < LARGE_CRATE;
-            let is_offered = users.iter().any(|&user| matches!(manners[user], Manner::Expanded));
-            let foreign = users
+            let objections = users
                 .iter()
                 .map(|&user| for_this_system_only(program, &program.crates[user], krate));
-            manners[index] =
-                match foreign.collect::<Result<Option<Vec<_>>>>()?.and_then(|mut all| all.pop()) {
-                    _ if !krate.is_inlined() => continue,
-                    Some(problem) => Manner::Failed(problem),
-                    None if !prunes => continue,
-                    None if users.contains(&program.binary())
-                        || (is_offered && is_small)
-                        || runs(&krate.name())? =>
-                    {
-                        Manner::Expanded
-                    }
-                    None => Manner::Postponed,
-                };
+            let unanimous = objections.collect::<Result<Option<Vec<Problem>>>>()?;
+            if let Some(problem) = unanimous.and_then(|mut all| all.pop()) {
+                manners[index] = Manner::Failed(problem);
+            } else if prunes {
+                let is_small = krate.texts.iter().map(String::len).sum::<usize>() < LARGE_CRATE;
+                let is_offered = users.iter().any(|&it| matches!(manners[it], Manner::Expanded));
+                let is_likely = users.contains(&program.binary())
+                    || (is_offered && is_small)
+                    || runs(&krate.name())?;
+                manners[index] = if is_likely { Manner::Expanded } else { Manner::Postponed };
+            }
         }
         Ok(manners)
     }
@@ -60,32 +59,24 @@ impl Manner {
 /// A published crate with a dependency that a judge's system lacks does its work another way there,
 /// for which cargo has built and decided nothing.
 fn for_this_system_only(program: &Program, user: &Crate, used: &Crate) -> Result<Option<Problem>> {
-    let declared = user
-        .package
-        .dependencies
-        .iter()
-        .filter(|it| it.kind == DependencyKind::Normal && it.name == *used.package.name);
-    let platforms =
-        declared.map(|dependency| dependency.target.as_ref()).collect::<Option<Vec<_>>>();
-    let Some(platforms) = platforms.filter(|all| !all.is_empty() && user.package.source.is_some())
-    else {
+    let mut declared = user.package.dependencies.iter().collect::<Vec<_>>();
+    declared.retain(|it| it.kind == DependencyKind::Normal && it.name == *used.package.name);
+    let platforms: Option<Vec<_>> = declared.iter().map(|it| it.target.as_ref()).collect();
+    let Some(platforms) = platforms.filter(|all| user.is_published() && !all.is_empty()) else {
         return Ok(None);
     };
-    for system in
-        World::likely_systems(program).into_iter().filter(|&it| it != program.rustc().host)
-    {
-        let cfgs = Vec::from_iter(
-            program.rustc().cfg_of(system)?.iter().filter_map(|atom| atom.to_string().parse().ok()),
-        );
+    let rustc = program.rustc();
+    for system in World::likely_systems(program).into_iter().filter(|&it| it != rustc.host) {
+        let atoms = rustc.cfg_of(system)?;
+        let cfgs = Vec::from_iter(atoms.iter().filter_map(|atom| atom.to_string().parse().ok()));
         if !platforms.iter().any(|platform| platform.matches(system, &cfgs)) {
             let (user, used) = (&user.package.name, &used.package.name);
-            return Ok(Some(Problem {
-                place: None,
-                cause: format!(
-                    "`{user}` asks the system through `{used}` here, and in another way on {system}, which cannot be checked"
-                ),
-                way_out: "name a judge whose system is like this machine's".into(),
-            }));
+            let cause = format!(
+                "`{user}` asks the system through `{used}` here, and in another way on {system}, \
+                 which cannot be checked"
+            );
+            let way_out = "name a judge whose system is like this machine's".into();
+            return Ok(Some(Problem { place: None, cause, way_out }));
         }
     }
     Ok(None)

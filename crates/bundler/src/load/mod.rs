@@ -41,7 +41,7 @@ pub fn load(program: &Program, manners: &mut [Manner], files: &mut Files) -> Res
         let below: Vec<_> = below.filter(|(it, _)| it.has_macros && it.is_inlined()).collect();
         let expands_all = matches!(manners[index], Manner::Expanded);
         let texts = Vec::from_iter(below.iter().map(|(krate, source)| (krate.tag, &source.text)));
-        let is_published = expands_all && krate.package.source.is_some();
+        let is_published = expands_all && krate.is_published();
         let systems = is_published.then(|| World::likely_systems(program));
         let settings = (expands_all, systems, &program.rustc().release);
         let key = digest((krate.tag, &krate.cfg, &krate.env, &krate.files, settings, texts));

@@ -96,8 +96,8 @@ impl Loader<'_> {
             choices.push((Dirs { children, ..Dirs::of_file(&path) }, path, None));
         }
 
-        let indentation = source.indentation(start);
-        let (mut modules, mut earlier) = (Vec::new(), Vec::new());
+        let newline = format!("\n{}", source.indentation(start));
+        let (mut modules, mut earlier) = (Source::default(), Vec::new());
         for (dirs, path, predicate) in choices {
             let body = match self.files.exists(&path) {
                 true => self.file(&path, &dirs)?,
@@ -106,29 +106,17 @@ impl Loader<'_> {
                 false => Some("compile_error!(\"this module has no file\");".into()),
             };
             self.inlined.insert(source.origin(name.span.start), dirs);
-            let conditions: Vec<String> = earlier
-                .iter()
-                .map(|other| format!("not({other})"))
-                .chain(predicate.map(String::from))
-                .collect();
-            let cfg: String = conditions
-                .iter()
-                .map(|condition| format!("#[cfg({condition})]\n{indentation}"))
-                .collect();
+            let ruled_out = earlier.iter().map(|other| format!("not({other})"));
+            let conditions = ruled_out.chain(predicate.map(String::from));
+            let cfgs = String::from_iter(conditions.map(|it| format!("#[cfg({it})]{newline}")));
             if let Some(body) = body {
-                let separator =
-                    if modules.is_empty() { String::new() } else { format!("\n{indentation}") };
-                modules.extend([
-                    (separator + &cfg).into(),
-                    header.clone(),
-                    " {\n".into(),
-                    body,
-                    format!("\n{indentation}}}").into(),
-                ]);
+                modules.push(if modules.text.is_empty() { cfgs } else { newline.clone() + &cfgs });
+                modules.push(Source::join([header.clone(), " {\n".into(), body]));
+                modules.push(newline.clone() + "}");
             }
             let Some(predicate) = predicate else { break };
             earlier.push(predicate);
         }
-        Ok(Some((item.span(), Source::join(modules))))
+        Ok(Some((item.span(), modules)))
     }
 }

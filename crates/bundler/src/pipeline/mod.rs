@@ -110,14 +110,8 @@ fn attempt(
     let expansion = &expand::expand(program, &mut sources, &mut files)?;
     if is_its_own_bundle(program, &sources[program.binary()]) {
         let texts = sources.into_iter().map(|source| Some(source).filter(|it| !it.text.is_empty()));
-        let draft = Draft::linked(
-            program,
-            texts.collect(),
-            &Callers::default(),
-            expansion,
-            &request.header,
-            files,
-        )?;
+        let (texts, callers, header) = (texts.collect(), &Callers::default(), &request.header);
+        let draft = Draft::linked(program, texts, callers, expansion, header, files)?;
         (program.progress)(Step::Verifying);
         let verifier = Verifier { program, request, draft: &draft, libraries: Substitutes::new() };
         let built = verifier.build()?;

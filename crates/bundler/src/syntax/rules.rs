@@ -198,38 +198,10 @@ fn transcribe(
     let mut output: Vec<Token> = Vec::new();
     while let Some(token) = body.first() {
         let variable = body.get(1).filter(|_| token.is("$"));
-        let repetition = Repetition::at(body).and_then(|repetition| {
-            let lists = variables(repetition.body).into_iter().filter_map(|name| {
-                match captures.get(name)? {
-                    Capture::Many(rounds) => Some((name, rounds)),
-                    Capture::One(_) => None,
-                }
-            });
-            let lists: Vec<_> = lists.collect();
-            Some((lists.iter().map(|(_, rounds)| rounds.len()).min()?, lists, repetition))
-        });
-        if let Some((count, lists, repetition)) = repetition {
-            for round in 0..count {
-                let mut captures = captures.clone();
-                captures.extend(lists.iter().map(|(name, rounds)| (*name, &rounds[round])));
-                output.extend(repetition.separator.filter(|_| round > 0).cloned());
-                let mut tokens = transcribe(repetition.body, &captures, hygiene);
-                let written = token.blank.max(repetition.body[0].blank);
-                let blank = match (
-                    repetition.body,
-                    repetition.body.last().and_then(|it| captures.get(it.name())),
-                ) {
-                    _ if round == 0 => written,
-                    // `$($token)*` passes its input on as it was spaced.
-                    ([_, _], Some(Capture::One(given))) if !given.is_empty() => given[0].blank,
-                    _ if repetition.separator.is_some_and(|it| it.is(",")) => {
-                        written.max(Blank::Space)
-                    }
-                    _ => written,
-                };
-                tokens.iter_mut().take(1).for_each(|first| first.set_blank(blank));
-                output.extend(tokens);
-            }
+        if let Some(repetition) = Repetition::at(body)
+            && let Some(repeated) = transcribe_repeated(&repetition, token.blank, captures, hygiene)
+        {
+            output.extend(repeated);
             body = repetition.rest;
         } else if let Some(Capture::One(tokens)) =
             variable.and_then(|name| captures.get(name.name()))
@@ -262,4 +234,36 @@ fn transcribe(
         }
     }
     output
+}
+
+/// `None` if it repeats nothing of this rule's, as in a macro that the rule defines.
+fn transcribe_repeated(
+    &Repetition { body, separator, .. }: &Repetition,
+    before: Blank,
+    captures: &HashMap<&str, &Capture>,
+    hygiene: usize,
+) -> Option<Vec<Token>> {
+    let list = |name| match captures.get(name)? {
+        Capture::Many(rounds) => Some((name, rounds)),
+        Capture::One(_) => None,
+    };
+    let (lists, mut output) =
+        (Vec::from_iter(variables(body).into_iter().filter_map(list)), Vec::new());
+    for round in 0..lists.iter().map(|(_, rounds)| rounds.len()).min()? {
+        let mut captures = captures.clone();
+        captures.extend(lists.iter().map(|(name, rounds)| (*name, &rounds[round])));
+        let written = before.max(body[0].blank);
+        let blank = match (body, body.last().and_then(|it| captures.get(it.name()))) {
+            _ if round == 0 => written,
+            // `$($token)*` passes its input on as it was spaced.
+            ([_, _], Some(Capture::One(given))) if !given.is_empty() => given[0].blank,
+            _ if separator.is_some_and(|it| it.is(",")) => written.max(Blank::Space),
+            _ => written,
+        };
+        let mut tokens = transcribe(body, &captures, hygiene);
+        tokens.iter_mut().take(1).for_each(|first| first.set_blank(blank));
+        output.extend(separator.filter(|_| round > 0).cloned());
+        output.extend(tokens);
+    }
+    Some(output)
 }
