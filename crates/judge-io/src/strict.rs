@@ -131,6 +131,7 @@ impl<'a> Input<'a> {
 
     /// `R` rows of `C` of the ASCII `marks`, one row a line. A letter that is not among them is
     /// taken in its other case, if that is. Blank lines and white space between cells do not count.
+    #[inline]
     pub fn grid<const R: usize, const C: usize>(&mut self, marks: &str) -> Result<[[u8; C]; R]> {
         let mut grid = [[0; C]; R];
         for row in &mut grid {
@@ -144,7 +145,7 @@ impl<'a> Input<'a> {
                         .ok_or_else(|| self.expected(self.at, &format!("one of `{marks}`")))?;
                 }
                 self.at += 1;
-                self.skip(|byte| b" \t\r".contains(byte));
+                self.skip(|byte| matches!(byte, b' ' | b'\t' | b'\r'));
             }
             if self.peek() != b'\n' {
                 return Err(self.expected(self.at, "the end of the row"));
