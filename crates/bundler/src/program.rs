@@ -39,9 +39,11 @@ pub struct Crate<'w> {
     pub cfg: BTreeSet<Atom>,
     /// What `env!` sees.
     pub env: BTreeMap<String, String>,
+    /// Those of its names that neither cargo nor a build script sets.
+    pub users_variables: BTreeSet<String>,
     /// Where cargo runs rustc. `file!()` is relative to it.
     pub working_dir: PathBuf,
-    /// Every file that rustc read, and what is in them.
+    /// Every file that rustc read, or may read under the judge's `cfg`s, and what is in them.
     pub files: Vec<PathBuf>,
     pub texts: Vec<String>,
     /// Whether other crates may call a macro of its.
@@ -134,6 +136,7 @@ impl<'w> Crate<'w> {
             target,
             cfg: BTreeSet::new(),
             env,
+            users_variables: BTreeSet::new(),
             working_dir: working_dir.into(),
             files: Vec::new(),
             dependencies: Vec::new(),

@@ -62,6 +62,43 @@ fn every_edit_reaches_the_next_bundle() {
 }
 
 #[test]
+fn so_does_an_edit_to_a_file_that_only_a_proc_macro_reads() {
+    let sandbox = layered();
+    let path = r#"std::env::var("CARGO_MANIFEST_DIR").unwrap() + "/number.txt""#;
+    let reading = macro_returning(&format!("&std::fs::read_to_string({path}).unwrap()"));
+    sandbox.write("maker/src/lib.rs", reading);
+    sandbox
+        .write("algo/build.rs", r#"fn main() { println!("cargo:rerun-if-changed=number.txt"); }"#);
+    for number in ["11", "22"] {
+        sandbox.write("algo/number.txt", number);
+        sandbox.run("bundle -o -").passes().prints(&format!("= {number};"));
+    }
+}
+
+#[test]
+fn so_does_an_edit_to_a_file_that_only_the_judge_reads() {
+    let sandbox = layered();
+    let judged = "#[cfg(ONLINE_JUDGE)] mod part;\n#[cfg(ONLINE_JUDGE)] pub use part::N;";
+    sandbox.write(
+        "algo/src/lib.rs",
+        format!("{judged}\n#[cfg(not(ONLINE_JUDGE))] pub const N: u8 = 0;"),
+    );
+    for number in ["11", "22"] {
+        sandbox.write("algo/src/part.rs", format!("pub static N: u8 = {number};"));
+        sandbox.run("bundle --judge codeforces -o -").passes().prints(&format!("= {number};"));
+    }
+}
+
+#[test]
+fn a_variable_of_this_machine_goes_into_the_bundle_only_with_a_warning() {
+    let sandbox =
+        Sandbox::problem("", r#"fn main() { println!("{:?}", option_env!("AT_HOME")); }"#);
+    sandbox.run("bundle -o -").passes().prints(r#"option_env!("AT_HOME")"#);
+    let outcome = Outcome::of(sandbox.command("bundle -o -").env("AT_HOME", "1")).passes();
+    outcome.prints(r#"Some("1")"#).says("main.rs:1: `AT_HOME` is set here");
+}
+
+#[test]
 fn after_a_failure_the_old_file_is_untouched_and_called_stale() {
     let sandbox = layered();
     sandbox.run("bundle").passes();

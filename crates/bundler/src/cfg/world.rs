@@ -83,7 +83,8 @@ impl World {
             None => !atom.is_built_in() && !atom.is_set_by_tools(),
             Some(_) => false,
         };
-        let base = worlds[0].atoms.clone();
+        // It does so without debug assertions.
+        let base = worlds[1].atoms.clone();
         for predicate in predicates {
             let open: Vec<&Atom> = predicate.atoms().into_iter().filter(is_open).collect();
             for on in open.chunks(1).chain([&open[..]]) {

@@ -24,10 +24,13 @@ impl Trial<'_> {
         let crates = &self.program.crates;
         let owner = self.draft.owner(self.offset(failure).unwrap_or(0), self.program.binary())?;
         let below = crates[owner].below.iter().copied().rev();
-        let with_macros =
-            below.filter(|&it| crates[it].has_macros && crates[it].fate == Fate::Bundled);
+        // A macro's code stands in its caller, and a caller drops the closure that it was given.
+        let is_order =
+            matches!(failure, Failure::Differences(all) if all[0].change == Change::Order);
+        let others = below
+            .filter(|&it| (crates[it].has_macros || is_order) && crates[it].fate == Fate::Bundled);
         let mut tried = BTreeSet::from([self.edition]);
-        for krate in [owner].into_iter().chain(with_macros) {
+        for krate in [owner].into_iter().chain(others) {
             let trial = Trial { edition: crates[krate].edition(), ..*self };
             if !tried.insert(trial.edition) {
                 continue;
@@ -43,13 +46,15 @@ impl Trial<'_> {
                     .compare(&output, original)?
                     .iter()
                     .all(|it| it.function != all[0].function),
-                Failure::Differences(all) => is_last_try || all[0].change == Change::Order,
+                Failure::Differences(_) => is_last_try || is_order,
             };
             if is_gone {
                 return Ok(Some(self.explain_by_edition(failure, krate, krate == owner)));
             }
         }
-        Ok(None)
+        // An edition's fix is in the text, and so changes the order in every edition.
+        let is_fixed = is_order && crates[owner].edition() < self.edition;
+        Ok(is_fixed.then(|| self.explain_by_edition(failure, owner, true)))
     }
 
     fn explain_by_edition(&self, failure: &Failure, krate: usize, is_its_code: bool) -> Problem {
@@ -84,7 +89,7 @@ impl Trial<'_> {
             }
             Failure::Differences(all) => (
                 format!("in the bundle {}", describe(&all[0])),
-                "if a macro here reads its place or its crate, write out what it makes",
+                "write out what the macros and `cfg!`s here make",
             ),
         };
         self.problem(failure, cause, way_out)

@@ -158,6 +158,11 @@ impl<'a> Graph<'a> {
         self.is_harmless_drop(index) || self.lens.uncalled.contains(&self.names[index])
     }
 
+    pub fn is_noticeable_drop_of_closure(&self, index: usize) -> bool {
+        let name = &self.names[index];
+        is_drop_glue(name) && name.ends_with("}>") && !self.is_harmless_drop(index)
+    }
+
     /// Whether it is a drop that at most frees memory, so that it does not matter when it runs.
     pub fn is_harmless_drop(&self, index: usize) -> bool {
         is_drop_glue(&self.names[index]) && !self.has_effects[index] && !self.is_inscrutable[index]

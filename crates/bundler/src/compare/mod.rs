@@ -108,7 +108,10 @@ impl Behaviour {
                 (Some(old), Some(new)) => old.change_to(&new),
                 _ => Change::Presence,
             };
-            Some(Difference { change, function: name.clone(), line: after.line })
+            // A drop has no line, but the closure that it drops has.
+            let dropped = name.strip_suffix('>').and_then(|name| name.split_once("::<"));
+            let line = after.line.or_else(|| bundle.0.get(dropped?.1)?.line);
+            Some(Difference { change, function: name.clone(), line })
         };
         let mut differences: Vec<Difference> = names.into_iter().filter_map(difference).collect();
         differences.sort_by_key(|difference| (difference.change, difference.line.is_none()));

@@ -39,6 +39,8 @@ impl Summary {
         } else if node.is_static() {
             reader.summary.values.insert(initial_value(graph, node));
             reader.used.extend(node.targets.iter().map(|&(_, target)| target));
+        } else if graph.is_noticeable_drop_of_closure(index) {
+            reader.read_captures();
         } else {
             return None;
         }
@@ -77,6 +79,15 @@ impl<'a> Reader<'a> {
         }
         let events = self.read_blocks(&blocks);
         self.summary.order = order_of(&blocks, &events);
+    }
+
+    /// A closure drops what it holds in the order of capture, which an edition's fix may change.
+    fn read_captures(&mut self) {
+        let drops = self.node.code.lines().filter_map(|line| self.callee(line));
+        let drops = Vec::from_iter(drops.filter(|&it| !self.graph.is_harmless_drop(it)));
+        let name = |index: usize| self.graph.names[index].clone();
+        self.summary.order = drops.windows(2).map(|pair| (name(pair[0]), name(pair[1]))).collect();
+        self.used = drops;
     }
 
     /// Notes the calls and values. Returns the steps with effects in each block.

@@ -38,7 +38,7 @@ pub enum Product {
 }
 
 /// The `cfg`s and the variables of a compilation.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Flags {
     pub cfgs: Vec<String>,
     pub variables: Vec<String>,

@@ -16,7 +16,7 @@ use crate::bundler::Step;
 use crate::cfg::{Conditions, World};
 use crate::error::{Attempt, Error, Result, Setback};
 use crate::files::Files;
-use crate::program::{Fate, Program, Substitutes};
+use crate::program::{Fate, Program};
 use crate::source::{Origin, Source};
 use crate::syntax::{Macros, names};
 use paste::Paster;
@@ -36,23 +36,21 @@ pub struct Expansion {
 
 /// Leaves the sources of proc macro crates empty: they are no part of the bundle.
 pub fn expand(program: &Program, sources: &mut [Source], files: &mut Files) -> Attempt<Expansion> {
-    let (mut expansion, mut recorders, mut knows_names) =
-        (Expansion::default(), Substitutes::new(), true);
+    let (mut expansion, mut recorders, mut predicates) =
+        (Expansion::default(), Vec::new(), Vec::new());
     for (index, krate) in program.crates.iter().enumerate() {
         if krate.is_proc_macro() && krate.fate == Fate::Bundled {
-            if recorders.is_empty() {
-                (program.progress)(Step::Expanding);
-            }
-            let recorder =
-                recorder::build(program, index, &std::mem::take(&mut sources[index]), files)?;
-            knows_names &= recorder.names_all;
-            expansion.offered.insert(index, recorder.names);
-            recorders.insert(index, recorder.library);
+            let source = std::mem::take(&mut sources[index]);
+            predicates.extend(Conditions::find(&files.lex(&source)?, &source.text).predicates);
+            let recorder = recorder::write_recorder(index, &source, files)?;
+            expansion.offered.insert(index, recorder.names.clone());
+            recorders.push(recorder);
         }
     }
     if recorders.is_empty() {
         return Ok(expansion);
     }
+    (program.progress)(Step::Expanding);
 
     // Only the crates above a proc macro matter, and the macros that those may call.
     let above = replay::choose_crates(program, |_| true);
@@ -65,18 +63,19 @@ pub fn expand(program: &Program, sources: &mut [Source], files: &mut Files) -> A
     let relevant: Vec<&Source> = relevant.collect();
     let layout = Layout::new(program, &relevant);
     let mut tokens = relevant.iter().map(|source| files.lex(source)).collect::<Result<Vec<_>>>()?;
-    let conditions =
-        above.iter().map(|&index| Conditions::find(&tokens[index], &sources[index].text));
-    let predicates: Vec<_> = conditions.flat_map(|conditions| conditions.predicates).collect();
-    let worlds = World::at_home(program, &Vec::from_iter(predicates.iter().map(|(it, _)| it)));
     layout.relocate(&mut tokens);
+    let of_callers = |&index: &usize| Conditions::find(&tokens[index], &layout.text).predicates;
+    let in_callers = Vec::from_iter(above.iter().flat_map(of_callers));
+    let predicates = predicates.iter().chain(&in_callers).map(|(predicate, _)| predicate);
+    let worlds = World::at_home(program, &Vec::from_iter(predicates));
     let macros = Macros::index(&tokens);
 
     let telling = macros.reaching(expansion.offered.values().flatten().map(String::as_str));
+    let knows_names = recorders.iter().all(|recorder| recorder.names_all);
     let crates = replay::choose_crates(program, |index| {
         !knows_names || names(&tokens[index]).any(|name| telling.contains(name))
     });
-    let replay = replay::run(program, &crates, &recorders, &worlds, &layout, sources)?;
+    let replay = replay::run(program, &crates, &recorders, &worlds, &layout, sources, files)?;
     if let Some((krate, errors)) = replay.chain.failure() {
         return Err(Setback::uncompilable(krate, &errors[0], &sources[krate], files));
     }
@@ -85,7 +84,7 @@ pub fn expand(program: &Program, sources: &mut [Source], files: &mut Files) -> A
     }
 
     let mut splicer = Splicer::new(&replay.records, &macros, expansion.offered.values().flatten());
-    let substitutes = recorders.into_iter().chain(replay.chain.libraries()).collect();
+    let substitutes = replay.recorders.into_iter().chain(replay.chain.libraries()).collect();
     let mut expanded = Vec::new();
     for &krate in &crates {
         let printer = Printer { program, krate, layout: &layout, macros: &macros, files };
@@ -96,9 +95,17 @@ pub fn expand(program: &Program, sources: &mut [Source], files: &mut Files) -> A
         }
     }
     let origin = |offset| {
-        layout.locate(offset).map_or(Origin::GLUE, |(krate, at)| sources[krate].origin(at))
+        let place = layout.locate(splicer.survivor(offset));
+        place.map_or(Origin::GLUE, |(krate, at)| sources[krate].origin(at))
     };
     note_leftovers(&splicer, origin, files);
+    // A derive gets its item with the `cfg`s decided, and it only ran in this machine's worlds.
+    for (predicate, offset) in in_callers.iter().filter(|(_, at)| splicer.derived.contains(at)) {
+        if World::all(program, &[predicate])?.len() > World::at_home(program, &[predicate]).len() {
+            let cause = "a derive sees this item as a `cfg` in it is decided on this machine";
+            files.refuse_if_kept(origin(*offset), cause, "do without that `cfg`, or the derive");
+        }
+    }
     expanded.into_iter().for_each(|(krate, source)| sources[krate] = source);
     Ok(expansion)
 }

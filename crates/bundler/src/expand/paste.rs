@@ -2,14 +2,12 @@
 
 use super::check::means_the_same;
 use super::print::Printer;
-use super::splice::{Fragments, Splicer};
+use super::splice::{CALL_IT_DIRECTLY, Fragments, Splicer};
 use crate::error::Result;
 use crate::program::Substitutes;
 use crate::source::{Edits, Origin, Source};
 use crate::syntax::Token;
 use std::collections::HashSet;
-
-const WAY_OUT: &str = "call the proc macro directly, outside `macro_rules!`, or paste its output";
 
 pub struct Paster<'a> {
     pub printer: Printer<'a>,
@@ -34,7 +32,7 @@ impl Paster<'_> {
         for fragments in [Fragments::Grouped, Fragments::Flattened] {
             let splices = splicer
                 .run(krate, tokens, fragments)
-                .map_err(|fault| files.refuse(origin(fault.at), fault.cause, WAY_OUT))?;
+                .map_err(|fault| files.refuse(origin(fault.at), fault.cause, fault.way_out))?;
             let mut edits = Edits::default();
             for splice in &splices {
                 let span = local(splice.span.start)..local(splice.span.end);
@@ -55,6 +53,6 @@ impl Paster<'_> {
         }
         let cause =
             "a macro call here or later in this crate would mean something else once pasted";
-        Err(files.refuse(origin(doubtful_at), cause, WAY_OUT))
+        Err(files.refuse(origin(doubtful_at), cause, CALL_IT_DIRECTLY))
     }
 }

@@ -3,7 +3,7 @@
 use crate::error::{Result, at_path};
 use crate::program::Program;
 use crate::source::{Source, Span, line_starts};
-use crate::syntax::{Kind, Token, TokenBuilder, lex, names, needs_grouping, shift};
+use crate::syntax::{Kind, Token, TokenBuilder, flatten, lex, names, needs_grouping, shift};
 use serde::Deserialize;
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use std::path::Path;
 pub struct Layout {
     /// The name of each crate as one file.
     names: Vec<String>,
-    text: String,
+    pub text: String,
     starts: Vec<usize>,
     lines: Vec<usize>,
 }
@@ -77,6 +77,13 @@ pub struct Record {
     pub input: Vec<Token>,
     /// Hygiene 0 is the call's.
     pub output: Vec<Token>,
+}
+
+impl Record {
+    pub fn has_output_of(&self, other: &Record) -> bool {
+        let [own, others] = [self, other].map(|it| flatten(&it.output).map(|token| &token.text));
+        own.eq(others)
+    }
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,7 @@
 //! Builds a copy of a proc macro crate whose entry points record each call.
 
-use crate::compiler::{Flags, LOG_VARIABLE, Product, digest, write};
+use crate::cfg::World;
+use crate::compiler::{LOG_VARIABLE, Product, digest, write};
 use crate::error::Result;
 use crate::files::Files;
 use crate::program::{Program, Substitutes};
@@ -13,14 +14,14 @@ use std::path::PathBuf;
 const RUNTIME: &str = include_str!("recorder_runtime.rs");
 
 pub struct Recorder {
-    pub library: PathBuf,
+    pub krate: usize,
+    source: Source,
     pub names: BTreeSet<String>,
     /// False if a `macro_rules!` makes some entry points, whose names only a record can tell.
     pub names_all: bool,
 }
 
-pub fn build(program: &Program, index: usize, source: &Source, files: &Files) -> Result<Recorder> {
-    let krate = &program.crates[index];
+pub fn write_recorder(krate: usize, source: &Source, files: &Files) -> Result<Recorder> {
     let (mut edits, mut names, mut names_all) = (Edits::default(), BTreeSet::new(), true);
     walk(&files.lex(source)?, |spot| {
         // A `doc` that a macro builds from a file's name would not find the file from here.
@@ -63,20 +64,28 @@ pub fn build(program: &Program, index: usize, source: &Source, files: &Files) ->
         "\nmod ninebit_recorder {{\nconst LOG_VARIABLE: &str = {LOG_VARIABLE:?};\n{RUNTIME}}}\n"
     );
     let source = Source::join([source.edited(edits), Source::glue(runtime)]);
+    Ok(Recorder { krate, source, names, names_all })
+}
 
-    let key = digest((&source.text, krate.content, &program.rustc().release));
-    let dir = program.cache.entry(key, |dir| {
-        (program.progress)(crate::Step::Studying(&krate.package.name));
-        let file = dir.join("recorder.rs");
-        write(&file, &source.text)?;
-        let mut command =
-            program.replay(index, Product::ProcMacro, &Flags::default(), &Substitutes::new(), dir);
-        command.args([format!("-Cmetadata={key:x}"), format!("-Cextra-filename=-{key:x}")]);
-        let report = program.runner.compile(&mut command, &file)?;
-        let what = "the proc macro does not compile as one file";
-        let refusal = |error| files.failed(error, &source, what, "paste its output yourself");
-        report.errors.first().map(refusal).map_or(Ok(()), Err)
-    })?;
-    let library = dir.join(format!("{DLL_PREFIX}{}-{key:x}{DLL_SUFFIX}", krate.name()));
-    Ok(Recorder { library, names, names_all })
+impl Recorder {
+    /// A macro may ask for a `cfg` in its own code. One that names none is the same in all worlds.
+    pub fn build(&self, program: &Program, world: &World, files: &Files) -> Result<PathBuf> {
+        let (krate, source) = (&program.crates[self.krate], &self.source);
+        let mut flags = world.plain_flags(|word| source.text.contains(word));
+        flags.is_release &= source.text.contains("debug_assertions");
+        let key = digest((&source.text, &flags, krate.content, &program.rustc().release));
+        let dir = program.cache.entry(key, |dir| {
+            (program.progress)(crate::Step::Studying(&krate.package.name));
+            let file = dir.join("recorder.rs");
+            write(&file, &source.text)?;
+            let mut command =
+                program.replay(self.krate, Product::ProcMacro, &flags, &Substitutes::new(), dir);
+            command.args([format!("-Cmetadata={key:x}"), format!("-Cextra-filename=-{key:x}")]);
+            let report = program.runner.compile(&mut command, &file)?;
+            let what = "the proc macro does not compile as one file";
+            let refusal = |error| files.failed(error, source, what, "paste its output yourself");
+            report.errors.first().map(refusal).map_or(Ok(()), Err)
+        })?;
+        Ok(dir.join(format!("{DLL_PREFIX}{}-{key:x}{DLL_SUFFIX}", krate.name())))
+    }
 }

@@ -1,9 +1,11 @@
 //! Compiles crates against the recorders, and collects the records.
 
 use super::record::{self, Layout, Record};
+use super::recorder::Recorder;
 use crate::cfg::World;
 use crate::compiler::{Chain, Product, Recipe, digest};
 use crate::error::Result;
+use crate::files::Files;
 use crate::program::{Fate, Program, Substitutes};
 use crate::source::Source;
 use crate::threads::try_in_parallel;
@@ -12,6 +14,8 @@ pub struct Replay {
     pub records: Vec<Record>,
     /// The crates as compiled in the first world.
     pub chain: Chain,
+    /// The recorders that they were compiled against.
+    pub recorders: Substitutes,
 }
 
 /// The crates that may call a proc macro, and the crates between them and the macro.
@@ -40,12 +44,18 @@ fn is_needed_by(program: &Program, index: usize, crates: &[usize]) -> bool {
 pub fn run(
     program: &Program,
     crates: &[usize],
-    recorders: &Substitutes,
+    recorders: &[Recorder],
     worlds: &[World],
     layout: &Layout,
     sources: &[Source],
+    files: &Files,
 ) -> Result<Replay> {
-    let mut chains = try_in_parallel(worlds, |world| {
+    let with_recorders = |world| {
+        let built = recorders.iter().map(|it| Ok((it.krate, it.build(program, world, files)?)));
+        Ok((world, built.collect::<Result<Substitutes>>()?))
+    };
+    let mut worlds = worlds.iter().map(with_recorders).collect::<Result<Vec<_>>>()?;
+    let mut chains = try_in_parallel(&worlds, |(world, recorders)| {
         Chain::compile(program, recorders, |index| {
             let text = &sources[index].text;
             let is_needed = is_needed_by(program, index, crates);
@@ -64,5 +74,5 @@ pub fn run(
             records.extend(record::read(&compiled.macro_log(), layout, program)?);
         }
     }
-    Ok(Replay { records, chain: chains.swap_remove(0) })
+    Ok(Replay { records, chain: chains.swap_remove(0), recorders: worlds.swap_remove(0).1 })
 }

@@ -13,6 +13,8 @@ use crate::syntax::{
 use std::collections::{HashMap, HashSet};
 use syn::parse::Parser;
 
+pub const CALL_IT_DIRECTLY: &str =
+    "call the proc macro directly, outside `macro_rules!`, or paste its output";
 const DEPTH_LIMIT: usize = 1024;
 const BUILT_IN_DERIVES: [&str; 9] =
     ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
@@ -37,6 +39,7 @@ pub enum Fragments {
 pub struct Fault {
     pub at: usize,
     pub cause: String,
+    pub way_out: &'static str,
 }
 
 /// How many tokens are replaced, and by what.
@@ -57,8 +60,12 @@ pub struct Splicer<'a> {
     hygienes: usize,
     is_doubtful: bool,
     splices: Vec<Splice>,
+    /// The spans of all splices so far.
+    replaced: Vec<Span>,
     /// Where a proc macro is named but never ran.
     pub unexpanded: Vec<usize>,
+    /// The offsets of the tokens of the items that a derive has read.
+    pub derived: HashSet<usize>,
 }
 
 impl<'a> Splicer<'a> {
@@ -83,7 +90,9 @@ impl<'a> Splicer<'a> {
             hygienes: 0,
             is_doubtful: false,
             splices: Vec::new(),
+            replaced: Vec::new(),
             unexpanded: Vec::new(),
+            derived: HashSet::new(),
         };
         for (index, record) in records.iter().enumerate() {
             splicer.by_input.entry(key(&record.input)).or_default().push(index);
@@ -112,11 +121,25 @@ impl<'a> Splicer<'a> {
         (self.fragments, self.hygienes, self.is_doubtful) = (fragments, 0, false);
         self.site.0 = krate;
         self.expand(tokens, None, 0)?;
+        self.replaced.extend(self.splices.iter().map(|splice| splice.span.clone()));
         Ok(std::mem::take(&mut self.splices))
     }
 
-    pub fn unused_records(&self) -> impl Iterator<Item = &'a Record> {
-        self.records.iter().zip(&self.is_used).filter(|(_, is_used)| !**is_used).map(|(it, _)| it)
+    /// Those whose output was not pasted, nor the same one from another world.
+    pub fn unused_records(&self) -> Vec<&'a Record> {
+        let (used, unused): (Vec<_>, Vec<_>) =
+            (0..self.records.len()).partition(|&i| self.is_used[i]);
+        let is_pasted = |record: &Record| {
+            let mut used = used.iter().map(|&i| &self.records[i]);
+            used.any(|it| it.call == record.call && it.has_output_of(record))
+        };
+        unused.into_iter().map(|i| &self.records[i]).filter(|it| !is_pasted(it)).collect()
+    }
+
+    /// The offset whose origin stands for this one once the outputs are pasted.
+    pub fn survivor(&self, offset: usize) -> usize {
+        let around = self.replaced.iter().filter(|span| span.contains(&offset));
+        around.map(|span| span.start).min().unwrap_or(offset)
     }
 
     /// The tokens with every call replaced. `depth` is 0 for source text, which gets splices instead.
@@ -135,6 +158,7 @@ impl<'a> Splicer<'a> {
                 return Err(Fault {
                     at: token.span.start,
                     cause: format!("macros nest more than {DEPTH_LIMIT} deep here"),
+                    way_out: CALL_IT_DIRECTLY,
                 });
             }
             let replacement = match self.attributed_item(spot, depth)? {
@@ -263,6 +287,7 @@ impl<'a> Splicer<'a> {
         let fault = |cause| Fault {
             at: call.span().start,
             cause: format!("`{name}!` leads to a proc macro, and {cause}"),
+            way_out: CALL_IT_DIRECTLY,
         };
         let definition = self.macros.meant_by(call, self.site.0, self.site.1);
         let definition = definition.ok_or_else(|| fault("several macros have that name"))?;
@@ -321,6 +346,7 @@ impl<'a> Splicer<'a> {
             kept.extend_from_slice(attribute.tokens);
         }
         let Some(helpers) = helpers else { return Ok(None) };
+        self.derived.extend(flatten(bare).map(|token| token.span.start));
         let plain = without_attributes(&[&kept, bare].concat(), &|attribute| {
             helpers.iter().any(|helper| attribute.is(helper))
         });
@@ -352,11 +378,12 @@ impl<'a> Splicer<'a> {
                 .extend(self.proc_macro_names.contains(name).then_some(call[0].span.start));
             return Ok(None);
         };
-        let texts = |record: &'a Record| flatten(&record.output).map(|token| &token.text);
-        if found.iter().any(|&i| !texts(&records[i]).eq(texts(record))) {
+        if found.iter().any(|&i| !records[i].has_output_of(record)) {
             return Err(Fault {
                 at: call[0].span.start,
                 cause: format!("the proc macro `{name}` gives different outputs for this one call"),
+                way_out: "if it asks for a `cfg`, have it write the `cfg` into its output; \
+                          or paste its output",
             });
         }
         found.iter().for_each(|&i| self.is_used[i] = true);

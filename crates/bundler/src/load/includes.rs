@@ -68,7 +68,14 @@ impl Loader<'_> {
         }
         match (call.name(), value.map(|value| Literal::string(value))) {
             ("env", value) => value.map(|value| value.to_string()),
-            (_, Some(value)) => Some(format!("::std::option::Option::Some({value})")),
+            (_, Some(value)) => {
+                if self.krate.users_variables.contains(name) && !name.starts_with("CARGO") {
+                    let cause = format!("`{name}` is set here, so the bundle has its value too");
+                    let way_out = "if it is meant for this machine only, bundle without it";
+                    self.files.warn_if_kept(source.origin(call.span().start), cause, way_out);
+                }
+                Some(format!("::std::option::Option::Some({value})"))
+            }
             // Any other variable that is not set here is the judge's to set.
             (_, None) => {
                 name.starts_with("CARGO").then(|| "::std::option::Option::None::<&str>".into())

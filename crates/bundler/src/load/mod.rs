@@ -73,11 +73,7 @@ pub fn check_limits(workspace: &Workspace, binary: Binary, cache: &Cache) -> Res
         for target in libraries.chain((done == 0).then_some(binary.target)) {
             // Any other fault is left to cargo, which explains it better.
             let krate = Crate::unbuilt(workspace, package, target);
-            let load =
-                |files: &mut Files| Loader::new(&krate, files).root().map(|_| Source::default());
-            if let (_, Err(error @ Error::Limit(_))) =
-                stored::cached(cache, digest(&target.src_path), load)?
-            {
+            if let (_, Err(error @ Error::Limit(_))) = survey(&krate, cache)? {
                 return Err(error);
             }
         }
@@ -92,6 +88,18 @@ pub fn check_limits(workspace: &Workspace, binary: Binary, cache: &Cache) -> Res
         done += 1;
     }
     Ok(())
+}
+
+/// The files of a crate under any of the judge's `cfg`s. Cargo lists only those that it read.
+pub fn files_of(krate: &Crate, cache: &Cache) -> Result<Vec<PathBuf>> {
+    let accesses = survey(krate, cache)?.0.accesses.into_iter();
+    Ok(accesses.map(|(_, path)| path).filter(|path| path.is_file()).collect())
+}
+
+/// Reads a crate's files, and keeps none of the text.
+fn survey(krate: &Crate, cache: &Cache) -> Result<(Files, Result<Source>)> {
+    let load = |files: &mut Files| Loader::new(krate, files).root().map(|_| Source::default());
+    stored::cached(cache, digest((&krate.target.src_path, &krate.cfg, &krate.env)), load)
 }
 
 struct Loader<'a> {

@@ -8,6 +8,7 @@ use crate::bundler::{Bundler, Step};
 use crate::cfg::Atom;
 use crate::compiler::{Cache, Flags, Inputs, Product, Runner, UNUSED_CRATE, digest};
 use crate::error::{Error, Result, at_path};
+use crate::load;
 use crate::program::{Crate, Dependency, Program, Substitutes};
 use crate::workspace::Workspace;
 use cargo_metadata::{Artifact, BuildScript, DependencyKind, Message, PackageId, Target};
@@ -67,7 +68,7 @@ pub fn resolve<'w>(
             named.flat_map(|other| program.crates[other].below.iter().copied().chain([other]));
         program.crates[index].below = below.collect();
         if index != program.binary() {
-            read_texts(&mut program.crates[index])?;
+            read_texts(&mut program.crates[index], cache)?;
         }
     }
     Ok(program)
@@ -76,7 +77,7 @@ pub fn resolve<'w>(
 /// A template may depend on all of a judge's crates. Those that the binary does not name cost nothing.
 fn drop_unnamed(program: &mut Program) -> Result<()> {
     let index = program.binary();
-    read_texts(&mut program.crates[index])?;
+    read_texts(&mut program.crates[index], program.cache)?;
     let binary = &program.crates[index];
     if binary.dependencies.iter().all(|dependency| binary.has_text(&dependency.name)) {
         return Ok(());
@@ -104,12 +105,17 @@ fn drop_unnamed(program: &mut Program) -> Result<()> {
     Ok(())
 }
 
-fn read_texts(krate: &mut Crate) -> Result<()> {
+fn read_texts(krate: &mut Crate, cache: &Cache) -> Result<()> {
+    if !krate.is_published() {
+        let mut seen = BTreeSet::new();
+        krate.files.extend(load::files_of(krate, cache)?);
+        krate.files.retain(|path| seen.insert(path.canonicalize().ok()));
+    }
     let read = |path: &PathBuf| std::fs::read(path).map_err(at_path(path));
     let contents: Vec<Vec<u8>> = krate.files.iter().map(read).collect::<Result<_>>()?;
-    // Cargo rebuilds a proc macro whenever anything that goes into it changes, so its time stamp
-    // stands for its own dependencies.
-    let built = krate.is_proc_macro().then(|| krate.artifact.metadata()?.modified()).transpose();
+    // The time of cargo's build stands for what else goes in: a proc macro's own dependencies, and
+    // the files and variables that a build script watches.
+    let built = krate.artifact.metadata().and_then(|file| file.modified());
     let built = built.map_err(at_path(&krate.artifact))?;
     let names = Vec::from_iter(krate.dependencies.iter().map(|dependency| &dependency.name));
     let settings = (krate.tag, krate.edition().as_str(), &krate.cfg, &krate.env, names);
@@ -169,8 +175,11 @@ impl<'w> Checked<'_, 'w> {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let prefix = if for_host { DLL_PREFIX } else { "lib" };
         let inputs = Inputs::read(&path.with_file_name(&stem[prefix.len()..]).with_extension("d"))?;
-        let set = inputs.variables.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        krate.env.extend(set);
+        for (name, value) in inputs.variables {
+            if value.is_some_and(|value| krate.env.insert(name.clone(), value).is_none()) {
+                krate.users_variables.insert(name);
+            }
+        }
         krate.files = inputs.files.iter().map(|file| krate.working_dir.join(file)).collect();
         krate.artifact = path.into();
         crates.push(krate);
