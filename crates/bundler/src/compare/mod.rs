@@ -108,9 +108,10 @@ impl Behaviour {
                 (Some(old), Some(new)) => old.change_to(&new),
                 _ => Change::Presence,
             };
-            // A drop has no line, but the closure that it drops has.
-            let dropped = name.strip_suffix('>').and_then(|name| name.split_once("::<"));
-            let line = after.line.or_else(|| bundle.0.get(dropped?.1)?.line);
+            // The drop of a closure has no line, but the closure has, or the function around it.
+            let closure = name.split_once("::<").map_or("", |(_, it)| it.trim_end_matches('>'));
+            let places = [name, closure, closure.split("::{").next().unwrap_or("")];
+            let line = places.into_iter().find_map(|name| bundle.0.get(name)?.line);
             Some(Difference { change, function: name.clone(), line })
         };
         let mut differences: Vec<Difference> = names.into_iter().filter_map(difference).collect();
