@@ -44,7 +44,7 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeSet<Id> {
             (&idle, &|id| has_method(id) && has_types(id)),
             (&idle, &|id| bounds.contains(name(id)) && has_types(id)),
             (&idle, &|id| {
-                is_named(id)
+                (is_named(id) || has_method(id))
                     && types(id)
                         .all(|it| it.starts_with(char::is_lowercase) || words.contains(&**it))
             }),
