@@ -74,6 +74,24 @@ impl<'w> Catalog<'w> {
         })
     }
 
+    /// The example of this name: the current package's, or else the workspace's only one.
+    pub fn example(&self, metadata: &'w Metadata, name: &str) -> Result<Entry<'w>> {
+        let examples = metadata.workspace_packages().into_iter().flat_map(|package| {
+            let targets = package.targets.iter().filter(|target| target.is_example());
+            targets.map(move |target| Entry::of(Binary { package, target }))
+        });
+        let examples = Vec::from_iter(examples);
+        let named = examples.iter().filter(|entry| entry.binary.target.name == name).collect();
+        match prefer(named, |entry| self.is_here(entry))[..] {
+            [only] => Ok(Entry::of(only.binary)),
+            [first, second, ..] => Err(ambiguity(name, first.binary, second.binary)),
+            [] => {
+                let known = prefer(examples.iter().collect(), |entry| self.is_here(entry));
+                bail!("no example is called `{}`; {}", plain(name), listing(&known))
+            }
+        }
+    }
+
     /// Reads the entry's settings. `judge` is a name that overrides theirs.
     pub fn open(&self, entry: &Entry<'w>, judge: Option<&str>) -> Result<Problem<'w>> {
         let judges = &self.config.judges;
@@ -163,7 +181,7 @@ impl<'w> Entry<'w> {
     /// Otherwise it holds defaults for all. `bin.NAME` in it has one binary's own keys.
     fn of(binary: Binary<'w>) -> Entry<'w> {
         let (table, owner) = (binary.package.metadata.get("problem"), owner(binary.package));
-        let owns_package = owner.is_some_and(|it| it.name == binary.target.name);
+        let owns_package = owner.is_some_and(|it| it == binary.target);
         let mut keys = table.and_then(Value::as_object).cloned().unwrap_or_default();
         keys.retain(|key, _| match (key.as_str(), owner) {
             ("bin", _) => false,
@@ -193,7 +211,8 @@ impl<'w> Entry<'w> {
         let tables = [table, bins, own_table(self.binary)];
         ensure!(tables.into_iter().flatten().all(Value::is_object), "expected a table");
         for name in bins.and_then(Value::as_object).into_iter().flat_map(Map::keys) {
-            let is_known = binaries_of(package).any(|target| target.name == *name);
+            let mut programs = package.targets.iter().filter(|it| it.is_bin() || it.is_example());
+            let is_known = programs.any(|target| target.name == *name);
             ensure!(is_known, "bin.{}: the package has no such binary", plain(name));
         }
         Ok(Settings { id: self.id().into(), ..Settings::parse(&self.keys)? })

@@ -1,25 +1,40 @@
 //! The comment that starts a bundle, and by which one is recognised.
 
 use crate::problem::Problem;
+use cargo_metadata::Edition;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-pub fn lines(own_name: &str, problem: &Problem, is_whole: bool) -> Vec<String> {
-    let mut command = format!("{own_name} bundle {}", problem.id());
-    let mut edition = problem.binary.target.edition;
-    if let Some(judge) = &problem.judge {
-        edition = judge.target().edition_for(edition);
-        if problem.is_on_another_judge() {
-            command += &format!(" --judge {}", judge.name);
-        }
+/// How a bundle was asked for.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub own_name: &'a str,
+    pub problem: &'a Problem<'a>,
+    pub is_whole: bool,
+    pub is_forced: bool,
+}
+
+pub fn lines(
+    Request { own_name, problem, is_whole, is_forced }: Request,
+    edition: Edition,
+) -> Vec<String> {
+    let example = if problem.binary.target.is_example() { "--example " } else { "" };
+    let mut command = format!("{own_name} bundle {example}{}", problem.id());
+    if let Some(judge) = problem.judge.as_ref().filter(|_| problem.is_on_another_judge()) {
+        command += &format!(" --judge {}", judge.name);
     }
     if is_whole {
         command += " --no-prune";
     }
+    if is_forced {
+        command += " --force";
+    }
     let about = [problem.heading(), problem.settings.url.clone()];
     let about = about.into_iter().filter(|line| problem.is_declared && !line.is_empty());
-    about.chain([format!("Made by `{command}` for edition {edition}.")]).collect()
+    let forced = is_forced
+        .then(|| "It was forced: it compiles, but need not have passed the checks.".into());
+    about.chain([format!("Made by `{command}` for edition {edition}.")]).chain(forced).collect()
 }
 
 pub fn is_bundle(path: &Path) -> bool {

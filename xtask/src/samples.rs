@@ -22,7 +22,8 @@ pub fn find(problem: &Problem, dir: Option<&Path>) -> Result<Vec<Case>> {
         let hint = if has_folders { "; name one of the folders in it" } else { "" };
         ensure!(!cases.is_empty(), "{shown} has no cases, such as 1.in and 1.out{hint}");
     } else if own == problem.shared_samples_dir() {
-        let is_anothers = |path: &Path| binaries_of(package).any(|it| path.ends_with(&it.name));
+        let programs = || binaries_of(package).chain(problem.examples());
+        let is_anothers = |path: &Path| programs().any(|it| path.ends_with(&it.name));
         unused.retain(|path| !is_anothers(path) || path.ends_with(&problem.binary.target.name));
     } else if (problem.owns_package || catalog::owner(package).is_none())
         && !Folder::read(&problem.shared_samples_dir())?.cases.is_empty()

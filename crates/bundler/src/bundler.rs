@@ -1,17 +1,28 @@
 //! The request for a bundle, and its result.
 
+use crate::compiler::BUNDLE_FILE;
 use crate::error::{Problem, Result};
+use crate::files::Files;
+use crate::source::{Source, line_starts};
 use crate::target::Target;
 use crate::threads::{guarded, join, spawn};
 use crate::workspace::{Binary, Workspace};
-use std::path::PathBuf;
+use cargo_metadata::Edition;
+use cargo_metadata::semver::Version;
+use std::path::{Path, PathBuf};
+
+/// The source limit of most judges. A larger file is slow to compile even where it is taken.
+const LARGE_FILE: usize = 64 << 10;
 
 /// A request to bundle one binary.
 pub struct Bundler<'a> {
     pub(crate) workspace: &'a Workspace,
     pub(crate) binary: Binary<'a>,
     pub(crate) header: Vec<String>,
+    pub(crate) header_for: Option<&'a (dyn Fn(Edition) -> Vec<String> + Sync)>,
     pub(crate) prunes: bool,
+    pub(crate) forces: bool,
+    pub(crate) size_limit: usize,
     pub(crate) builds: bool,
     pub(crate) target: Option<Target>,
     pub(crate) linker_arguments: Vec<String>,
@@ -25,7 +36,10 @@ impl<'a> Bundler<'a> {
             workspace,
             binary,
             header: Vec::new(),
+            header_for: None,
             prunes: true,
+            forces: false,
+            size_limit: LARGE_FILE,
             builds: false,
             target: None,
             linker_arguments: Vec::new(),
@@ -36,6 +50,22 @@ impl<'a> Bundler<'a> {
     /// Sets the lines of the comment that starts the file.
     pub fn header(self, lines: impl IntoIterator<Item = String>) -> Self {
         Bundler { header: lines.into_iter().collect(), ..self }
+    }
+
+    /// Sets further lines of that comment, which may name the file's edition.
+    pub fn header_for(self, lines: &'a (dyn Fn(Edition) -> Vec<String> + Sync)) -> Self {
+        Bundler { header_for: Some(lines), ..self }
+    }
+
+    /// Sets whether a file that compiles, but may not do what the program does, is given with its
+    /// [`Output::doubts`]. Otherwise the first of them is a refusal.
+    pub fn force(self, forces: bool) -> Self {
+        Bundler { forces, ..self }
+    }
+
+    /// Lowers the size, of 64 KiB, from which the bodies that never run are left out.
+    pub fn size_limit(self, bytes: usize) -> Self {
+        Bundler { size_limit: bytes.min(LARGE_FILE), ..self }
     }
 
     /// Sets whether to remove the library code that the solution does not use.
@@ -68,6 +98,10 @@ impl<'a> Bundler<'a> {
     pub fn run(&self) -> Result<Output> {
         std::thread::scope(|scope| join(spawn(scope, || guarded(|| crate::pipeline::run(self)))))
     }
+
+    pub(crate) fn header_lines(&self, edition: Edition) -> Vec<String> {
+        [self.header.clone(), self.header_for.map_or(Vec::new(), |lines| lines(edition))].concat()
+    }
 }
 
 /// The steps that can take long.
@@ -89,7 +123,13 @@ pub enum Step<'a> {
 pub struct Output {
     /// The file.
     pub text: String,
-    /// What may be wrong with it.
+    /// The edition that it must be compiled in.
+    pub edition: Edition,
+    /// How it may differ from the program. There are none unless it was [forced](Bundler::force).
+    pub doubts: Vec<Problem>,
+    /// The target's version of Rust, if that is older than this machine's and is not installed.
+    pub untried_rust: Option<Version>,
+    /// What else may be wrong with it.
     pub warnings: Vec<Problem>,
     /// What else the user should know: what was not checked, or could be smaller.
     pub notes: Vec<Problem>,
@@ -103,6 +143,36 @@ pub struct Output {
     /// How many times rustc compiled something for it, not counting cargo's own runs.
     pub compilations: usize,
     pub(crate) scratch: tempfile::TempDir,
+    pub(crate) source: Source,
+    pub(crate) files: Files,
+}
+
+impl Output {
+    /// A message of one of the [`Output::builds`], such as a panic's, with each place in the bundle
+    /// replaced by `show` of the file and the line that the code came from.
+    pub fn with_own_places(&self, message: &str, show: impl Fn(&Path, usize) -> String) -> String {
+        let starts = line_starts(&self.text);
+        let replace = |rest: &str| {
+            let (line, rest) = split_number(rest)?;
+            let (column, rest) = split_number(rest)?;
+            let start = *starts.get(line.checked_sub(1)?)?;
+            let (offset, _) = self.text[start..].char_indices().nth(column.checked_sub(1)?)?;
+            let (file, line) = self.files.place(self.source.origin(start + offset))?;
+            Some(show(&file, line) + rest)
+        };
+        let mut parts = message.split(BUNDLE_FILE);
+        let before = parts.next().unwrap_or_default().to_owned();
+        parts.fold(before, |done, rest| {
+            done + &replace(rest).unwrap_or(BUNDLE_FILE.to_owned() + rest)
+        })
+    }
+}
+
+/// Splits `:12` off the start of a text.
+fn split_number(text: &str) -> Option<(usize, &str)> {
+    let text = text.strip_prefix(':')?;
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    Some((text[..text.len() - rest.len()].parse().ok()?, rest))
 }
 
 /// The bundle, compiled.

@@ -3,6 +3,7 @@
 use crate::compiler::Finding;
 use crate::files::Files;
 use crate::source::Source;
+use cargo_metadata::Edition;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -77,8 +78,10 @@ pub enum Setback {
     Crate(usize, Problem),
     /// These crates were postponed, and the solution needs them after all.
     Needed(Vec<usize>),
-    /// No draft passed, which may be the doing of the macro calls that were written out.
-    Unexplained(Problem),
+    /// The judge's crates have their own copy of this inlined one, and the two do not fit together.
+    Shared(usize),
+    /// The file is to be made in this edition.
+    Edition(Edition),
     Final(Error),
 }
 

@@ -37,9 +37,18 @@ pub enum Access {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Remark {
     pub at: Origin,
-    pub refuses: bool,
+    pub severity: Severity,
     pub cause: String,
     pub way_out: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Severity {
+    Warning,
+    /// The file may do something else. The user can still have it by force.
+    Doubt,
+    /// The file would not compile on the judge.
+    Refusal,
 }
 
 #[derive(Clone)]
@@ -147,7 +156,9 @@ impl Files {
         let mut edits = Edits::default();
         if !indentation.is_empty() {
             for &start in &code_lines(&source.text, &self.lex(source)?)[1..] {
-                edits.insert(start, indentation);
+                if !source.text[start..].starts_with('\n') {
+                    edits.insert(start, indentation);
+                }
             }
         }
         Ok(source.edited(edits))
@@ -174,14 +185,18 @@ impl Files {
         Some((&file.path, file.text.get(..at - file.start)?))
     }
 
+    /// The file and the line of an origin.
+    pub fn place(&self, origin: Origin) -> Option<(PathBuf, usize)> {
+        self.locate(origin).map(|(path, before)| (path.into(), before.split('\n').count()))
+    }
+
     pub fn problem(
         &self,
         at: Origin,
         cause: impl Into<String>,
         way_out: impl Into<String>,
     ) -> Problem {
-        let place = self.locate(at).map(|(path, before)| (path.into(), before.split('\n').count()));
-        Problem { place, cause: cause.into(), way_out: way_out.into() }
+        Problem { place: self.place(at), cause: cause.into(), way_out: way_out.into() }
     }
 
     pub fn refuse(
@@ -193,15 +208,15 @@ impl Files {
         Error::Refused(self.problem(at, cause, way_out))
     }
 
-    /// Refuses the bundle if the code at `at` is not pruned.
-    pub fn refuse_if_kept(&mut self, at: Origin, cause: impl Into<String>, way_out: &str) {
-        let (cause, way_out) = (cause.into(), way_out.into());
-        self.remarks.push(Remark { at, refuses: true, cause, way_out });
-    }
-
-    pub fn warn_if_kept(&mut self, at: Origin, cause: impl Into<String>, way_out: &str) {
-        let (cause, way_out) = (cause.into(), way_out.into());
-        self.remarks.push(Remark { at, refuses: false, cause, way_out });
+    /// Makes a remark that counts if the code at `at` is not pruned.
+    pub fn remark(
+        &mut self,
+        severity: Severity,
+        at: Origin,
+        cause: impl Into<String>,
+        way_out: &str,
+    ) {
+        self.remarks.push(Remark { at, severity, cause: cause.into(), way_out: way_out.into() });
     }
 
     /// The remarks about code that is in the bundle, one for each place.
@@ -211,7 +226,7 @@ impl Files {
         let kept: HashSet<&Origin> = origins.filter(|origin| places.contains(origin)).collect();
         let mut seen = HashSet::new();
         let remarks = self.remarks.iter().filter(|remark| kept.contains(&remark.at));
-        remarks.filter(|remark| seen.insert((remark.at, remark.refuses))).collect()
+        remarks.filter(|remark| seen.insert((remark.at, remark.severity))).collect()
     }
 }
 

@@ -11,6 +11,9 @@ use crate::source::{Edits, Source, is_notice};
 use crate::syntax::{Kind, Token, code_lines};
 use std::collections::HashSet;
 
+/// After a block, these start a statement or a match arm.
+const PREFIXES: [&str; 9] = ["*", "&", "-", "!", "|", "<", "::", "..", "..="];
+
 pub fn format(
     program: &Program,
     source: &Source,
@@ -75,20 +78,23 @@ fn is_plain_comment(line: &str) -> bool {
 /// expression from the line before.
 fn set_depths(tokens: &[Token], starts: &[usize], depth: usize, depths: &mut [usize]) {
     let line_of = |offset: usize| starts.partition_point(|&start| start <= offset) - 1;
-    let mut in_bounds = false;
+    let (mut in_bounds, mut in_generics) = (false, false);
     for (index, token) in tokens.iter().enumerate() {
         let line = line_of(token.span.start);
         if let Some(before) =
             tokens[..index].last().filter(|before| line_of(before.span.end - 1) < line)
         {
             let goes_on = match before.kind {
+                Kind::Group if before.is("{") && PREFIXES.iter().any(|it| token.is(it)) => false,
                 Kind::Group => token.kind == Kind::Punct,
                 _ => !before.is(";") && !before.is(",") && !before.is("*"),
             };
-            let is_new = ["{", "where", "#", "$", "@"].iter().any(|start| token.is(start));
-            depths[line] = depth + usize::from((goes_on || in_bounds) && !is_new);
+            in_generics = (in_generics || before.is("<")) && !token.text.starts_with('>');
+            let is_new = ["{", "where", "#", "$", "@", ">"].iter().any(|start| token.is(start));
+            depths[line] = depth + usize::from((goes_on || in_bounds || in_generics) && !is_new);
         }
         in_bounds = token.is("where") || (in_bounds && !token.is("{") && !token.is(";"));
+        in_generics &= !token.is("{") && !token.is(";");
         let last = line_of(token.span.end - 1);
         if token.kind == Kind::Group && line < last {
             let outer = depths[line];

@@ -27,7 +27,9 @@ mod compiler;
 mod draft;
 mod files;
 mod program;
+mod scratch;
 mod source;
+mod stubs;
 mod syntax;
 mod threads;
 

@@ -7,7 +7,7 @@ use crate::error::{Result, at_path};
 use crate::source::Origin;
 use crate::target::Target as Judge;
 use crate::workspace::Workspace;
-use cargo_metadata::{Edition, Package, Target};
+use cargo_metadata::{DependencyKind, Edition, Package, Target};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -22,6 +22,8 @@ pub struct Program<'w> {
     pub crates: Vec<Crate<'w>>,
     pub workspace: &'w Workspace,
     pub judge: Option<&'w Judge>,
+    /// The bundle's edition.
+    pub edition: Edition,
     /// Where cargo put what it built.
     pub library_dirs: BTreeSet<PathBuf>,
     pub cache: &'w Cache,
@@ -128,7 +130,7 @@ impl<'w> Crate<'w> {
             ("CARGO_PKG_LICENSE", text(&package.license)),
         ];
         let mut env = BTreeMap::from(env.map(|(name, value)| (name.to_owned(), value)));
-        env.extend(target.is_bin().then(|| ("CARGO_BIN_NAME".into(), target.name.clone())));
+        env.extend(is_program(target).then(|| ("CARGO_BIN_NAME".into(), target.name.clone())));
         let working_dir =
             if package.source.is_none() && dir.starts_with(root) { root } else { dir };
         Crate {
@@ -141,7 +143,7 @@ impl<'w> Crate<'w> {
             files: Vec::new(),
             dependencies: Vec::new(),
             artifact: PathBuf::new(),
-            tag: Tag(digest((&package.id.repr, &target.name, target.is_bin()))),
+            tag: Tag(digest((&package.id.repr, &target.name, is_program(target)))),
             below: BTreeSet::new(),
             content: 0,
             has_macros: false,
@@ -172,6 +174,12 @@ impl<'w> Crate<'w> {
         self.fate == Fate::Bundled && !self.is_proc_macro()
     }
 
+    /// Whether it can name its package's dependencies of this kind.
+    pub fn may_use(&self, kind: DependencyKind) -> bool {
+        kind == DependencyKind::Normal
+            || (kind == DependencyKind::Development && self.target.is_example())
+    }
+
     /// Whether it has a macro of its own with the name of a standard one.
     pub fn redefines(&self, name: &str) -> bool {
         let definitions = self.texts.iter().flat_map(|text| text.split("macro_rules!").skip(1));
@@ -191,6 +199,11 @@ impl<'w> Crate<'w> {
     }
 }
 
+/// Whether it is a binary or an example, as against a library.
+pub fn is_program(target: &Target) -> bool {
+    target.is_bin() || target.is_example()
+}
+
 impl Program<'_> {
     pub fn binary(&self) -> usize {
         self.crates.len() - 1
@@ -203,12 +216,6 @@ impl Program<'_> {
     /// Whether anything but the binary goes into the bundle.
     pub fn has_libraries(&self) -> bool {
         self.crates[..self.binary()].iter().any(|krate| krate.fate == Fate::Bundled)
-    }
-
-    /// The bundle's edition.
-    pub fn edition(&self) -> Edition {
-        let own = self.crates[self.binary()].edition();
-        self.judge.map_or(own, |judge| judge.edition_for(own))
     }
 
     /// Whether the word may be in a crate's code: in its own files, or in a macro from below.
@@ -234,7 +241,7 @@ impl Program<'_> {
     ) -> Command {
         let krate = &self.crates[index];
         let mut command = self.rustc().command(krate.edition(), product, flags, dir);
-        let kind = match (krate.target.is_bin(), krate.is_proc_macro()) {
+        let kind = match (is_program(krate.target), krate.is_proc_macro()) {
             (true, _) => "bin",
             (_, true) => "proc-macro",
             _ => "lib",

@@ -107,6 +107,7 @@ impl Source {
         let lines = self.with_lines(span.clone());
         let between = &self.text[previous_end..span.start];
         match between.split_once('\n') {
+            Some(_) if previous_end == 0 && !is_notice(between) => 0..lines.end,
             Some((first, _))
                 if lines.start < span.start && !first.contains("/*") && !is_notice(between) =>
             {

@@ -6,7 +6,7 @@ use cargo_metadata::semver::Version;
 /// How a judge compiles a submission. What is left unset is taken to be as on this machine.
 #[derive(Clone, Debug, Default)]
 pub struct Target {
-    editions: Vec<Edition>,
+    pub(crate) editions: Vec<Edition>,
     pub(crate) system: Option<String>,
     pub(crate) cfgs: Vec<String>,
     pub(crate) rust: Option<Version>,

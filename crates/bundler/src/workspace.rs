@@ -15,7 +15,7 @@ pub struct Workspace {
     offline: bool,
 }
 
-/// A binary target of a workspace member.
+/// A binary or an example of a workspace member.
 #[derive(Clone, Copy)]
 pub struct Binary<'w> {
     /// Its package.
@@ -82,9 +82,7 @@ impl Workspace {
     /// A folder for temporary files, within the target folder so that `cargo clean` removes it.
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
         let parent = self.own_dir();
-        std::fs::create_dir_all(&parent)
-            .and_then(|()| tempfile::tempdir_in(&parent))
-            .map_err(at_path(&parent))
+        crate::scratch::create(&parent).map_err(at_path(&parent))
     }
 
     pub(crate) fn own_dir(&self) -> PathBuf {

@@ -1,4 +1,4 @@
-use super::{Choice, own_name};
+use super::{Choice, Example, own_name};
 use crate::activity::Activity;
 use crate::catalog::Catalog;
 use crate::compile::{self, Compiler};
@@ -12,7 +12,7 @@ use anstream::eprintln;
 use anyhow::{Context, Result, anyhow, ensure};
 use local_judge::Case;
 use ninebit_bundler::{Bundler, Output, Share, Step, Workspace};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Write a solution and its libraries as one checked file that the judge can compile
 #[derive(clap::Args)]
@@ -26,14 +26,19 @@ pub struct Args {
     #[command(flatten)]
     choice: Choice,
     /// The binary to bundle, in a package that has several
-    #[arg(long, value_name = "NAME", conflicts_with = "id")]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["id", "example"])]
     bin: Option<String>,
+    #[command(flatten)]
+    example: Example,
     /// Where to write, or - for standard output [default: target/bundle/ID.rs]
     #[arg(short, long, value_name = "PATH")]
     output: Option<Destination>,
     /// Also put the file on the clipboard
     #[arg(long)]
     copy: bool,
+    /// Write the best file that compiles, even if it differs from the program or fails a sample
+    #[arg(long)]
+    force: bool,
     /// Do not build the file and run it on the samples
     #[arg(long)]
     no_verify: bool,
@@ -47,6 +52,8 @@ pub struct Args {
     #[arg(long)]
     watch: bool,
 }
+
+const FORCE: &str = "`--force` writes the file all the same";
 
 pub fn run(args: &Args, project: &Project) -> Result<()> {
     // Kept from round to round, so that even a broken manifest gets the old file called stale.
@@ -86,10 +93,20 @@ fn write(
     let bundle = make(&workspace, &problem, args)?;
     watchlist.add_sources(&bundle.sources);
     destination.refuse_if_among(bundle.sources.iter().cloned())?;
+    for doubt in &bundle.doubts {
+        ensure!(args.force, "{doubt}\n  help: {FORCE}");
+        terminal::warning(doubt);
+    }
     let compiler = Compiler::new(&workspace, &problem, false)?;
-    let checks = check(&compiler, &bundle, &cases);
+    let checks = check(&compiler, &bundle, &cases, args.force);
     watchlist.add_sources(&compiler.sources());
-    let checks = checks?;
+    let mut checks = checks?;
+    if let Some(rust) = &bundle.untried_rust {
+        checks += &format!("; Rust {}.{} has not compiled it", rust.major, rust.minor);
+    }
+    if args.force {
+        checks += "; forced";
+    }
     destination.write(&bundle.text)?;
     if let Some(file) = destination.existing_file() {
         watchlist.ignore(&file);
@@ -104,7 +121,7 @@ fn write(
 }
 
 fn choose<'w>(workspace: &'w Workspace, args: &Args) -> Result<Problem<'w>> {
-    let Some(name) = &args.bin else { return args.choice.problem(workspace) };
+    let Some(name) = &args.bin else { return args.example.or(&args.choice, workspace) };
     let catalog = Catalog::of(&workspace.metadata)?;
     catalog.open(catalog.binary(name)?, args.choice.judge.as_deref())
 }
@@ -122,8 +139,15 @@ fn make(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Output>
         terminal::status(verb, object);
         activity.is_now(format!("{} {object}", verb.to_lowercase()));
     };
+    let own_name = own_name(&workspace.metadata);
+    let request =
+        header::Request { own_name, problem, is_whole: args.no_prune, is_forced: args.force };
+    let header = |edition| header::lines(request, edition);
+    // The doubts are refused here, so that a refusal names `--force` just when that gives a file.
     let mut bundler = Bundler::new(workspace, problem.binary)
-        .header(header::lines(own_name(&workspace.metadata), problem, args.no_prune))
+        .force(true)
+        .header_for(&header)
+        .size_limit(problem.source_limit())
         .prune(!args.no_prune)
         .build(!args.no_verify)
         .progress(&progress);
@@ -160,7 +184,7 @@ fn warn_of_size(bundle: &Output, limit: usize) {
 }
 
 /// Runs the bundle on the samples, and says what has been checked.
-fn check(compiler: &Compiler, bundle: &Output, cases: &[Case]) -> Result<String> {
+fn check(compiler: &Compiler, bundle: &Output, cases: &[Case], forces: bool) -> Result<String> {
     if bundle.builds.is_empty() {
         return Ok("not verified".into());
     } else if compiler.problem.settings.lacks_interactor() {
@@ -168,29 +192,53 @@ fn check(compiler: &Compiler, bundle: &Output, cases: &[Case]) -> Result<String>
     } else if cases.is_empty() {
         return Ok("only compiled: there are no samples".into());
     }
-    let (judge, mut outcomes) = (judging::judge_for(compiler)?, Vec::new());
-    for build in &bundle.builds {
-        let program = compiler.program(&build.path);
-        outcomes = judging::judge_all(&judge, &program, cases, false, |outcome, report| {
-            if outcome != Outcome::Passed {
-                eprintln!("{report}");
-            }
-            Ok(())
-        })?;
+    let complain = |message: String| {
+        ensure!(forces, "{message}\n  help: {FORCE}");
+        terminal::warning(message);
+        Ok(())
+    };
+    let runs = match run_samples(compiler, bundle, cases) {
+        Ok(runs) => runs,
+        Err(error) => {
+            complain(format!("{error:#}"))?;
+            return Ok("only compiled: the samples could not be judged".into());
+        }
+    };
+    let mut least = (usize::MAX, 0);
+    for (build, outcomes) in bundle.builds.iter().zip(&runs) {
         let flags: String = build.cfgs.iter().map(|cfg| format!(" with `--cfg {cfg}`")).collect();
         let [passed, failed] =
-            [Outcome::Passed, Outcome::Failed].map(|it| judging::count(&outcomes, it));
-        let judged = terminal::count(passed + failed, "sample");
-        ensure!(failed == 0, "the bundle passes only {passed} of {judged}{flags}");
+            [Outcome::Passed, Outcome::Failed].map(|it| judging::count(outcomes, it));
+        if failed > 0 {
+            let judged = terminal::count(passed + failed, "sample");
+            complain(format!("the bundle passes only {passed} of {judged}{flags}"))?;
+        }
         if outcomes.contains(&Outcome::UnansweredAndFailed) {
             terminal::warning(format!("the bundle fails on an input that has no answer{flags}"));
         }
+        least = least.min((passed, failed));
     }
-    let passed = judging::count(&outcomes, Outcome::Passed);
-    Ok(match (terminal::count(passed, "sample"), outcomes.len() - passed) {
-        (passed, 0) => format!("{passed} passed"),
-        (passed, rest) => format!("{passed} passed, {rest} not judged"),
-    })
+    let (passed, failed) = least;
+    let others = [(failed, "failed"), (cases.len() - passed - failed, "not judged")];
+    let others = others
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!(", {count} {what}"));
+    Ok(format!("{} passed{}", terminal::count(passed, "sample"), String::from_iter(others)))
+}
+
+/// The outcomes of each build. A case that does not pass is shown.
+fn run_samples(compiler: &Compiler, bundle: &Output, cases: &[Case]) -> Result<Vec<Vec<Outcome>>> {
+    let judge = judging::judge_for(compiler)?;
+    let show = |outcome, report: &str| {
+        if outcome != Outcome::Passed {
+            let place = |file: &Path, line| format!("{}:{line}", terminal::path(file));
+            eprintln!("{}", bundle.with_own_places(report, place));
+        }
+        Ok(())
+    };
+    let programs = bundle.builds.iter().map(|build| compiler.program(&build.path));
+    programs.map(|program| judging::judge_all(&judge, &program, cases, false, show)).collect()
 }
 
 fn note_stale(

@@ -35,6 +35,22 @@ impl Choice {
 }
 
 #[derive(clap::Args)]
+struct Example {
+    /// Take this example of a package for the solution
+    #[arg(id = "example", long = "example", value_name = "NAME", conflicts_with = "id")]
+    name: Option<String>,
+}
+
+impl Example {
+    /// The example as a problem, if one is named, or else the problem that is chosen.
+    fn or<'w>(&self, choice: &Choice, workspace: &'w Workspace) -> Result<Problem<'w>> {
+        let Some(name) = &self.name else { return choice.problem(workspace) };
+        let catalog = Catalog::of(&workspace.metadata)?;
+        catalog.open(&catalog.example(&workspace.metadata, name)?, choice.judge.as_deref())
+    }
+}
+
+#[derive(clap::Args)]
 struct Debugging {
     /// Turn on overflow checks, debug assertions and backtraces, and show standard error
     #[arg(long)]

@@ -1,4 +1,4 @@
-use super::{Choice, Debugging};
+use super::{Choice, Debugging, Example};
 use crate::compile::Compiler;
 use crate::project::Project;
 use crate::{samples, terminal};
@@ -18,6 +18,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     choice: Choice,
+    #[command(flatten)]
+    example: Example,
     /// Use this sample's input instead
     #[arg(long, value_name = "NAME")]
     case: Option<String>,
@@ -28,7 +30,7 @@ pub struct Args {
 /// Returns the solution's exit code.
 pub fn run(args: &Args, project: &Project) -> Result<ExitCode> {
     let workspace = project.open()?;
-    let problem = args.choice.problem(&workspace)?;
+    let problem = args.example.or(&args.choice, &workspace)?;
     let settings = &problem.settings;
     let sample = args.case.as_deref().map(|name| {
         ensure!(

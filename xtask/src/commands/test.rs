@@ -1,4 +1,4 @@
-use super::{Choice, Debugging};
+use super::{Choice, Debugging, Example};
 use crate::catalog::Catalog;
 use crate::compile::Compiler;
 use crate::judging::{self, Outcome};
@@ -24,6 +24,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     choice: Choice,
+    #[command(flatten)]
+    example: Example,
     /// Use the cases in this folder instead of the samples
     #[arg(long, value_name = "DIR")]
     cases: Option<PathBuf>,
@@ -43,6 +45,9 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
 
 fn test_all(args: &Args, project: &Project, watchlist: &mut Watchlist) -> Result<()> {
     let workspace = project.open()?;
+    if args.example.name.is_some() {
+        return test(&workspace, &args.example.or(&args.choice, &workspace)?, args, watchlist);
+    }
     let catalog = Catalog::of(&workspace.metadata)?;
     let is_bare = args.choice.id.is_none() && args.cases.is_none() && args.case.is_none();
     let mut entries = if is_bare { catalog.declared() } else { Vec::new() };

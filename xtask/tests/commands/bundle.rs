@@ -1,4 +1,4 @@
-use crate::{ECHO, Outcome, Sandbox, package};
+use crate::{ECHO, Outcome, Running, Sandbox, package};
 use std::process::Command;
 
 const BUNDLE: &str = "target/bundle/P1.rs";
@@ -284,4 +284,67 @@ fn the_cache_may_lose_an_entry_that_others_were_built_on() {
     assert_eq!(entries.len(), 1);
     std::fs::remove_dir_all(&entries[0]).unwrap();
     assert_eq!(sandbox.run("bundle -o -").passes().stdout, first);
+}
+
+#[test]
+fn a_damaged_cache_is_made_again() {
+    let sandbox = layered();
+    let first = sandbox.run("bundle -o -").passes().stdout;
+    for ending in [".rmeta", ".ll", "text", "errors"] {
+        let files = sandbox.files().into_iter();
+        let files =
+            Vec::from_iter(files.filter(|it| it.contains("/cache/") && it.ends_with(ending)));
+        assert!(!files.is_empty());
+        for file in files {
+            let content = std::fs::read(sandbox.path(&file)).unwrap();
+            sandbox.write(&file, &content[..content.len() - 1]);
+        }
+        assert_eq!(sandbox.run("bundle -o -").passes().stdout, first);
+    }
+}
+
+#[test]
+fn what_a_killed_run_left_is_swept_and_a_live_runs_files_are_not() {
+    let solution = r#"fn main() { println!("started"); std::io::stdin().lines().count(); }"#;
+    let sandbox = Sandbox::problem("", solution);
+    let is_temporary = |path: &String| path.starts_with("target/ninebit/.tmp");
+    let temporary = || Vec::from_iter(sandbox.files().into_iter().filter(is_temporary));
+    let mut command = sandbox.command("run");
+    command.stdin(std::process::Stdio::piped());
+    let mut running = Running::start(command);
+    running.until("started");
+    let live = temporary();
+    sandbox.run("bundle --no-verify").passes();
+    drop(running);
+    assert!(!live.is_empty() && temporary() == live);
+    sandbox.run("bundle --no-verify").passes();
+    assert_eq!(temporary(), [""; 0]);
+}
+
+#[test]
+fn a_panic_in_a_sample_names_the_users_file() {
+    let sandbox = layered();
+    sandbox.write("src/main.rs", "fn main() {\n    algo::fail();\n}");
+    sandbox.write("algo/src/lib.rs", "mod part;\npub use part::fail;");
+    sandbox.write("algo/src/part.rs", "/// Docs.\npub fn fail() {\n    panic!(\"no\")\n}");
+    sandbox.sample("1", "", "");
+    sandbox.run("bundle").fails().says("panicked at algo/src/part.rs:3:\n");
+}
+
+#[test]
+fn an_example_is_bundled_tested_and_run() {
+    let sandbox = Sandbox::empty();
+    let settings = "[workspace]\n[package.metadata.problem]\njudge = \"atcoder\"";
+    sandbox.write("Cargo.toml", package("app") + settings);
+    sandbox.write("src/lib.rs", "pub const N: u8 = 7;");
+    sandbox.write("examples/seven.rs", "fn main() { println!(\"{} {}\", app::N, cfg!(atcoder)); }");
+    sandbox.sample("seven/1", "", "7 true");
+    sandbox.run("run --example seven").passes().prints("7 true");
+    sandbox.run("test --example seven").passes().prints("1 of 1");
+    sandbox.run("bundle --example seven").passes().says("1 sample passed");
+    assert!(sandbox.read("target/bundle/seven.rs").contains("`ninebit bundle --example seven`"));
+    sandbox
+        .run("bundle --example six")
+        .fails()
+        .says("no example is called `six`; there are: seven");
 }

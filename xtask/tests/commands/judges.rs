@@ -19,7 +19,7 @@ fn a_workspace_corrects_and_adds_judges() {
     let sandbox = Sandbox::problem(&format!("judge = \"club\"\n{judges}"), ECHO);
     sandbox.run("bundle --no-verify -o -").passes().prints("edition 2024").says("is 50 bytes");
     let corrected = sandbox.run("bundle --no-verify -o - --judge cses").passes();
-    corrected.prints("edition 2018").says("limit is 100 bytes");
+    corrected.prints("edition 2021").says("limit is 100 bytes");
 }
 
 #[test]
@@ -113,4 +113,21 @@ fn a_judge_does_not_have_the_users_profile() {
     sandbox.run("test --judge kattis").passes();
     sandbox.run("test --judge kattis --debug").fails().prints("overflow");
     sandbox.run("test").fails().prints("overflow");
+}
+
+#[test]
+fn judge_io_is_bundled_for_cses_in_either_edition() {
+    let solution = r#"fn main() {
+        judge_io::Io::run(|io| {
+            let judge_io::Usize1(index) = io.read()?;
+            writeln!(io, "{}", index)
+        })
+    }"#;
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/judge-io");
+    let dependency = format!("judge = \"cses\"\n[dependencies]\njudge-io.path = {path:?}");
+    let sandbox = Sandbox::problem(&dependency, solution);
+    sandbox.sample("1", "3", "2");
+    sandbox.run("bundle -o -").passes().prints("for edition 2021.");
+    sandbox.write("Cargo.toml", sandbox.read("Cargo.toml").replace("2021", "2018"));
+    sandbox.run("bundle -o -").passes().prints("for edition 2018.").says("1 sample passed");
 }

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod choice;
+mod force;
 mod init;
 mod interactive;
 mod judge;
@@ -11,6 +12,7 @@ mod new;
 mod run;
 mod stored;
 mod stress;
+mod toolchain;
 mod watch;
 
 use std::fs;

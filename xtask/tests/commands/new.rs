@@ -129,5 +129,5 @@ fn the_judge_gives_the_edition_and_the_versions_of_its_crates() {
         assert!(atcoder.contains(text), "{atcoder}");
     }
     assert_eq!(sandbox.read("crates/problems/atcoder-abc042-c/src/main.rs"), ECHO);
-    assert!(cses.contains("edition = \"2018\"") && !cses.contains("proconio"), "{cses}");
+    assert!(cses.contains("edition = \"2021\"") && !cses.contains("proconio"), "{cses}");
 }

@@ -6,12 +6,15 @@ use crate::syntax::{Kind, Token, flatten, walk};
 /// The atom that stands for a variable which `option_env!` finds set.
 pub const VARIABLE: &str = "option_env!";
 
+pub const DEBUG: &str = "debug_assertions";
+
 /// The predicates of a text's `cfg`s.
 #[derive(Default)]
 pub struct Conditions {
     /// Each with its offset.
     pub predicates: Vec<(Predicate, usize)>,
-    /// Where a macro is given a word such as `windows`, which it may put in a `cfg`.
+    /// Where a macro is given a word such as `windows`, which it may put in a `cfg`. The word may
+    /// also be a variable, so it cannot be disguised.
     pub loose_atoms: Vec<usize>,
     built_in_atoms: Vec<usize>,
 }
@@ -45,12 +48,28 @@ impl Conditions {
                     || spot.follows(&["::"])
                     || ["!", "::", "("].contains(&next))
                 && spot.is_macro_argument()
+                && !spot.is_quoted()
                 && !found.built_in_atoms.contains(&token.span.start)
             {
-                found.loose_atoms.push(token.span.start);
+                found.note_loose(token);
             }
         });
         found
+    }
+
+    fn note_loose(&mut self, word: &Token) {
+        let (atom, offset) = (Atom::new(&word.text, None), word.span.start);
+        if atom.name == DEBUG {
+            self.built_in_atoms.push(offset);
+        } else if atom.is_built_in() {
+            return self.loose_atoms.push(offset);
+        }
+        self.predicates.push((Predicate::Atom(atom), offset));
+    }
+
+    /// Whether a macro here builds a predicate from its arguments.
+    pub fn has_template(&self) -> bool {
+        self.predicates.iter().any(|(predicate, _)| predicate.has_template())
     }
 
     fn note_built_in(&mut self, predicate: &[Token]) {

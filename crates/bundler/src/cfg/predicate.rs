@@ -126,6 +126,15 @@ impl Predicate {
         }
     }
 
+    pub fn has_template(&self) -> bool {
+        match self {
+            Predicate::Atom(_) => false,
+            Predicate::Not(inner) => inner.has_template(),
+            Predicate::All(parts) | Predicate::Any(parts) => parts.iter().any(Self::has_template),
+            Predicate::Template(_) => true,
+        }
+    }
+
     /// What is left once the atoms that `decide` knows are filled in.
     pub fn simplify(&self, decide: &dyn Fn(&Atom) -> Option<bool>) -> Predicate {
         let (parts, neutral) = match self {

@@ -3,7 +3,7 @@
 //! A check in one world says nothing of code under another `cfg`, so checks run in each. Another
 //! system's is imitated on this machine, by setting its `cfg`s under changed names.
 
-use super::conditions::VARIABLE;
+use super::conditions::{DEBUG, VARIABLE};
 use super::predicate::{Atom, Predicate};
 use crate::compiler::Flags;
 use crate::error::Result;
@@ -17,7 +17,6 @@ const LIKELY_SYSTEMS: [&str; 2] = ["x86_64-unknown-linux-gnu", "x86_64-pc-window
 const OTHER_SYSTEMS: [&str; 3] =
     ["i686-pc-windows-gnu", "aarch64-unknown-linux-gnu", "aarch64-apple-darwin"];
 pub const USUAL_CFG: &str = "ONLINE_JUDGE";
-const DEBUG: &str = "debug_assertions";
 
 #[derive(Clone, PartialEq)]
 pub struct World {
@@ -27,7 +26,7 @@ pub struct World {
 }
 
 impl World {
-    /// This machine with debug assertions and the judge's `cfg`s, which needs no imitation.
+    /// The judge's flags on this machine's system, which needs no imitation.
     pub fn first(program: &Program) -> World {
         World::on_system(program, &program.rustc().host_cfg, true).swap_remove(0)
     }
@@ -54,7 +53,7 @@ impl World {
 
     /// The judge's own.
     pub fn of_judge(program: &Program, system: &str) -> Result<World> {
-        Ok(World::on_system(program, &program.rustc().cfg_of(system)?, true).swap_remove(1))
+        Ok(World::on_system(program, &program.rustc().cfg_of(system)?, true).swap_remove(0))
     }
 
     /// The worlds of this machine that the predicates can tell apart, starting with the first.
@@ -62,8 +61,14 @@ impl World {
         distinct(World::on_system(program, &program.rustc().host_cfg, true), predicates)
     }
 
-    /// Those, then the same on other systems, then those in which the remaining atoms are on.
+    /// The worlds of any system that the predicates can tell apart, starting with the first.
     pub fn all(program: &Program, predicates: &[&Predicate]) -> Result<Vec<World>> {
+        Ok(distinct(World::candidates(program, predicates)?, predicates))
+    }
+
+    /// The worlds of each system, and those in which a predicate's other atoms are on. The likely
+    /// ones come first.
+    pub fn candidates(program: &Program, predicates: &[&Predicate]) -> Result<Vec<World>> {
         let mut worlds = World::on_system(program, &program.rustc().host_cfg, true);
         let mut atoms = predicates.iter().flat_map(|predicate| predicate.atoms());
         if atoms.any(|atom| atom.is_built_in() && atom.name != DEBUG) {
@@ -83,8 +88,7 @@ impl World {
             None => !atom.is_built_in() && !atom.is_set_by_tools(),
             Some(_) => false,
         };
-        // It does so without debug assertions.
-        let base = worlds[1].atoms.clone();
+        let base = worlds[0].atoms.clone();
         for predicate in predicates {
             let open: Vec<&Atom> = predicate.atoms().into_iter().filter(is_open).collect();
             for on in open.chunks(1).chain([&open[..]]) {
@@ -92,7 +96,8 @@ impl World {
                 worlds.push(World { atoms, is_likely: false });
             }
         }
-        Ok(distinct(worlds, predicates))
+        worlds.sort_by_key(|world| !world.is_likely);
+        Ok(worlds)
     }
 
     /// With and without debug assertions and the judge's `cfg`s.
@@ -105,10 +110,10 @@ impl World {
                 .chain(is_debug.then(|| Atom::new(DEBUG, None)))
                 .chain(judges.clone().filter(|_| is_judged))
                 .collect(),
-            is_likely: is_likely && (is_judged || program.judge.is_none()),
+            is_likely: is_likely && !is_debug && (is_judged || program.judge.is_none()),
         };
         let named = program.judge.is_some();
-        [(true, named), (false, named), (true, !named), (false, !named)].map(world).into()
+        [(false, named), (false, !named), (true, named), (true, !named)].map(world).into()
     }
 
     /// The predicate's value, unless a macro still has to fill it in.
@@ -130,7 +135,7 @@ impl World {
     /// The flags that make this world for a text that went through [`disguise`](super::Conditions::disguise).
     /// They leave out the words that the text lacks, so that worlds can share what is cached.
     pub fn flags(&self, has_word: impl Fn(&str) -> bool) -> Flags {
-        let mut flags = Flags::default();
+        let mut flags = Flags { is_release: true, ..Flags::default() };
         for atom in &self.atoms {
             match &atom.value {
                 Some(name) if atom.name == VARIABLE => {
@@ -145,6 +150,19 @@ impl World {
             }
         }
         flags
+    }
+
+    /// Whether a crate with these predicates and words is the same in both.
+    pub fn is_same_for(
+        &self,
+        other: &World,
+        predicates: &[&Predicate],
+        has_word: impl Fn(&str) -> bool,
+    ) -> bool {
+        // The macros of a crate that was not loaded may ask for the judge's `cfg`s too.
+        let [own, others] = [self, other].map(|world| world.plain_flags(&has_word));
+        self.is_like(other, predicates)
+            && (own.cfgs, own.variables) == (others.cfgs, others.variables)
     }
 
     /// The flags for a text as it was written, which only a world of this machine can have.

@@ -3,103 +3,133 @@
 use super::trial::{Failure, Trial};
 use crate::compare::{Behaviour, Change, Difference};
 use crate::compiler::{Finding, Product};
-use crate::edition;
+use crate::edition::{Advice, Sites};
 use crate::error::{Problem, Result};
 use crate::program::Fate;
 use crate::source::line_starts;
+use cargo_metadata::Edition;
 use std::collections::BTreeSet;
 
 /// The errors that say that a type or a method is ambiguous.
 const AMBIGUITIES: [&str; 5] = ["E0034", "E0282", "E0283", "E0284", "E0790"];
+/// Those of a `#![feature]`, and of code that needs one.
+const UNSTABLE: [&str; 2] = ["E0554", "E0658"];
+
+/// A crate whose edition is the cause of a failure.
+#[derive(Clone, Copy)]
+pub struct Blame {
+    pub krate: usize,
+    /// False if that only cannot be ruled out, since the file does not compile in that edition.
+    pub is_sure: bool,
+    /// Whether the whole file is right in that edition.
+    pub is_cure: bool,
+}
 
 impl Trial<'_> {
-    /// The refusal, if the failure is gone in the edition of one of the crates. On the last try,
-    /// when nothing that could matter is pruned, it is enough that this cannot be ruled out.
+    /// Compiles the draft in the editions of the crates that may have written the failing code.
     pub fn blame_edition(
         &self,
         failure: &Failure,
-        original: &Behaviour,
-        is_last_try: bool,
-    ) -> Result<Option<Problem>> {
+        owner: usize,
+        original: impl Fn() -> Result<Behaviour>,
+    ) -> Result<Option<Blame>> {
         let crates = &self.program.crates;
-        let owner = self.draft.owner(self.offset(failure).unwrap_or(0), self.program.binary())?;
         let below = crates[owner].below.iter().copied().rev();
         // A macro's code stands in its caller, and a caller drops the closure that it was given.
         let is_order =
             matches!(failure, Failure::Differences(all) if all[0].change == Change::Order);
         let others = below
             .filter(|&it| (crates[it].has_macros || is_order) && crates[it].fate == Fate::Bundled);
-        let mut tried = BTreeSet::from([self.edition]);
+        let (mut tried, mut possible) = (BTreeSet::from([self.edition]), None);
         for krate in [owner].into_iter().chain(others) {
             let trial = Trial { edition: crates[krate].edition(), ..*self };
             if !tried.insert(trial.edition) {
                 continue;
             }
             let (report, output) = trial.compile(Product::Ir)?;
-            // The rest of the bundle need not compile in that edition, and then less can be known.
+            let compiles = report.errors.is_empty();
+            let left = if compiles { trial.compare(&output, &original()?)? } else { Vec::new() };
+            let blame = Blame { krate, is_sure: true, is_cure: compiles && left.is_empty() };
             let is_gone = match failure {
-                Failure::Errors(errors) => report
-                    .errors
-                    .iter()
-                    .all(|other| krate == owner && is_elsewhere(other, &errors[0])),
-                Failure::Differences(all) if report.errors.is_empty() => trial
-                    .compare(&output, original)?
-                    .iter()
-                    .all(|it| it.function != all[0].function),
-                Failure::Differences(_) => is_last_try || is_order,
+                Failure::Errors(errors) => {
+                    report.errors.iter().all(|it| krate == owner && is_elsewhere(it, &errors[0]))
+                }
+                Failure::Differences(all) if compiles => {
+                    left.iter().all(|it| it.function != all[0].function)
+                }
+                Failure::Differences(_) => {
+                    possible = possible.or(Some(Blame { is_sure: false, ..blame }));
+                    is_order
+                }
             };
             if is_gone {
-                return Ok(Some(self.explain_by_edition(failure, krate, krate == owner)));
+                return Ok(Some(blame));
             }
         }
         // An edition's fix is in the text, and so changes the order in every edition.
         let is_fixed = is_order && crates[owner].edition() < self.edition;
-        Ok(is_fixed.then(|| self.explain_by_edition(failure, owner, true)))
+        Ok(is_fixed.then_some(Blame { krate: owner, is_sure: true, is_cure: false }).or(possible))
     }
 
-    fn explain_by_edition(&self, failure: &Failure, krate: usize, is_its_code: bool) -> Problem {
-        let (edition, mut way_out) = (self.edition, edition::way_out(self.program, krate));
-        let how = match failure {
+    pub fn explain_by_edition(&self, failure: &Failure, blame: Blame, sites: &Sites) -> Problem {
+        let (edition, krate) = (self.edition, &self.program.crates[blame.krate]);
+        let mut offset = self.offset(failure);
+        let (how, advice) = match failure {
             Failure::Errors(errors) => {
+                let is_its_code = sites.owner(offset.unwrap_or(0)) == blame.krate;
                 let what = if is_its_code { "this" } else { "a macro of its that is called here" };
-                format!("{what} does not compile in edition {edition}: {}", errors[0].message)
+                let how =
+                    format!("{what} does not compile in edition {edition}: {}", errors[0].message);
+                (how, errors[0].help.clone())
             }
             Failure::Differences(all) => {
-                if all[0].change == Change::Order {
-                    way_out += ": a temporary that a `let` names is dropped alike in all editions";
-                }
-                format!("in edition {edition} {}", describe(&all[0]))
+                let advice = sites.advice(&all[0]);
+                offset = advice.as_ref().map(|advice| advice.offset).or(offset);
+                let how = format!("in edition {edition} {}", describe(&all[0]));
+                (how, advice.map(|Advice { text, .. }| text))
             }
         };
-        let krate = &self.program.crates[krate];
-        let cause = format!("`{}` has edition {}, and {how}", krate.package.name, krate.edition());
-        self.problem(failure, cause, &way_out)
+        let own = krate.edition();
+        let mut way_out = advice.unwrap_or(format!("write this as edition {edition} has it"));
+        if krate.is_published() {
+            way_out += ", in a copy of the crate that [patch.crates-io] names";
+        }
+        // A named judge's editions have all been tried.
+        if blame.is_cure && self.program.judge.is_none() && own > Edition::E2015 {
+            let first = if own > edition { "run `cargo fix --edition`, and " } else { "" };
+            way_out += &format!("; or {first}set `edition = \"{own}\"` in the solution's manifest");
+        }
+        let cause = format!("`{}` has edition {own}, and {how}", krate.package.name);
+        self.draft.files.problem(self.draft.source.origin_of(offset), cause, way_out)
     }
 
     /// The refusal for a failure that is not an edition's doing.
     pub fn explain(&self, failure: &Failure) -> Problem {
         let (cause, way_out) = match failure {
-            Failure::Errors(errors) => {
-                let way_out = if AMBIGUITIES.contains(&&*errors[0].code) {
-                    "the crates now share their impls: spell out the type here"
-                } else {
-                    "the crates now share one file: write out this path, or what a macro makes here"
-                };
-                (format!("the bundle does not compile: {}", errors[0].message), way_out)
-            }
+            Failure::Errors(errors) => (
+                format!("the bundle does not compile: {}", errors[0].message),
+                way_out_of(&errors[0]).unwrap_or(
+                    "the crates now share one file: write out this path, or what a macro makes here",
+                ),
+            ),
             Failure::Differences(all) => (
                 format!("in the bundle {}", describe(&all[0])),
                 "write out what the macros and `cfg!`s here make",
             ),
         };
-        self.problem(failure, cause, way_out)
-    }
-
-    fn problem(&self, failure: &Failure, cause: String, way_out: &str) -> Problem {
         self.draft.files.problem(self.draft.source.origin_of(self.offset(failure)), cause, way_out)
     }
 
-    fn offset(&self, failure: &Failure) -> Option<usize> {
+    /// The differences after the first, one for each place. A function that only one program has is
+    /// told by its caller.
+    pub fn explain_further(&self, differences: &[Difference]) -> Vec<Problem> {
+        let mut lines = BTreeSet::from([None, differences[0].line]);
+        let telling =
+            differences.iter().filter(|it| it.change != Change::Presence && lines.insert(it.line));
+        telling.map(|it| self.explain(&Failure::Differences(vec![it.clone()]))).collect()
+    }
+
+    pub fn offset(&self, failure: &Failure) -> Option<usize> {
         let source = &self.draft.source;
         match failure {
             Failure::Errors(errors) => errors[0].offset(),
@@ -111,6 +141,23 @@ impl Trial<'_> {
     }
 }
 
+impl Failure {
+    /// Whether no draft can do without it.
+    pub fn needs_nightly(&self) -> bool {
+        matches!(self, Failure::Errors(errors) if UNSTABLE.contains(&&*errors[0].code))
+    }
+}
+
+/// For the errors whose number tells what to do.
+pub fn way_out_of(error: &Finding) -> Option<&'static str> {
+    if AMBIGUITIES.contains(&&*error.code) {
+        Some("the crates now share their impls: spell out the type here")
+    } else {
+        let way_out = "a judge has stable Rust: do without `#![feature]` and what needs it";
+        UNSTABLE.contains(&&*error.code).then_some(way_out)
+    }
+}
+
 /// Whether `other` is at another place than `error`, and cannot hide it. An error in syntax or in a
 /// name hides those in types, which have numbers.
 fn is_elsewhere(other: &Finding, error: &Finding) -> bool {
@@ -119,9 +166,10 @@ fn is_elsewhere(other: &Finding, error: &Finding) -> bool {
 
 fn describe(Difference { change, function, .. }: &Difference) -> String {
     let how = match change {
+        Change::ResultType => "would have `!` for `()`, or `()` for `!`, as its result",
         Change::Calls => "would call other functions",
         Change::Order => "would drop a value at another time, which the program could notice",
-        Change::Values => "would have other constants",
+        Change::Values | Change::Arrangement => "would have other constants",
         Change::Presence => "would take the place of another function, or lose its own",
     };
     format!("`{function}` {how}")

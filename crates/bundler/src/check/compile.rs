@@ -20,13 +20,7 @@ pub struct Compilation<'a> {
 impl<'a> Compilation<'a> {
     /// With this machine's compiler, in the bundle's edition.
     pub fn of(program: &'a Program, flags: &'a Flags, libraries: &'a Substitutes) -> Self {
-        Compilation {
-            program,
-            rustc: program.rustc(),
-            edition: program.edition(),
-            flags,
-            libraries,
-        }
+        Compilation { program, rustc: program.rustc(), edition: program.edition, flags, libraries }
     }
 
     /// Compiles in a new folder, with what `adjust` adds to the command. Returns rustc's report, and
@@ -42,6 +36,8 @@ impl<'a> Compilation<'a> {
         write(&dir.join(BUNDLE_FILE), text)?;
         let mut command = rustc.command(edition, product, flags, &dir);
         command.current_dir(&dir).args(["--crate-name", &name]);
+        // A judge has stable Rust. With this a nightly compiler is like one.
+        command.envs(program.judge.map(|_| ("RUSTC_BOOTSTRAP", "-1")));
         program.add_libraries(&mut command, program.provided(), libraries);
         Ok((program.runner.compile(adjust(&mut command), Path::new(BUNDLE_FILE))?, dir.join(name)))
     }

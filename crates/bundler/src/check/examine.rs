@@ -10,7 +10,7 @@ use crate::draft::Draft;
 use crate::error::Result;
 use crate::expand::Expansion;
 use crate::format::format;
-use crate::prune::{Selection, tidy};
+use crate::prune::{Scope, Selection, tidy};
 use crate::source::{Origin, Source};
 use crate::study::Study;
 use crate::syntax::Token;
@@ -19,109 +19,152 @@ use crate::threads::{join, spawn, try_in_parallel};
 /// One unused import can hide another, so a draft is tidied and tried again up to this many times.
 const TIDY_LIMIT: usize = 2;
 
-/// A failure comes with the index of the world that has it.
-pub type Verdict<T> = std::result::Result<T, (usize, Failure)>;
-
 pub struct Examiner<'a> {
-    pub request: &'a Bundler<'a>,
+    request: &'a Bundler<'a>,
     pub study: &'a Study<'a>,
     pub selection: &'a Selection<'a>,
-    pub expansion: &'a Expansion,
-    pub original: &'a Original<'a>,
-    /// Whether the libraries are whole, so that there is nothing to tidy.
-    pub is_whole: bool,
+    expansion: &'a Expansion,
+    original: &'a Original,
+    /// The methods that only filled a vtable, and that the selection is without.
+    uncalled: Vec<String>,
 }
 
-impl Examiner<'_> {
-    /// Tidies the draft on the way.
-    pub fn examine(&self, draft: &mut Draft) -> Result<Verdict<Verified>> {
-        if !self.is_whole {
-            match self.trials(draft, Product::Check)? {
-                Ok(reports) => _ = self.tidy(draft, &reports)?,
-                Err(failure) => return Ok(Err(failure)),
+#[derive(Default)]
+pub struct Verdict {
+    /// The file, if it compiles.
+    pub verified: Option<Verified>,
+    pub failure: Option<Failing>,
+}
+
+/// A failure, after the index of the world that has it.
+type Failing = (usize, Failure);
+
+impl<'a> Examiner<'a> {
+    pub fn new(
+        request: &'a Bundler,
+        study: &'a Study,
+        selection: &'a Selection,
+        expansion: &'a Expansion,
+        original: &'a Original,
+    ) -> Examiner<'a> {
+        let functions = study.views.iter().flat_map(|view| &view.functions);
+        let lost = functions.filter(|function| selection.is_lost_method(function.unit));
+        let uncalled = lost.map(|function| name_of(&function.symbol, &[])).collect();
+        Examiner { request, study, selection, expansion, original, uncalled }
+    }
+
+    /// Tidies the draft on the way. The `suspect` world is tried first and alone, since the draft
+    /// before this one failed there.
+    pub fn examine(&self, draft: &mut Draft, suspect: Option<usize>) -> Result<Verdict> {
+        let failed = |failure| Ok(Verdict { verified: None, failure: Some(failure) });
+        let views = Vec::from_iter(0..self.study.views.len());
+        if self.request.prunes {
+            let mut reports = Vec::new();
+            let (first, rest): (Vec<_>, Vec<_>) =
+                views.iter().partition(|&&it| Some(it) == suspect);
+            for views in [first, rest] {
+                match self.trials(draft, &views, Product::Check)? {
+                    (_, Some(failure)) => return failed(failure),
+                    (more, None) => reports.extend(more),
+                }
             }
+            self.tidy(draft, &reports)?;
         }
         (self.study.program.progress)(Step::Verifying);
         let mut rounds = 0;
         loop {
             rounds += 1;
-            match self.compare_and_verify(draft)? {
-                Ok((reports, _)) if rounds <= TIDY_LIMIT && self.tidy(draft, &reports)? => {}
-                verdict => return Ok(verdict.map(|(_, verified)| verified)),
+            let (reports, verdict) = self.compare_and_verify(draft, &views)?;
+            if verdict.failure.is_some() || rounds > TIDY_LIMIT || !self.tidy(draft, &reports)? {
+                return Ok(verdict);
             }
         }
     }
 
     pub fn trial<'d>(&'d self, draft: &'d Draft, view: usize) -> Trial<'d> {
+        let (program, view) = (self.study.program, &self.study.views[view]);
+        Trial { program, draft, view, edition: program.edition, lens: self.lens() }
+    }
+
+    /// What the program does in a world. Only the first has it from the untouched files.
+    pub fn behaviour(&self, view: usize) -> Result<Behaviour> {
+        let listings = match view {
+            0 => &self.original.get(self.study.program)?.listings,
+            _ => &self.study.views[view].listings,
+        };
+        Ok(Behaviour::of(listings, self.lens()))
+    }
+
+    fn lens(&self) -> Lens<'_> {
         let program = self.study.program;
-        Trial { program, draft, view: &self.study.views[view], edition: program.edition() }
+        let has_unsafe =
+            self.selection.mentioned.contains("unsafe") || program.provided().next().is_some();
+        Lens { renames: &[], uncalled: &self.uncalled, has_unsafe }
     }
 
-    /// Passes on what the program does in a world. Only the first has it from the untouched files.
-    pub fn with_original<T>(
-        &self,
-        view: usize,
-        work: impl FnOnce(&Behaviour) -> Result<T>,
-    ) -> Result<T> {
-        let (original, studied) = (self.original.get()?, &self.study.views[view]);
-        let uncalled = studied.functions.iter().filter(|it| self.selection.is_lost_method(it.unit));
-        let uncalled = &Vec::from_iter(uncalled.map(|function| name_of(&function.symbol, &[])));
-        let lens = Lens { uncalled, ..Lens::of(self.study.program) };
-        match view {
-            0 if uncalled.is_empty() => work(&original.behaviour),
-            0 => work(&Behaviour::of(&original.listings, lens)),
-            _ => work(&Behaviour::of(&studied.listings, lens)),
-        }
-    }
-
-    fn compare_and_verify(&self, draft: &Draft) -> Result<Verdict<(Vec<Report>, Verified)>> {
+    fn compare_and_verify(&self, draft: &Draft, views: &[usize]) -> Result<(Vec<Report>, Verdict)> {
         let (program, libraries) = (self.study.program, self.study.views[0].chain.libraries());
         let verifier = Verifier { program, request: self.request, draft, libraries };
         std::thread::scope(|scope| {
             let building = spawn(scope, || verifier.build());
-            match self.trials(draft, Product::Ir)? {
-                Ok(reports) => {
-                    let notes = verifier.check_limits();
-                    let built = join(building)?;
-                    Ok(Ok((reports, Verified { notes: notes?, ..built })))
-                }
-                // What the judge lacks is a better reason than that something differs.
-                Err(failure @ (_, Failure::Differences(_))) => join(building).map(|_| Err(failure)),
-                Err(failure) => Ok(Err(failure)),
+            let (reports, failure) = self.trials(draft, views, Product::Ir)?;
+            if let Some((_, Failure::Errors(_))) = failure {
+                return Ok((reports, Verdict { verified: None, failure }));
             }
+            let untried_rust = verifier.check_limits();
+            let built = join(building)?;
+            let verified = Some(Verified { untried_rust: untried_rust?, ..built });
+            Ok((reports, Verdict { verified, failure }))
         })
     }
 
-    fn trials(&self, draft: &Draft, product: Product) -> Result<Verdict<Vec<Report>>> {
-        let views = Vec::from_iter(0..self.study.views.len());
-        let outcomes = try_in_parallel(&views, |&view| {
+    /// The reports of the worlds, and the failure of the first that has one.
+    fn trials(
+        &self,
+        draft: &Draft,
+        views: &[usize],
+        product: Product,
+    ) -> Result<(Vec<Report>, Option<Failing>)> {
+        let outcomes = try_in_parallel(views, |&view| {
             let trial = self.trial(draft, view);
-            let (report, output) = trial.compile(product)?;
-            let compare = |original: &Behaviour| trial.compare(&output, original);
-            let has_ir = product == Product::Ir && report.errors.is_empty();
-            Ok((report, if has_ir { self.with_original(view, compare)? } else { Vec::new() }))
+            std::thread::scope(|scope| {
+                let original =
+                    (product == Product::Ir).then(|| spawn(scope, || self.behaviour(view)));
+                let (report, output) = trial.compile(product)?;
+                let differences = match original.filter(|_| report.errors.is_empty()) {
+                    Some(original) => trial.compare(&output, &join(original)?)?,
+                    None => Vec::new(),
+                };
+                Ok((report, differences))
+            })
         })?;
         let (reports, differences): (Vec<Report>, Vec<_>) = outcomes.into_iter().unzip();
         // Unused code need not compile in an imitated world. The errors of the others are mended at once.
-        let judged = &reports[..if self.is_whole { 1 } else { reports.len() }];
-        if let Some(view) = judged.iter().position(|report| !report.errors.is_empty()) {
-            let errors = judged.iter().flat_map(|report| report.errors.clone());
-            return Ok(Err((view, Failure::Errors(errors.collect()))));
-        }
-        let differing = differences.into_iter().enumerate().find(|(_, found)| !found.is_empty());
-        Ok(differing.map_or(Ok(reports), |(view, found)| Err((view, Failure::Differences(found)))))
+        let judged = &reports[..if self.request.prunes { reports.len() } else { 1 }];
+        let failure = match judged.iter().position(|report| !report.errors.is_empty()) {
+            Some(index) => {
+                let errors = judged.iter().flat_map(|report| report.errors.clone());
+                Some((views[index], Failure::Errors(errors.collect())))
+            }
+            None => {
+                let mut found = views.iter().zip(differences).filter(|(_, it)| !it.is_empty());
+                found.next().map(|(&view, differences)| (view, Failure::Differences(differences)))
+            }
+        };
+        Ok((reports, failure))
     }
 
     /// Returns whether anything was unused.
     fn tidy(&self, draft: &mut Draft, reports: &[Report]) -> Result<bool> {
         let Draft { source, libraries, files, .. } = draft;
+        let is_pruned = |krate| self.selection.plan.scope(krate) < Scope::Everything;
         let may_edit = |source: &Source, tokens: &[Token], offset: usize| {
             let origin = source.origin(offset);
             origin == Origin::GLUE
                 || self.expansion.generated.contains(&origin)
-                || libraries.find(tokens).any(|(module, _)| module.span().contains(&offset))
+                || libraries.owner(tokens, offset).is_some_and(is_pruned)
         };
-        if !self.is_whole
+        if self.request.prunes
             && let Some(tidied) = tidy(source, reports, &may_edit, &self.selection.doubted, files)?
         {
             *source = format(self.study.program, &tidied, libraries, files)?;

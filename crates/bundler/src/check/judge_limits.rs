@@ -4,9 +4,8 @@ use super::compile::Compilation;
 use crate::cfg::{Conditions, World};
 use crate::compiler::{Product, Rustc, write};
 use crate::draft::Draft;
-use crate::error::{Problem, Result, at_path};
+use crate::error::{Result, at_path};
 use crate::program::{Program, Substitutes};
-use crate::source::Origin;
 use crate::syntax::walk;
 use cargo_metadata::Message;
 use cargo_metadata::semver::Version;
@@ -14,8 +13,8 @@ use std::process::{Command, Stdio};
 
 const MSRV_LINT: &str = "clippy::incompatible_msrv";
 
-/// Returns a note on what could not be checked.
-pub fn check(compilation: Compilation, draft: &Draft) -> Result<Option<Problem>> {
+/// Returns the judge's version of Rust, if that is older and is not there to compile the file.
+pub fn check(compilation: Compilation, draft: &Draft) -> Result<Option<Version>> {
     let Some(judge) = compilation.program.judge else { return Ok(None) };
     if let Some(system) = &judge.system {
         check_system(compilation, draft, system)?;
@@ -62,9 +61,10 @@ fn check_version(
     compilation: Compilation,
     Draft { source, files, .. }: &Draft,
     version: &Version,
-) -> Result<Option<Problem>> {
+) -> Result<Option<Version>> {
     let (program, name) = (compilation.program, format!("{}.{}", version.major, version.minor));
-    let finding = if let Some(rustc) = &Rustc::installed(version) {
+    let judges = Rustc::installed(version);
+    let finding = if let Some(rustc) = &judges {
         let libraries = &libraries_for(program, rustc)?;
         let compilation = Compilation { rustc, libraries, ..compilation };
         let (report, _) = compilation.run(&source.text, Product::OptimisedCheck, without_lints)?;
@@ -79,11 +79,9 @@ fn check_version(
         })?;
         report.lint(MSRV_LINT).next().cloned()
     } else {
-        let cause = format!("the bundle was not checked against the judge's Rust {name}");
-        let way_out = format!("`rustup toolchain install {name}`, or install clippy");
-        return Ok(Some(files.problem(Origin::GLUE, cause, way_out)));
+        None
     };
-    let Some(finding) = finding else { return Ok(None) };
+    let Some(finding) = finding else { return Ok(judges.is_none().then(|| version.clone())) };
     let what = format!("this needs a newer compiler than the judge's Rust {name}");
     let way_out = "write it the older way, or correct the judge's version";
     Err(files.failed(&finding, source, &what, way_out))
@@ -97,7 +95,9 @@ fn libraries_for(program: &Program, rustc: &Rustc) -> Result<Substitutes> {
     }
     let binary = &program.crates[program.binary()];
     let mut cargo = program.workspace.cargo("check", binary.package);
-    cargo.args(["--bin", &binary.target.name, "--keep-going", "--ignore-rust-version"]);
+    cargo
+        .args(crate::resolve::selector(binary.target))
+        .args(["--keep-going", "--ignore-rust-version"]);
     cargo.arg("--target-dir").arg(program.workspace.own_dir().join("judge-toolchain"));
     cargo.env("RUSTC", &rustc.program).stderr(Stdio::null());
     let output = cargo.output().map_err(at_path(cargo.get_program()))?;

@@ -13,7 +13,8 @@ mod trial;
 mod verify;
 mod written_out;
 
-pub use examine::Examiner;
+pub use blame::Blame;
+pub use examine::{Examiner, Verdict};
 pub use original::Original;
 pub use trial::Failure;
 pub use verify::{Verified, Verifier};

@@ -1,34 +1,34 @@
 //! The program as its authors wrote it, which each bundle is compared with.
 
 use crate::cfg::World;
-use crate::compare::{Behaviour, Lens};
-use crate::compiler::{Chain, Listing, Product, Recipe};
+use crate::compare::name_of;
+use crate::compiler::{Chain, Ir, Listing, Product, Recipe};
 use crate::error::{Error, Problem, Result};
 use crate::program::{Program, Substitutes};
 use crate::threads::guarded;
 use std::sync::OnceLock;
 
 /// It is compiled when it is first asked for, by whichever thread does so.
-pub struct Original<'a> {
-    program: &'a Program<'a>,
-    built: OnceLock<Result<Built>>,
-}
+#[derive(Default)]
+pub struct Original(OnceLock<Result<Built>>);
 
 pub struct Built {
     pub listings: Vec<Listing>,
-    pub behaviour: Behaviour,
+    /// The names of its own functions that it reaches.
+    functions: Vec<String>,
 }
 
-impl<'a> Original<'a> {
-    pub fn of(program: &'a Program) -> Original<'a> {
-        Original { program, built: OnceLock::new() }
+impl Original {
+    pub fn get(&self, program: &Program) -> Result<&Built> {
+        self.0.get_or_init(|| guarded(|| build(program))).as_ref().map_err(Error::duplicate)
     }
+}
 
-    pub fn get(&self) -> Result<&Built> {
-        self.built
-            .get_or_init(|| guarded(|| build(self.program)))
-            .as_ref()
-            .map_err(Error::duplicate)
+impl Built {
+    /// Whether one of its functions has something of this crate in its name.
+    pub fn involves(&self, krate: &str) -> bool {
+        let path = format!("{krate}::");
+        self.functions.iter().any(|name| name.contains(&path))
     }
 }
 
@@ -45,8 +45,8 @@ fn build(program: &Program) -> Result<Built> {
         let (how, way_out) = match flags(krate).cfgs.first() {
             Some(cfg) => (format!("the judge's `--cfg {cfg}`"), "mend the code under that `cfg`"),
             None => (
-                "bare rustc, though it passes `cargo check`".into(),
-                "see what `cargo build` says; a judge has none of your RUSTFLAGS or profiles",
+                "`rustc -O`, though it passes `cargo check`".into(),
+                "see what `cargo build --release` says; a judge has none of your RUSTFLAGS or profiles",
             ),
         };
         let cause = format!("this does not compile with {how}: {}", error.message);
@@ -54,5 +54,7 @@ fn build(program: &Program) -> Result<Built> {
     }
     let linked = chain.linked(program)?;
     let listings = chain.listings(|krate| linked.contains(&krate))?;
-    Ok(Built { behaviour: Behaviour::of(&listings, Lens::of(program)), listings })
+    let own = Ir::read(&listings).nodes.into_iter().filter(|node| node.place.is_some());
+    let functions = own.map(|node| name_of(node.symbol, &[])).collect();
+    Ok(Built { listings, functions })
 }

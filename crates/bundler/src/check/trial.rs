@@ -10,7 +10,7 @@ use crate::program::Program;
 use crate::prune::TIDY_LINTS;
 use crate::source::line_starts;
 use crate::study::View;
-use crate::syntax::{Item, ItemKind, Macros, flatten, walk};
+use crate::syntax::{Item, ItemKind, Macros, Token, flatten, walk};
 use cargo_metadata::Edition;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -23,6 +23,7 @@ pub struct Trial<'a> {
     pub draft: &'a Draft,
     pub view: &'a View,
     pub edition: Edition,
+    pub lens: Lens<'a>,
 }
 
 pub enum Failure {
@@ -33,11 +34,9 @@ pub enum Failure {
 impl Trial<'_> {
     /// As [`Compilation::run`].
     pub fn compile(&self, product: Product) -> Result<(Report, PathBuf)> {
-        let Trial { program, draft: Draft { source, files, .. }, view, edition } = *self;
+        let Trial { program, draft: Draft { source, files, .. }, view, edition, .. } = *self;
         let mut text = view.gaps.leave_out(source, files)?;
-        if text.contains("cfg") {
-            Conditions::find(&files.lex(source)?, &source.text).disguise(&mut text);
-        }
+        Conditions::find(&files.lex(source)?, &source.text).disguise(&mut text);
         let flags = view.world.flags(|word| {
             source.text.contains(word)
                 || program.provided().any(|(_, it)| program.may_have_word(it, word))
@@ -59,22 +58,37 @@ impl Trial<'_> {
             module: format!("{binary}::{module}::"),
             krate: program.crates[krate].name() + "::",
         }));
-        let bundle = Behaviour::of(&listings, Lens { renames, ..Lens::of(program) });
+        let bundle = Behaviour::of(&listings, Lens { renames, uncalled: &[], ..self.lens });
         let mut differences = original.differences(&bundle);
-        if !differences.is_empty() {
-            let lines = self.lines_that_ask_their_place()?;
-            differences.retain(|it| {
-                it.change != Change::Values || !it.line.is_some_and(|line| lines.contains(&line))
-            });
+        if differences.is_empty() {
+            return Ok(differences);
         }
+        let (tokens, starts) = ([draft.files.lex(&draft.source)?], line_starts(&draft.source.text));
+        let asking = self.lines_that_ask_their_place(&tokens, &starts);
+        // From 2021 on a closure captures parts of variables, and so may hold a constant itself.
+        let captures_otherwise = |line: usize| {
+            let owner = draft.libraries.owner(&tokens[0], starts[line - 1]);
+            let own = program.crates[owner.unwrap_or(program.binary())].edition();
+            (own < Edition::E2021) != (self.edition < Edition::E2021)
+        };
+        differences.retain(|difference| match (difference.change, difference.line) {
+            (Change::Values, Some(line)) => !asking.contains(&line),
+            (Change::Arrangement, Some(line)) => {
+                !asking.contains(&line) && !captures_otherwise(line)
+            }
+            _ => true,
+        });
         Ok(differences)
     }
 
     /// The lines of the functions whose constants are known to change, and have a warning if it matters.
-    fn lines_that_ask_their_place(&self) -> Result<BTreeSet<usize>> {
-        let Draft { source, files, positions, .. } = self.draft;
-        let (tokens, starts) = ([files.lex(source)?], line_starts(&source.text));
-        let macros = Macros::index(&tokens);
+    fn lines_that_ask_their_place(
+        &self,
+        tokens: &[Vec<Token>],
+        starts: &[usize],
+    ) -> BTreeSet<usize> {
+        let Draft { source, positions, .. } = self.draft;
+        let macros = Macros::index(tokens);
         let debugging = &macros.reaching(["stringify"]) - &macros.stringifying();
         let (asking, mut lines) = (&macros.reaching(PLACE_MACROS) | &debugging, BTreeSet::new());
         let has_code = |item: &Item| matches!(item.kind, ItemKind::Function | ItemKind::MacroCall);
@@ -88,6 +102,6 @@ impl Trial<'_> {
                 lines.extend(line_of(item.span().start)..=line_of(item.span().end));
             }
         });
-        Ok(lines)
+        lines
     }
 }

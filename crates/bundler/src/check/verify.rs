@@ -1,15 +1,17 @@
 //! Compiles the finished text as the judge does, and refuses it if it needs what the judge lacks.
 
+use super::blame::way_out_of;
 use super::compile::Compilation;
 use super::judge_limits;
 use crate::bundler::{Build, Bundler};
 use crate::cfg::USUAL_CFG;
 use crate::compiler::{Chain, Flags, Inputs, Product, Recipe, Report};
 use crate::draft::Draft;
-use crate::error::{Problem, Result};
+use crate::error::{Error, Problem, Result};
 use crate::program::{Program, Substitutes};
 use crate::source::{Edits, Source};
 use crate::threads::try_in_parallel;
+use cargo_metadata::semver::Version;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -23,18 +25,20 @@ pub struct Verifier<'a> {
 
 pub struct Verified {
     /// The draft, with any `#![allow]` that it turned out to need.
-    pub text: String,
+    pub source: Source,
     pub builds: Vec<Build>,
     pub warnings: Vec<Problem>,
-    pub notes: Vec<Problem>,
+    pub doubts: Vec<Problem>,
+    /// The judge's version, if it is older than this machine's and has not compiled the file.
+    pub untried_rust: Option<Version>,
 }
 
 impl Verifier<'_> {
     /// The checks that need no program, so that they can run beside [`Verifier::build`].
-    pub fn check_limits(&self) -> Result<Vec<Problem>> {
+    pub fn check_limits(&self) -> Result<Option<Version>> {
         let flags = &self.flags()[0];
         let compilation = Compilation::of(self.program, flags, &self.libraries);
-        judge_limits::check(compilation, self.draft).map(Vec::from_iter)
+        judge_limits::check(compilation, self.draft)
     }
 
     /// How the judge compiles; with none named, each way in which one might.
@@ -75,9 +79,10 @@ impl Verifier<'_> {
             }
             bundle = bundle.edited(edits);
         };
-        let (mut builds, mut warnings) = (Vec::new(), Vec::new());
+        let (mut builds, mut warnings, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
         for ((report, path), flags) in results.into_iter().zip(variants) {
-            let inputs = self.require_self_contained(&report, &path, &flags, &bundle)?;
+            let inputs = self.require_compiled(&report, &path, &flags, &bundle)?;
+            doubts.extend(self.doubt_of(&report, &inputs, &bundle));
             let asked = inputs.variables.iter().map(|(name, _)| name);
             for name in asked.filter(|name| program.judge.is_some() && flags.cfgs.contains(name)) {
                 let cause = format!(
@@ -90,7 +95,7 @@ impl Verifier<'_> {
             }
             builds.extend(self.request.builds.then_some(Build { path, cfgs: flags.cfgs }));
         }
-        Ok(Verified { text: bundle.text, builds, warnings, notes: Vec::new() })
+        Ok(Verified { source: bundle, builds, warnings, doubts, untried_rust: None })
     }
 
     fn optimised_libraries(&self, flags: &Flags) -> Result<Substitutes> {
@@ -119,43 +124,58 @@ impl Verifier<'_> {
         Ok((report, output.with_extension(std::env::consts::EXE_EXTENSION)))
     }
 
-    fn require_self_contained(
+    /// Returns what the compilation read, which must be no other file.
+    fn require_compiled(
         &self,
         report: &Report,
         path: &Path,
         flags: &Flags,
         bundle: &Source,
     ) -> Result<Inputs> {
-        let (crates, files) = (&self.program.crates, &self.draft.files);
-        let set_by_cargo =
-            |name: &str| crates.iter().flat_map(|krate| &krate.cfg).any(|atom| atom.name == name);
+        let files = &self.draft.files;
+        if let Some(error) = report.errors.first() {
+            let cfgs: String = flags.cfgs.iter().map(|cfg| format!(" --cfg {cfg}")).collect();
+            let what = format!("the bundle does not compile with `rustc -O{cfgs}`");
+            let way_out =
+                way_out_of(error).unwrap_or("mend the code that only these flags turn on");
+            return Err(files.failed(error, bundle, &what, way_out));
+        }
+        let inputs = Inputs::read(&path.with_extension("d"))?;
+        let included = inputs.files.iter().skip(1).filter_map(|file| file.file_name()?.to_str());
+        // One that is set here, such as all of cargo's under `cargo run`, has let the file compile.
+        let set = inputs.variables.iter().filter(|(_, value)| value.is_some());
+        let variables = set.map(|(name, _)| name.as_str()).filter(|name| self.is_cargos(name));
+        match variables.chain(included).next() {
+            Some(name) => Err(Error::Refused(self.lost_input(name, bundle))),
+            None => Ok(inputs),
+        }
+    }
+
+    /// What only cargo knows, and a macro still asks for.
+    fn doubt_of(&self, report: &Report, inputs: &Inputs, bundle: &Source) -> Option<Problem> {
+        let atoms = self.program.crates.iter().flat_map(|krate| &krate.cfg);
+        let set_by_cargo = |name: &str| atoms.clone().any(|atom| atom.name == name);
         let mut unknown = report.lint("unexpected_cfgs");
         if let Some(warning) = unknown.find(|it| it.quoted().nth(1).is_some_and(set_by_cargo)) {
             let cause = "a macro builds this `cfg` from its arguments, \
                          so it cannot be decided for the bundle";
             let origin = bundle.origin_of(warning.offset());
-            return Err(files.refuse(origin, cause, "write the `#[cfg(..)]` out"));
+            return Some(self.draft.files.problem(origin, cause, "write the `#[cfg(..)]` out"));
         }
-        if let Some(error) = report.errors.first() {
-            let cfgs: String = flags.cfgs.iter().map(|cfg| format!(" --cfg {cfg}")).collect();
-            let what = format!("the bundle does not compile with `rustc -O{cfgs}`");
-            let way_out = "mend the code that only these flags turn on";
-            return Err(files.failed(error, bundle, &what, way_out));
-        }
+        let (name, _) = inputs.variables.iter().find(|(name, _)| self.is_cargos(name))?;
+        Some(self.lost_input(name, bundle))
+    }
 
-        let inputs = Inputs::read(&path.with_extension("d"))?;
-        let variables = inputs.variables.iter().map(|(name, _)| name.as_str());
-        let is_lost = |name: &&str| {
-            *name != USUAL_CFG && crates.iter().any(|krate| krate.env.contains_key(*name))
-        };
-        let included = inputs.files.iter().skip(1).filter_map(|file| file.file_name()?.to_str());
-        if let Some(name) = variables.filter(is_lost).chain(included).next() {
-            let cause =
-                format!("a macro reads `{name}` while compiling, and the judge does not have it");
-            let way_out = "call `env!` or `include!` directly, on a literal";
-            return Err(files.refuse(bundle.origin_of(bundle.text.find(name)), cause, way_out));
-        }
-        Ok(inputs)
+    fn is_cargos(&self, variable: &str) -> bool {
+        let mut crates = self.program.crates.iter();
+        variable != USUAL_CFG && crates.any(|krate| krate.env.contains_key(variable))
+    }
+
+    fn lost_input(&self, name: &str, bundle: &Source) -> Problem {
+        let cause =
+            format!("a macro reads `{name}` while compiling, and the judge does not have it");
+        let way_out = "call `env!` or `include!` directly, on a literal";
+        self.draft.files.problem(bundle.origin_of(bundle.text.find(name)), cause, way_out)
     }
 }
 

@@ -15,13 +15,16 @@ pub fn check_written_out(study: &Study, manners: &[Manner], original: &Original)
     if !(0..manners.len()).any(is_expanded) {
         return Ok(());
     }
-    let (view, crates, mut unexplained) = (&study.views[0], &study.program.crates, None);
-    for symbol in altered(&original.get()?.listings, &view.listings) {
+    let (view, crates) = (&study.views[0], &study.program.crates);
+    let mut indirect = None;
+    for symbol in altered(&original.get(study.program)?.listings, &view.listings) {
         let cause = format!("`{}` would compute something else", name_of(&symbol, &[]));
         let problem = |origin| study.files.problem(origin, cause, "write out what the macro makes");
         let Some(function) = view.functions.iter().find(|function| function.symbol == symbol)
         else {
-            unexplained.get_or_insert(problem(Origin::GLUE));
+            let mut expanded = (0..manners.len()).rev().filter(|&krate| is_expanded(krate));
+            let named = expanded.clone().find(|&krate| symbol.contains(&crates[krate].name()));
+            indirect = indirect.or(named.or(expanded.next()).zip(Some(problem(Origin::GLUE))));
             continue;
         };
         let Id { krate, unit } = function.unit;
@@ -41,8 +44,11 @@ pub fn check_written_out(study: &Study, manners: &[Manner], original: &Original)
             is_edited && crates[krate].below.iter().any(|&it| crates[it].is_proc_macro());
         if !asks_place && !may_be_pasted {
             // It may use a constant or a type that a macro made.
-            unexplained.get_or_insert(problem(source.origin(*anchor)));
+            let used = study.facts(krate)?.units[unit].uses.iter().map(|it| it.target.krate);
+            let mut suspects = used.chain([krate]).chain(crates[krate].below.iter().rev().copied());
+            let suspect = suspects.find(|&it| is_expanded(it));
+            indirect = indirect.or(suspect.zip(Some(problem(source.origin(*anchor)))));
         }
     }
-    unexplained.map_or(Ok(()), |problem| Err(Setback::Unexplained(problem)))
+    indirect.map_or(Ok(()), |(krate, problem)| Err(Setback::Crate(krate, problem)))
 }

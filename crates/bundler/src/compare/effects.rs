@@ -27,12 +27,27 @@ const COUNTING: [&str; 8] = [
 
 /// The modules that may borrow a `RefCell`.
 const BORROWING: [&str; 2] = ["core::cell::", "std::thread::"];
+/// Those that may wait for another thread; and those that may, or may lock standard input.
+const WAITING: [&str; 3] = ["core::sync::", "std::sync::", "std::thread::"];
+const READING: [&str; 4] = ["core::sync::", "std::sync::", "std::thread::", "std::io::"];
 
-/// A borrow of a `RefCell`. When it ends matters only to another borrow.
-#[derive(Clone, Copy)]
+/// A guard is looked for within this many values, one inside the other.
+const WRAPPER_LIMIT: usize = 8;
+
+/// What a value holds until it is dropped. When it lets go matters only to code that wants the same.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Guard {
+    /// A shared borrow of a `RefCell`.
     Ref,
     RefMut,
+    /// The lock of standard input.
+    Input,
+    /// The lock of standard output or error. Its own thread can take it again.
+    Output,
+}
+
+impl Guard {
+    pub const ALL: [Guard; 4] = [Guard::Ref, Guard::RefMut, Guard::Input, Guard::Output];
 }
 
 pub struct Graph<'a> {
@@ -44,7 +59,7 @@ pub struct Graph<'a> {
     /// code could see.
     pub is_inscrutable: Vec<bool>,
     /// For each kind of [`Guard`], whether it may need what such a guard holds.
-    may_need: [Vec<bool>; 2],
+    may_need: [Vec<bool>; Guard::ALL.len()],
     pub lens: Lens<'a>,
 }
 
@@ -87,20 +102,20 @@ impl<'a> Graph<'a> {
         let is_inscrutable =
             spread(all().filter(may_write), &users, |user| nodes[user].place.is_none());
 
-        let borrows = || all().filter(|&it| graph.is_in(it, &BORROWING) || calls_anything(it));
+        let is_in_or_unknown = |it: usize, modules| graph.is_in(it, modules) || calls_anything(it);
+        let borrows = || all().filter(|&it| is_in_or_unknown(it, &BORROWING[..]));
         let conflicts = |index: usize| !graph.only_shares(index);
         let may_need = [
             spread(borrows().filter(|&it| conflicts(it)), &users, conflicts),
             spread(borrows(), &users, |_| true),
+            spread(all().filter(|&it| is_in_or_unknown(it, &READING)), &users, |_| true),
+            spread(all().filter(|&it| is_in_or_unknown(it, &WAITING)), &users, |_| true),
         ];
         Graph { has_effects, is_inscrutable, may_need, ..graph }
     }
 
     /// For each node, those that take on its effects.
     fn users(&self, is_dynamic: &[bool]) -> Vec<Vec<usize>> {
-        let vtables = self.nodes.iter().filter(|node| node.is_vtable());
-        let entries = vtables.flat_map(|vtable| &vtable.targets).map(|&(_, entry)| entry);
-        let dynamic_drops = Vec::from_iter(entries.filter(|&entry| self.is_drop(entry)));
         let mut users = vec![Vec::new(); self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate() {
             if self.is_in(index, &["__rustc::", "core::panicking::", "std::panicking::"]) {
@@ -108,7 +123,7 @@ impl<'a> Graph<'a> {
             }
             let mut targets = Vec::from_iter(node.targets.iter().map(|&(_, target)| target));
             if is_dynamic[index] && self.is_drop(index) {
-                targets.extend(&dynamic_drops);
+                targets.extend(self.dynamic_drops(index));
             }
             // A count is a cell, but only the methods that read it can tell.
             if self.is_in(index, &COUNTED) {
@@ -117,6 +132,29 @@ impl<'a> Graph<'a> {
             targets.into_iter().for_each(|target| users[target].push(index));
         }
         users
+    }
+
+    /// The drops that the drop of a `dyn Trait` may run: those in the vtables of that trait.
+    fn dynamic_drops(&self, index: usize) -> Vec<usize> {
+        let dropped = self.names[index].split_once("dyn ").map_or("", |(_, rest)| rest);
+        let name = match dropped.split(['<', '>', '(', ' ', ',']).next().unwrap_or("") {
+            "core::ops::function::Fn" | "core::ops::function::FnMut" => {
+                "core::ops::function::FnOnce"
+            }
+            name => name,
+        };
+        let is_its_method = |&(_, entry): &(&str, usize)| {
+            let mut traits = self.names[entry].split(" as ").skip(1);
+            traits.any(|it| it.strip_prefix(name).is_some_and(|rest| rest.starts_with(['<', '>'])))
+                && !self.lens.uncalled.contains(&self.names[entry])
+        };
+        let all = Vec::from_iter(self.nodes.iter().filter(|node| node.is_vtable()));
+        let (own, others): (Vec<&Node>, Vec<&Node>) =
+            all.iter().partition(|vtable| vtable.targets.iter().any(is_its_method));
+        // The vtable of a trait with no method cannot be told from another's.
+        let vtables = if own.is_empty() { others } else { own };
+        let entries = vtables.into_iter().flat_map(|vtable| &vtable.targets);
+        entries.map(|&(_, entry)| entry).filter(|&entry| self.is_drop(entry)).collect()
     }
 
     /// Whether it is the standard library's, and in one of these modules.
@@ -135,17 +173,27 @@ impl<'a> Graph<'a> {
         (takes && self.is_in(index, &["core::cell::RefCell<"]))
             || (self.names[index].ends_with("Deref>::deref")
                 && self.is_in(index, &["core::cell::"]))
-            || self.released_guard(index).is_some()
+            || matches!(self.released_guard(index), Some(Guard::Ref | Guard::RefMut))
     }
 
-    /// The kind of guard, if it is the drop of one.
-    pub fn released_guard(&self, index: usize) -> Option<Guard> {
-        let (function, dropped) = self.names[index].split_once("::<")?;
-        match dropped.split('<').next().filter(|_| is_drop_glue(function))? {
-            "core::cell::Ref" => Some(Guard::Ref),
-            "core::cell::RefMut" => Some(Guard::RefMut),
-            _ => None,
+    /// The kind of guard, if it is the drop of one, or of a value with nothing else to notice.
+    pub fn released_guard(&self, mut index: usize) -> Option<Guard> {
+        for _ in 0..WRAPPER_LIMIT {
+            let (function, dropped) = self.names[index].split_once("::<")?;
+            match dropped.split(['<', '>']).next().filter(|_| is_drop_glue(function))? {
+                "core::cell::Ref" => return Some(Guard::Ref),
+                "core::cell::RefMut" => return Some(Guard::RefMut),
+                "std::io::stdio::StdinLock" => return Some(Guard::Input),
+                "std::io::stdio::StdoutLock" | "std::io::stdio::StderrLock" => {
+                    return Some(Guard::Output);
+                }
+                _ => {}
+            }
+            let parts = self.nodes[index].targets.iter().map(|&(_, part)| part);
+            let mut noticeable = parts.filter(|&it| self.is_drop(it) && !self.is_harmless_drop(it));
+            index = noticeable.next().filter(|_| noticeable.next().is_none())?;
         }
+        None
     }
 
     /// Whether it could tell that such a guard is still held.

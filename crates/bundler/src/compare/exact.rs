@@ -1,7 +1,7 @@
 //! A comparison of every instruction, for two programs whose crates and editions are the same.
 
 use super::Lens;
-use super::code::{blocks, depth_first};
+use super::code::blocks;
 use super::effects::Graph;
 use super::names::is_format;
 use super::values::{FILE_NAME, initial_value, value_of};
@@ -33,9 +33,9 @@ fn plain_code(graph: &Graph, index: usize) -> Option<String> {
         return node.is_static().then(|| initial_value(graph, node));
     }
     let (blocks, mut numbers, mut plain) = (blocks(node.code), HashMap::new(), String::new());
-    let blocks = depth_first(&blocks).into_iter().filter(|(_, block)| !block.never_ends());
+    let blocks = blocks.iter().filter(|(_, block)| !block.never_ends());
     let parameters = node.code.lines().next()?.split_once('(')?.1.rsplit_once(')')?.0;
-    let lines = blocks.flat_map(|(_, block)| block.instructions.iter().copied());
+    let lines = blocks.flat_map(|(_, block)| block.instructions.iter().map(|it| it.text));
     for mut rest in [parameters].into_iter().chain(lines) {
         let targets = symbols(rest).filter_map(|symbol| node.target(symbol));
         let values = Vec::from_iter(targets.map(|target| value_of(graph, target)));

@@ -13,10 +13,9 @@ mod summary;
 mod values;
 
 pub use exact::altered;
-pub use names::{Rename, name_of};
+pub use names::{Rename, is_drop_glue, name_of};
 
 use crate::compiler::{BUNDLE_FILE, Ir, Listing};
-use crate::program::Program;
 use effects::Graph;
 use std::collections::{BTreeMap, BTreeSet};
 use summary::Summary;
@@ -27,15 +26,8 @@ pub struct Lens<'a> {
     pub renames: &'a [Rename],
     /// The methods that only a vtable refers to, and that its bundle therefore lacks.
     pub uncalled: &'a [String],
+    /// Whether any of its code can write through a raw pointer.
     pub has_unsafe: bool,
-}
-
-impl Lens<'_> {
-    pub fn of(program: &Program) -> Lens<'static> {
-        let has_unsafe =
-            program.crates.iter().any(|it| !it.is_proc_macro() && it.has_text("unsafe"));
-        Lens { has_unsafe, ..Lens::default() }
-    }
 }
 
 /// What a program's own functions and statics do, by their names.
@@ -46,18 +38,24 @@ struct Entry {
     /// Two versions of a crate may have the same name for different things.
     summaries: BTreeSet<Summary>,
     line: Option<usize>,
+    never_returns: bool,
 }
 
 /// From the most telling to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
+    /// It is a closure that never returns, and its result has the type `!` in only one program.
+    ResultType,
     Calls,
     Order,
     Values,
+    /// It has the same constants, in other places.
+    Arrangement,
     /// It is in only one of the programs. Unless std calls it, its caller differs too.
     Presence,
 }
 
+#[derive(Clone)]
 pub struct Difference {
     pub change: Change,
     pub function: String,
@@ -84,15 +82,18 @@ impl Behaviour {
             entry.summaries.insert(summary);
             let place = node.place.as_ref().filter(|place| place.file.ends_with(BUNDLE_FILE));
             entry.line = place.map(|place| place.line);
+            entry.never_returns = node.is_function() && !node.code.contains("\n  ret ");
             pending.extend(used);
         }
         Behaviour(entries)
     }
 
-    /// Whether a function of the program has something of this crate in its name.
-    pub fn involves(&self, krate: &str) -> bool {
-        let path = format!("{krate}::");
-        self.0.keys().any(|name| name.contains(&path))
+    /// Whether some function is called with this closure and with `!` among its types.
+    fn gives_never(&self, closure: &str) -> bool {
+        let summaries = self.0.values().flat_map(|entry| &entry.summaries);
+        let mut with_never = summaries.flat_map(Summary::callees).filter(|it| it.contains('!'));
+        let arguments = [format!("{closure},"), format!("{closure}>")];
+        with_never.any(|callee| arguments.iter().any(|it| callee.contains(it)))
     }
 
     pub fn differences(&self, bundle: &Behaviour) -> Vec<Difference> {
@@ -104,6 +105,9 @@ impl Behaviour {
                 one.summaries.difference(&other.summaries).next().cloned()
             };
             let change = match (odd(before, after), odd(after, before)) {
+                _ if after.never_returns && self.gives_never(name) != bundle.gives_never(name) => {
+                    Change::ResultType
+                }
                 (None, None) => return None,
                 (Some(old), Some(new)) => old.change_to(&new),
                 _ => Change::Presence,

@@ -4,9 +4,16 @@ use super::code::Block;
 use super::effects::Guard;
 use std::collections::{BTreeSet, HashMap};
 
-/// For each block's label, its steps that have effects.
-pub type Events<'a> = HashMap<&'a str, Vec<Event>>;
+/// For each block's label, its steps.
+pub type Steps<'a> = HashMap<&'a str, Vec<Step<'a>>>;
 
+pub enum Step<'a> {
+    Event(Event),
+    /// A call may panic here, and the function then goes on at this label.
+    MayUnwind(&'a str),
+}
+
+/// A step that has an effect.
 pub struct Event {
     pub name: String,
     pub kind: Kind,
@@ -15,37 +22,51 @@ pub struct Event {
 pub enum Kind {
     /// With whether it may need what each kind of [`Guard`] holds.
     Effect {
-        may_need: [bool; 2],
+        may_need: [bool; Guard::ALL.len()],
     },
     Release(Guard),
 }
 
 /// Each event with each that can be the next one that it matters to. The start has an empty name.
-pub fn order_of(blocks: &[(&str, &Block)], events: &Events) -> BTreeSet<(String, String)> {
+pub fn order_of(blocks: &[(&str, Block)], steps: &Steps) -> BTreeSet<(String, String)> {
     let successors: HashMap<&str, &[&str]> =
         blocks.iter().map(|(label, block)| (*label, &block.successors[..])).collect();
     let mut order = BTreeSet::new();
     let mut follow = |from: &Event, label: &str, position: usize| {
-        let matters = |next: &&Event| match (&from.kind, &next.kind) {
+        let (mut pending, mut seen) = (vec![(label, position)], BTreeSet::new());
+        'paths: while let Some((label, position)) = pending.pop() {
+            for step in &steps[label][position..] {
+                match step {
+                    Step::MayUnwind(cleanup) if seen.insert(*cleanup) => pending.push((cleanup, 0)),
+                    Step::Event(next) if from.matters_to(next) => {
+                        order.insert((from.name.clone(), next.name.clone()));
+                        continue 'paths;
+                    }
+                    _ => {}
+                }
+            }
+            let unseen = successors[label].iter().filter(|&&next| seen.insert(next));
+            pending.extend(unseen.map(|&next| (next, 0)));
+        }
+    };
+    let start = Event { name: String::new(), kind: Kind::Effect { may_need: Default::default() } };
+    blocks.first().inspect(|(label, _)| follow(&start, label, 0));
+    for (label, own) in steps {
+        for (next, step) in (1..).zip(own) {
+            if let Step::Event(event) = step {
+                follow(event, label, next);
+            }
+        }
+    }
+    order
+}
+
+impl Event {
+    fn matters_to(&self, next: &Event) -> bool {
+        match (&self.kind, &next.kind) {
             (_, Kind::Release(_)) => false,
             (Kind::Effect { .. }, Kind::Effect { .. }) => true,
             (&Kind::Release(guard), Kind::Effect { may_need }) => may_need[guard as usize],
-        };
-        let (mut pending, mut seen) = (vec![(label, position)], BTreeSet::new());
-        while let Some((label, position)) = pending.pop() {
-            match events[label][position..].iter().find(matters) {
-                Some(next) => drop(order.insert((from.name.clone(), next.name.clone()))),
-                None => {
-                    let unseen = successors[label].iter().filter(|&&next| seen.insert(next));
-                    pending.extend(unseen.map(|&next| (next, 0)));
-                }
-            }
         }
-    };
-    let start = Event { name: String::new(), kind: Kind::Effect { may_need: [false; 2] } };
-    blocks.first().inspect(|(label, _)| follow(&start, label, 0));
-    for (label, own) in events {
-        (1..).zip(own).for_each(|(next, event)| follow(event, label, next));
     }
-    order
 }

@@ -4,10 +4,10 @@
 //! closures, when memory is freed, places in the source, and how a panic's message is built.
 
 use super::Change;
-use super::code::{Block, blocks, depth_first, is_indirect_call, literals, locals};
+use super::code::{Block, Instruction, blocks, call, is_indirect_call, literals, locals};
 use super::effects::{Graph, Guard, is_variable};
 use super::names::is_drop_glue;
-use super::order::{Event, Events, Kind, order_of};
+use super::order::{Event, Kind, Step, Steps, order_of};
 use super::values::{FILE_NAME, initial_value, value_of};
 use crate::compiler::{Node, symbols};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -18,8 +18,10 @@ pub struct Summary {
     calls: BTreeMap<String, usize>,
     /// Which step with an effect can come right after which.
     order: BTreeSet<(String, String)>,
-    /// Each kind of instruction that has a constant, with that constant.
+    /// The constants that it has.
     values: BTreeSet<String>,
+    /// Each instruction that has constants, with them, in order.
+    arrangement: Vec<String>,
 }
 
 impl Summary {
@@ -48,11 +50,19 @@ impl Summary {
     }
 
     pub fn change_to(&self, other: &Summary) -> Change {
-        match (self.calls == other.calls, self.order == other.order) {
-            (false, _) => Change::Calls,
-            (_, false) => Change::Order,
-            _ => Change::Values,
+        if self.calls != other.calls {
+            Change::Calls
+        } else if self.order != other.order {
+            Change::Order
+        } else if self.values != other.values {
+            Change::Values
+        } else {
+            Change::Arrangement
         }
+    }
+
+    pub fn callees(&self) -> impl Iterator<Item = &String> {
+        self.calls.keys()
     }
 }
 
@@ -73,12 +83,11 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn read_function(&mut self) {
         let blocks = blocks(self.node.code);
-        let blocks = depth_first(&blocks);
         for (number, line) in blocks.iter().flat_map(|(_, block)| &block.instructions).enumerate() {
-            self.note_places(number, line);
+            self.note_places(number, line.text);
         }
-        let events = self.read_blocks(&blocks);
-        self.summary.order = order_of(&blocks, &events);
+        let steps = self.read_blocks(&blocks);
+        self.summary.order = order_of(&blocks, &steps);
     }
 
     /// A closure drops what it holds in the order of capture, which an edition's fix may change.
@@ -90,32 +99,36 @@ impl<'a> Reader<'a> {
         self.used = drops;
     }
 
-    /// Notes the calls and values. Returns the steps with effects in each block.
-    fn read_blocks(&mut self, blocks: &[(&'a str, &Block<'a>)]) -> Events<'a> {
-        let steps =
-            Vec::from_iter(blocks.iter().map(|(_, block)| self.instructions_that_count(block)));
-        let drops = Vec::from_iter(steps.iter().flatten().filter(|line| self.is_drop(line)));
+    /// Notes the calls and values. Returns the steps of each block.
+    fn read_blocks(&mut self, blocks: &[(&'a str, Block<'a>)]) -> Steps<'a> {
+        let lines = blocks.iter().flat_map(|(_, block)| &block.instructions).map(|it| it.text);
+        let drops = Vec::from_iter(lines.filter(|it| self.is_drop(it) && self.counts(it, false)));
         let mut droppers = drops.iter().filter_map(|line| self.callee(line));
         let is_all_visible = droppers.any(|callee| self.graph.is_inscrutable[callee]);
         let dropped = BTreeSet::from_iter(drops.iter().map(|line| self.dropped_place(line).0));
 
-        let (mut events, mut counts) = (Events::new(), HashMap::new());
-        for ((label, _), lines) in blocks.iter().zip(&steps) {
-            let own = events.entry(label).or_default();
-            for line in lines {
-                let Some(what) = self.read_instruction(line, is_all_visible) else { continue };
-                let name = if self.is_drop(line) {
-                    let (first_use, field) = self.dropped_place(line);
-                    format!("{what} of {}{field}", dropped.range(..first_use).count())
-                } else {
-                    let count = counts.entry(what.clone()).or_insert(0);
-                    *count += 1;
-                    format!("{what} #{count}")
-                };
-                own.push(Event { name, kind: self.kind_of(line) });
+        let (mut steps, mut counts) = (Steps::new(), HashMap::new());
+        for (label, block) in blocks {
+            let (own, panics) = (steps.entry(label).or_default(), self.panics(block));
+            for &Instruction { text: line, cleanup } in &block.instructions {
+                if self.counts(line, panics)
+                    && let Some(what) = self.read_instruction(line, is_all_visible)
+                {
+                    let name = if self.is_drop(line) {
+                        let (first_use, field) = self.dropped_place(line);
+                        format!("{what} of {}{field}", dropped.range(..first_use).count())
+                    } else {
+                        let count = counts.entry(what.clone()).or_insert(0);
+                        *count += 1;
+                        format!("{what} #{count}")
+                    };
+                    own.push(Step::Event(Event { name, kind: self.kind_of(line) }));
+                }
+                // A drop is taken not to panic, so that a harmless one can move.
+                own.extend(cleanup.filter(|_| !self.is_drop(line)).map(Step::MayUnwind));
             }
         }
-        events
+        steps
     }
 
     fn kind_of(&self, line: &str) -> Kind {
@@ -127,7 +140,7 @@ impl<'a> Reader<'a> {
             Some(callee) => self.graph.may_need(callee, guard),
             None => is_indirect_call(line),
         };
-        Kind::Effect { may_need: [Guard::Ref, Guard::RefMut].map(may_need) }
+        Kind::Effect { may_need: Guard::ALL.map(may_need) }
     }
 
     /// Whether it reads or writes a number that a raw pointer could reach: any but a temporary's.
@@ -143,7 +156,7 @@ impl<'a> Reader<'a> {
     }
 
     fn callee(&self, line: &str) -> Option<usize> {
-        let (_, call) = line.split_once(" call ").filter(|_| !is_indirect_call(line))?;
+        let call = call(line).filter(|_| !is_indirect_call(line))?;
         self.node.target(symbols(call).next()?)
     }
 
@@ -151,20 +164,20 @@ impl<'a> Reader<'a> {
         self.callee(line).is_some_and(|callee| is_drop_glue(&self.graph.names[callee]))
     }
 
-    fn instructions_that_count(&self, block: &Block<'a>) -> Vec<&'a str> {
+    fn panics(&self, block: &Block) -> bool {
+        let [.., call, _] = block.instructions[..] else { return false };
+        let is_panic = |callee: usize| self.graph.names[callee].contains("panic");
+        block.never_ends() && self.callee(call.text).is_some_and(is_panic)
+    }
+
+    /// In a block that `panics`, std only builds the message, which each edition does in its way.
+    fn counts(&self, line: &str, panics: bool) -> bool {
         let Graph { nodes, names, .. } = self.graph;
-        let panics = match block.instructions[..] {
-            [.., call, _] if block.never_ends() => {
-                self.callee(call).is_some_and(|callee| names[callee].contains("panic"))
-            }
-            _ => false,
-        };
-        let counts = |line: &&str| match self.callee(line) {
+        match self.callee(line) {
             Some(it) if panics => nodes[it].place.is_some() && !names[it].contains("::panic_cold"),
             Some(it) => !self.graph.is_harmless_drop(it) && !makes_slice_iterator(&names[it]),
             None => !panics,
-        };
-        block.instructions.iter().copied().filter(counts).collect()
+        }
     }
 
     /// Notes the instruction's call and values. Returns what it is, if it has an effect.
@@ -202,9 +215,13 @@ impl<'a> Reader<'a> {
             );
         }
         let what = if is_layout || what.starts_with("insertvalue") { "" } else { what };
-        if !values.is_empty() {
-            self.summary.values.insert(format!("{what} {}", values.join(" ")));
+        // A drop that moves takes along its tests of which variant there is to drop.
+        let is_test = ["icmp", "switch", "select"].iter().any(|it| what.starts_with(it));
+        let is_case = operation.contains(", label ");
+        if !values.is_empty() && !is_test && !is_case {
+            self.summary.arrangement.push(format!("{what} {}", values.join(" ")));
         }
+        self.summary.values.extend(values);
         if callee.is_some() && !is_layout && !is_drop_glue(what) {
             *self.summary.calls.entry(what.into()).or_default() += 1;
         }

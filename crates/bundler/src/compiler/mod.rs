@@ -9,7 +9,7 @@ mod ir;
 mod report;
 mod rustc;
 
-pub use cache::{Cache, digest, own_identity};
+pub use cache::{Cache, children, digest, own_identity};
 pub use chain::{Chain, LOG_VARIABLE, Recipe, UNUSED_CRATE};
 pub use ir::{Ir, Listing, Node, Place, symbols};
 pub use report::{Finding, Report};

@@ -26,6 +26,10 @@ pub struct Finding {
     pub place: Option<(PathBuf, usize)>,
     /// The replacements of a fix that rustc is sure of.
     pub fix: Vec<(Span, String)>,
+    /// Those of an error's first fix, however sure.
+    pub suggestion: Vec<(Span, String)>,
+    /// An error's first help.
+    pub help: Option<String>,
 }
 
 impl Report {
@@ -58,11 +62,13 @@ impl Finding {
             (Path::new(&span.file_name) == file).then_some(bytes)
         };
         let primary = || diagnostic.spans.iter().filter(|span| span.is_primary);
+        let replacement =
+            |part: &DiagnosticSpan| Some((own(part)?, part.suggested_replacement.clone()?));
         let sure = |part: &DiagnosticSpan| {
             let is_sure = part.suggestion_applicability == Some(Applicability::MachineApplicable);
-            Some((own(part).filter(|_| is_sure)?, part.suggested_replacement.clone()?))
+            replacement(part).filter(|_| is_sure)
         };
-        let mut fixes = diagnostic.children.iter().filter(|help| !help.spans.is_empty());
+        let fixes = || diagnostic.children.iter().filter(|help| !help.spans.is_empty());
         // Further lines of a help list the types that do have a trait.
         let notes = diagnostic.children.iter().map(|note| match note.level {
             DiagnosticLevel::Help => note.message.lines().next().unwrap_or(""),
@@ -73,6 +79,8 @@ impl Finding {
         let is_error = diagnostic.level == DiagnosticLevel::Error;
         let place = primary().next().and_then(|span| with_calls(span).last()).filter(|_| is_error);
         let outermost = primary().find_map(|span| with_calls(span).filter_map(own).last());
+        let suggestion = fixes().find_map(|help| help.spans.iter().map(replacement).collect());
+        let help = diagnostic.children.iter().find(|child| child.level == DiagnosticLevel::Help);
         Finding {
             code: diagnostic.code.as_ref().map_or(String::new(), |code| code.code.clone()),
             message: diagnostic.message.clone(),
@@ -80,7 +88,12 @@ impl Finding {
             spans: primary().filter_map(|span| with_calls(span).find_map(own)).collect(),
             call: outermost.map(|span| span.start),
             place: place.map(|span| (span.file_name.as_str().into(), span.line_start)),
-            fix: fixes.find_map(|help| help.spans.iter().map(sure).collect()).unwrap_or_default(),
+            fix: fixes().find_map(|help| help.spans.iter().map(sure).collect()).unwrap_or_default(),
+            suggestion: suggestion.filter(|_| is_error).unwrap_or_default(),
+            help: help
+                .filter(|_| is_error)
+                .and_then(|it| it.message.lines().next())
+                .map(String::from),
         }
     }
 

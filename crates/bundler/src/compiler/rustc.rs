@@ -2,7 +2,7 @@
 
 use super::report::Report;
 use crate::cfg::Atom;
-use crate::error::{Result, at_path};
+use crate::error::{Error, Problem, Result, at_path};
 use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
 use std::collections::BTreeSet;
@@ -14,12 +14,15 @@ use std::sync::{Condvar, Mutex, PoisonError};
 /// The first compiler whose proc macros can tell where their tokens are.
 const OLDEST: Version = Version::new(1, 88, 0);
 
+#[derive(Clone)]
 pub struct Rustc {
     pub program: PathBuf,
     /// What `rustc -V` prints.
     pub release: String,
     pub host: String,
     pub host_cfg: BTreeSet<Atom>,
+    /// The folder with its toolchain's programs.
+    tools: PathBuf,
 }
 
 /// What a compilation is for.
@@ -56,7 +59,6 @@ impl Product {
                 "--emit=metadata,llvm-ir",
                 "-Ccodegen-units=1",
                 "-Cno-prepopulate-passes",
-                "-Cpanic=abort",
                 "-Csymbol-mangling-version=v0",
                 // A function's line tells which item it is; for one that a macro wrote, which call.
                 "-Cdebuginfo=line-tables-only",
@@ -72,25 +74,28 @@ impl Product {
 impl Rustc {
     /// The compiler that cargo uses.
     pub fn find() -> Result<Rustc> {
-        let name = std::env::var_os("RUSTC").map_or(PathBuf::from("rustc"), PathBuf::from);
+        // Cargo itself explains a configuration that cannot be read.
+        let named = cargo_config2::Config::load().ok().and_then(|config| config.build.rustc);
+        let name = named.clone().unwrap_or("rustc".into());
         let printed = ask(&name, &["--print=sysroot", "--print=cfg"])?;
         let mut lines = printed.lines();
+        let tools = Path::new(lines.next().unwrap_or("")).join("bin");
         // The real compiler starts faster than rustup's proxy, and is the same in every folder.
-        let real = Path::new(lines.next().unwrap_or("")).join("bin/rustc");
-        let real = real.with_extension(std::env::consts::EXE_EXTENSION);
-        let rustc = Rustc::at(if real.is_file() { real } else { name })?;
+        let real = tools.join("rustc").with_extension(std::env::consts::EXE_EXTENSION);
+        let rustc = Rustc::at(if named.is_none() && real.is_file() { real } else { name })?;
         if rustc.version().is_none_or(|version| version < OLDEST) {
             let cause = format!("it is {}, and Rust {OLDEST} or later is needed", rustc.release);
             return Err(at_path(rustc.program)(std::io::Error::other(cause)));
         }
-        Ok(Rustc { host_cfg: lines.map(Atom::parse).collect(), ..rustc })
+        Ok(Rustc { host_cfg: lines.map(Atom::parse).collect(), tools, ..rustc })
     }
 
     fn at(program: PathBuf) -> Result<Rustc> {
         let printed = ask(&program, &["-vV"])?;
         let host = printed.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or("");
         let release = printed.lines().next().unwrap_or("no Rust compiler").into();
-        Ok(Rustc { program, release, host: host.into(), host_cfg: BTreeSet::new() })
+        let (host_cfg, tools) = Default::default();
+        Ok(Rustc { program, release, host: host.into(), host_cfg, tools })
     }
 
     /// The toolchain of this version, if rustup has installed it. This never installs one.
@@ -107,10 +112,9 @@ impl Rustc {
 
     /// This compiler with clippy's lints, if they are installed.
     pub fn clippy(&self) -> Option<Rustc> {
-        let program = self.program.with_file_name("clippy-driver");
-        let program = program.with_extension(std::env::consts::EXE_EXTENSION);
-        let (release, host) = (self.release.clone(), self.host.clone());
-        program.is_file().then_some(Rustc { program, release, host, host_cfg: BTreeSet::new() })
+        let program =
+            self.tools.join("clippy-driver").with_extension(std::env::consts::EXE_EXTENSION);
+        program.is_file().then(|| Rustc { program, ..self.clone() })
     }
 
     pub fn version(&self) -> Option<Version> {
@@ -125,10 +129,6 @@ impl Rustc {
     /// rustc knows a system's `cfg`s even when its standard library is not installed.
     pub fn cfg_of(&self, system: &str) -> Result<BTreeSet<Atom>> {
         let printed = ask(&self.program, &["--print=cfg", "--target", system])?;
-        if printed.is_empty() {
-            let cause = std::io::Error::other(format!("it knows no system `{system}`"));
-            return Err(at_path(&self.program)(cause));
-        }
         Ok(printed.lines().map(Atom::parse).collect())
     }
 
@@ -146,9 +146,6 @@ impl Rustc {
         command.args(flags.cfgs.iter().map(|cfg| format!("--cfg={cfg}")));
         if flags.is_release {
             command.arg("-Cdebug-assertions=off");
-        } else if product == Product::Ir {
-            // The IR has `debug_assert!`, but not rustc's own checks, which `no_std` crates lack.
-            command.args(["-Cdebug-assertions=off", "--cfg=debug_assertions"]);
         }
         command.envs(flags.variables.iter().map(|variable| (variable, "1")));
         command.arg("--out-dir").arg(dir).stdin(Stdio::null());
@@ -158,25 +155,46 @@ impl Rustc {
 
 fn ask(program: &Path, arguments: &[&str]) -> Result<String> {
     let output = Command::new(program).args(arguments).output().map_err(at_path(program))?;
+    if !output.status.success() {
+        // It may be rustup, which tells of a toolchain that is pinned and missing.
+        let said = String::from_utf8_lossy(&output.stderr);
+        let error = said.lines().find_map(|line| line.strip_prefix("error: "));
+        return Err(at_path(program)(std::io::Error::other(error.unwrap_or(said.trim()))));
+    }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// Runs compilations, no more at once than the machine has cores, and counts them.
-#[derive(Default)]
+/// Runs compilations: no more at once than the machine has cores, and no more in all than a limit.
 pub struct Runner {
-    pub count: AtomicUsize,
+    count: AtomicUsize,
+    limit: usize,
     running: Mutex<usize>,
     finished: Condvar,
 }
 
 impl Runner {
+    pub fn new(limit: usize) -> Runner {
+        let (count, running, finished) = Default::default();
+        Runner { count, limit, running, finished }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count.load(Ordering::Relaxed).min(self.limit)
+    }
+
     /// Compiles `file`, as the command's working folder sees it.
     pub fn compile(&self, command: &mut Command, file: &Path) -> Result<Report> {
+        if self.count.fetch_add(1, Ordering::Relaxed) >= self.limit {
+            return Err(Error::Refused(Problem {
+                place: None,
+                cause: format!("no file has passed after {} runs of rustc", self.limit),
+                way_out: "keep the libraries whole, with `--no-prune`".into(),
+            }));
+        }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let running = || self.running.lock().unwrap_or_else(PoisonError::into_inner);
         let turn = self.finished.wait_while(running(), |running| *running >= cores);
         *turn.unwrap_or_else(PoisonError::into_inner) += 1;
-        self.count.fetch_add(1, Ordering::Relaxed);
         let output = command.arg(file).output();
         *running() -= 1;
         self.finished.notify_one();
@@ -218,4 +236,18 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
 
 pub fn read(path: &Path) -> Result<String> {
     std::fs::read_to_string(path).map_err(at_path(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_runs_past_the_limit() {
+        let (runner, rustc) = (Runner::new(2), Rustc::find().unwrap());
+        let run = || runner.compile(&mut Command::new(&rustc.program), Path::new("--version"));
+        assert!(run().is_ok() && run().is_ok());
+        assert!(run().is_err_and(|error| error.to_string().contains("after 2 runs of rustc")));
+        assert_eq!(runner.count(), 2);
+    }
 }

@@ -3,7 +3,9 @@
 //! rustc itself runs the macros: each crate is compiled ([`replay`]) against copies of them that
 //! record their input and output ([`recorder`]). [`splice`] matches the records with the calls,
 //! [`print`] makes text of the outputs, and [`paste`] puts that in, with a [`check`] where in doubt.
+//! What they wrote into the solution is then moved out of the reader's way ([`arrange`]).
 
+mod arrange;
 mod check;
 mod paste;
 mod print;
@@ -15,7 +17,7 @@ mod splice;
 use crate::bundler::Step;
 use crate::cfg::{Conditions, World};
 use crate::error::{Attempt, Error, Result, Setback};
-use crate::files::Files;
+use crate::files::{Files, Severity};
 use crate::program::{Fate, Program};
 use crate::source::{Origin, Source};
 use crate::syntax::{Macros, names};
@@ -32,6 +34,8 @@ pub struct Expansion {
     pub offered: BTreeMap<usize, BTreeSet<String>>,
     /// The origins of the outputs of function-like calls, in which nobody wrote an item by hand.
     pub generated: HashSet<Origin>,
+    /// For each proc macro crate, the origins of the outputs of its calls.
+    pub outputs: BTreeMap<usize, HashSet<Origin>>,
 }
 
 /// Leaves the sources of proc macro crates empty: they are no part of the bundle.
@@ -99,14 +103,24 @@ pub fn expand(program: &Program, sources: &mut [Source], files: &mut Files) -> A
         place.map_or(Origin::GLUE, |(krate, at)| sources[krate].origin(at))
     };
     note_leftovers(&splicer, origin, files);
+    for record in &replay.records {
+        expansion.outputs.entry(record.krate).or_default().insert(origin(record.call.start));
+    }
     // A derive gets its item with the `cfg`s decided, and it only ran in this machine's worlds.
     for (predicate, offset) in in_callers.iter().filter(|(_, at)| splicer.derived.contains(at)) {
         if World::all(program, &[predicate])?.len() > World::at_home(program, &[predicate]).len() {
             let cause = "a derive sees this item as a `cfg` in it is decided on this machine";
-            files.refuse_if_kept(origin(*offset), cause, "do without that `cfg`, or the derive");
+            files.remark(
+                Severity::Doubt,
+                origin(*offset),
+                cause,
+                "do without that `cfg`, or the derive",
+            );
         }
     }
     expanded.into_iter().for_each(|(krate, source)| sources[krate] = source);
+    let solution = std::mem::take(&mut sources[program.binary()]);
+    sources[program.binary()] = arrange::arrange(solution, &expansion.generated, files)?;
     Ok(expansion)
 }
 
@@ -116,11 +130,12 @@ fn note_leftovers(splicer: &Splicer, origin: impl Fn(usize) -> Origin, files: &m
         let cause = format!("this use of the proc macro `{}` cannot be replaced", record.name);
         let way_out = "call it plainly: not under the judge's `cfg_attr`, \
                        nor on input with the judge's `cfg`";
-        files.refuse_if_kept(origin(record.call.start), cause, way_out);
+        files.remark(Severity::Refusal, origin(record.call.start), cause, way_out);
     }
     for &offset in &splicer.unexpanded {
         let cause = "this proc macro does not run on this machine, so its output is not known";
-        files.refuse_if_kept(
+        files.remark(
+            Severity::Refusal,
             origin(offset),
             cause,
             "move the call out from under the system's `cfg`",

@@ -63,7 +63,11 @@ impl Printer<'_> {
     fn spell(&self, siblings: &[Token], parent: Option<&Spot>, blocks: &[&Token]) -> String {
         let spell_one = |(index, token): (usize, &Token)| {
             let spot = Spot { siblings, index, parent };
-            if let Some(number) = blocks.iter().position(|block| is_unchanged(token, block)) {
+            // prettyplease panics at a definition with a placeholder in it.
+            let is_in_definition = || spot.definition().or(spot.enclosing_definition()).is_some();
+            if let Some(number) = blocks.iter().position(|block| is_unchanged(token, block))
+                && !is_in_definition()
+            {
                 let kinds = [(&["struct", "union"][..], ": ()"), (&["enum"], "")];
                 let filler = kinds
                     .iter()
@@ -91,10 +95,6 @@ impl Printer<'_> {
 
     /// The text as prettyplease lays it out, provided that it still has the same tokens.
     fn pretty(&self, text: &str) -> Option<String> {
-        // It panics at a definition that it cannot read, such as one with a placeholder in it.
-        if text.contains("macro_rules !") && text.contains(PLACEHOLDER) {
-            return None;
-        }
         let wrappers = [("", ""), ("fn wrapper() {\n", "}\n"), ("type Wrapper = ", ";\n")];
         wrappers.into_iter().find_map(|(before, after)| {
             let printed =
@@ -130,8 +130,15 @@ impl Printer<'_> {
     }
 }
 
+/// syn gives `>>` back as two tokens, so operators are compared by their characters.
 fn is_unchanged(token: &Token, block: &Token) -> bool {
-    let shape = |token: &'_ Token| (token.text.clone(), token.children.len());
-    shape(token) == shape(block)
-        && flatten(&token.children).map(shape).eq(flatten(&block.children).map(shape))
+    fn spelling(token: &Token) -> String {
+        let inner = String::from_iter(token.children.iter().map(spelling));
+        if token.kind == Kind::Punct {
+            token.text.clone()
+        } else {
+            format!(" {}{inner}\0", token.text)
+        }
+    }
+    token.is("{") && spelling(token) == spelling(block)
 }

@@ -47,8 +47,10 @@ impl Linker<'_> {
     ) -> Vec<String> {
         let module = &self.scopes.modules[id];
         let mentioned: HashSet<&str> = names(module.tokens).collect();
-        let is_wanted = |name: &str| {
-            mentioned.contains(name) || (!module.is_in_macro && self.macros.mention(name))
+        // Nothing tidies the imports in a macro, so there they go by the macros that it names.
+        let is_wanted = |name: &str| match module.is_in_macro {
+            true => self.macros.reaching([name]).iter().any(|outer| mentioned.contains(outer)),
+            false => mentioned.contains(name) || self.macros.mention(name),
         };
         let has =
             |name: &str, test: fn(Def) -> bool| self.scopes.lookup(id, name).into_iter().any(test);
@@ -68,7 +70,7 @@ impl Linker<'_> {
                 paths.push(import(path, name));
             }
         }
-        let editions = self.program.edition()..=self.program.crates[module.krate].edition();
+        let editions = self.program.edition..=self.program.crates[module.krate].edition();
         if editions.contains(&Edition::E2018) && editions.contains(&Edition::E2021) {
             for (home, name, method) in PRELUDE_2021 {
                 if (is_wanted(name) || is_wanted(method)) && !has(name, |_| true) {

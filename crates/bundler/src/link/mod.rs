@@ -28,6 +28,13 @@ pub struct Linked {
 pub struct Libraries(pub BTreeMap<String, usize>);
 
 impl Libraries {
+    /// The one that has this offset of a bundle.
+    pub fn owner(&self, bundle: &[Token], offset: usize) -> Option<usize> {
+        self.find(bundle)
+            .find(|(module, _)| module.span().contains(&offset))
+            .map(|(_, krate)| krate)
+    }
+
     /// Their modules in a bundle.
     pub fn find<'t>(&self, bundle: &'t [Token]) -> impl Iterator<Item = (Item<'t>, usize)> {
         let modules = items(bundle).into_iter().filter(|item| item.kind == ItemKind::Module);
@@ -103,7 +110,7 @@ pub fn link(
         libraries.extend([Source::glue(opening), body, Source::glue("\n}")]);
     }
     libraries.push(Source::glue(format!("\n\n{}", linker.provided_macros())));
-    libraries.push(Source::glue(macro_credits(program, expansion, &is_present)));
+    libraries.push(Source::glue(macro_credits(program, expansion, sources)));
 
     let solution = &sources[program.binary()];
     let mut edits = rewrite(program.binary());
@@ -150,12 +157,13 @@ fn name_modules(
     modules
 }
 
-/// The lines for the published proc macros whose output may be in the bundle.
-fn macro_credits(program: &Program, expansion: &Expansion, is_present: &[bool]) -> String {
-    let present = program.crates.iter().zip(is_present).filter(|(_, is_present)| **is_present);
-    let used: HashSet<&usize> = present.flat_map(|(krate, _)| &krate.below).collect();
-    let macros = expansion.offered.keys().filter(|index| used.contains(index));
-    let published = macros.map(|&index| &program.crates[index]).filter(|it| it.is_published());
+/// The lines for the published proc macros whose output is in the bundle.
+fn macro_credits(program: &Program, expansion: &Expansion, sources: &[Source]) -> String {
+    let origins = || sources.iter().flat_map(|source| source.origins.chunk_by(|a, b| a == b));
+    let used = expansion.outputs.iter().filter(|(index, outputs)| {
+        program.crates[**index].is_published() && origins().any(|run| outputs.contains(&run[0]))
+    });
+    let published = used.map(|(&index, _)| &program.crates[index]);
     published.map(|krate| credit(krate).replacen("//", "// Expanded macros:", 1)).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Paths that start at a crate's root: `crate`, `$crate` and `::name`.
 
 use super::Linker;
-use crate::files::Files;
+use crate::files::{Files, Severity};
 use crate::source::Edits;
 use crate::syntax::{Def, Spot, names, span_of, starts_with};
 
@@ -15,17 +15,16 @@ impl Linker<'_> {
     ) {
         let (token, source) = (spot.token(), &self.sources[krate]);
         let origin = source.origin(token.span.start);
-        let mut refuse = |cause: String, way_out| files.refuse_if_kept(origin, cause, way_out);
         if starts_with(&spot.rest()[1..], &["::"])
-            && let Some(dependency) = self.unbuilt_dependency(krate, token.name())
+            && let Some(name) = self.unbuilt_dependency(krate, token.name())
         {
-            refuse(
-                format!(
-                    "`{dependency}` is a dependency on other targets only, so it is not in the bundle"
-                ),
-                "depend on it on every target",
+            let cause = format!(
+                "`{name}` is a dependency on other targets only, so it is not in the bundle"
             );
+            files.remark(Severity::Refusal, origin, cause, "depend on it on every target");
         }
+        let mut doubt =
+            |cause: String, way_out| files.remark(Severity::Doubt, origin, cause, way_out);
         if !(token.is("crate") || token.is("::")) || spot.follows(&["extern"]) || spot.is_quoted() {
             return;
         }
@@ -43,7 +42,7 @@ impl Linker<'_> {
         }
         let (span, path) = if token.is("crate") {
             if contexts.len() > 1 {
-                refuse(
+                doubt(
                     "this `crate` means the macro's caller, and several crates call it".into(),
                     "write `$crate` for the macro's own crate",
                 );
@@ -71,7 +70,7 @@ impl Linker<'_> {
         if definition.is_none() && callees().next().is_some() {
             let stringifying = self.macros.stringifying();
             if let Some(name) = callees().find(|name| stringifying.contains(name)) {
-                refuse(
+                doubt(
                     format!(
                         "`{name}!` may turn this path into text, and the bundle has another path here"
                     ),

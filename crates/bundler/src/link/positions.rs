@@ -1,7 +1,7 @@
 //! Code that asks where it stands: `line!`, `column!`, `file!`, `module_path!` and `type_name`.
 
 use super::Linker;
-use crate::files::Files;
+use crate::files::{Files, Severity};
 use crate::program::Crate;
 use crate::source::{Edits, Origin};
 use crate::syntax::{Call, Spot, starts_with};
@@ -48,7 +48,12 @@ impl Linker<'_> {
         if !callees.any(|name| DIAGNOSTICS.contains(&name) || name.contains("assert")) {
             let cause =
                 "this asks for a place or a name in the source, which is another in the bundle";
-            files.warn_if_kept(origin, cause, "make sure that the answer does not depend on it");
+            files.remark(
+                Severity::Warning,
+                origin,
+                cause,
+                "make sure that the answer does not depend on it",
+            );
         }
         None
     }

@@ -120,7 +120,7 @@ fn delete_dead_code(source: &Source, tokens: &[Token], edits: &mut Edits) {
         if is_off && !spot.is_in_macro() {
             let start = spot.attributes_start();
             match start.item().filter(|item| item.kind != ItemKind::MacroCall) {
-                Some(item) => edits.delete(source.with_lines(item.span())),
+                Some(item) => edits.delete(source.with_comments(start.previous_end(), item.span())),
                 None => drop(nodes.starts.insert(start.token().span.start)),
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{Dirs, Loader};
 use crate::error::Result;
-use crate::files::Files;
+use crate::files::{Files, Severity};
 use crate::program::{Callers, Program};
 use crate::source::{Edits, Source};
 use crate::syntax::Macros;
@@ -32,7 +32,7 @@ pub fn load_exported(
         }
         if versions.iter().any(|version| version.text != versions[0].text) {
             let name = definition.name;
-            files.refuse_if_kept(
+            files.remark(Severity::Doubt,
                 origin,
                 format!("`{name}!` reads the features or environment of its caller, and its callers differ"),
                 "move the `cfg` or `env!` out of the macro, into a function or constant",

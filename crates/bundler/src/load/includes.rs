@@ -2,6 +2,7 @@
 
 use super::{Dirs, Loader};
 use crate::error::Result;
+use crate::files::Severity;
 use crate::source::{Edits, Source, Span};
 use crate::syntax::{Call, Spot, Token, items, split_commas, starts_with};
 use proc_macro2::Literal;
@@ -60,7 +61,8 @@ impl Loader<'_> {
         {
             let cause =
                 format!("`{name}` is a path on this machine, which the judge does not have");
-            self.files.refuse_if_kept(
+            self.files.remark(
+                Severity::Doubt,
                 source.origin(call.span().start),
                 cause,
                 "bring the file in with `include_str!`",
@@ -72,7 +74,12 @@ impl Loader<'_> {
                 if self.krate.users_variables.contains(name) && !name.starts_with("CARGO") {
                     let cause = format!("`{name}` is set here, so the bundle has its value too");
                     let way_out = "if it is meant for this machine only, bundle without it";
-                    self.files.warn_if_kept(source.origin(call.span().start), cause, way_out);
+                    self.files.remark(
+                        Severity::Warning,
+                        source.origin(call.span().start),
+                        cause,
+                        way_out,
+                    );
                 }
                 Some(format!("::std::option::Option::Some({value})"))
             }

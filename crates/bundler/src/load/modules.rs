@@ -2,6 +2,7 @@
 
 use super::Loader;
 use crate::error::Result;
+use crate::program::is_program;
 use crate::source::{Edits, Source, Span};
 use crate::syntax::{Attribute, ItemKind, Spot, Token, span_of, split_commas};
 use std::path::{Path, PathBuf};
@@ -109,7 +110,15 @@ impl Loader<'_> {
             let ruled_out = earlier.iter().map(|other| format!("not({other})"));
             let conditions = ruled_out.chain(predicate.map(String::from));
             let cfgs = String::from_iter(conditions.map(|it| format!("#[cfg({it})]{newline}")));
-            if let Some(body) = body {
+            if let Some(mut body) = body {
+                // A library is indented later, as a whole.
+                if is_program(self.krate.target) {
+                    let indentation = source.indentation(start).to_owned() + "    ";
+                    body = Source::join([
+                        indentation.as_str().into(),
+                        self.files.indented(&body, &indentation)?,
+                    ]);
+                }
                 modules.push(if modules.text.is_empty() { cfgs } else { newline.clone() + &cfgs });
                 modules.push(Source::join([header.clone(), " {\n".into(), body]));
                 modules.push(newline.clone() + "}");

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-/// The first line of the file. The text follows it.
+/// The second line of the file. The first is a digest of the rest, and the text comes last.
 #[derive(Serialize, Deserialize)]
 struct Entry {
     accesses: Vec<(Access, PathBuf)>,
@@ -52,7 +52,8 @@ pub fn cached(
     let entry = Entry { accesses, seen: files.seen, remarks, runs: runs(&source.origins), failure };
     let store = || {
         let mut file = tempfile::NamedTempFile::new_in(&dir)?;
-        file.write_all((serde_json::to_string(&entry)? + "\n" + &source.text).as_bytes())?;
+        let content = serde_json::to_string(&entry)? + "\n" + &source.text;
+        file.write_all(format!("{}\n{content}", digest(&content)).as_bytes())?;
         file.persist(&path).map_err(|error| error.error)
     };
     store().map_err(at_path(&path))?;
@@ -61,7 +62,8 @@ pub fn cached(
 
 fn recall(path: &Path) -> Option<(Files, Result<Source>)> {
     let content = std::fs::read_to_string(path).ok()?;
-    let (entry, text) = content.split_once('\n')?;
+    let (sum, content) = content.split_once('\n')?;
+    let (entry, text) = content.split_once('\n').filter(|_| sum.parse() == Ok(digest(content)))?;
     let entry: Entry = serde_json::from_str(entry).ok()?;
     let mut files = Files::again(&entry.accesses).ok().filter(|files| files.seen == entry.seen)?;
     files.remarks = entry.remarks;

@@ -1,132 +1,235 @@
-//! Tries drafts until one passes: the smallest first, and then with more put back.
+//! Tries drafts until one passes: the smallest first, and then as the [`Ladder`] changes it.
 
-use super::explore::{explore, select};
-use super::review::review_draft;
+use super::explore::Explorer;
+use super::ladder::{Failed, Ladder};
+use super::review::{review_crates, review_draft};
+use super::standing::{Found, Rank, Standing};
 use crate::bundler::Bundler;
-use crate::check::{Examiner, Failure, Original, Verified, check_written_out};
+use crate::check::{Examiner, Failure, Original, Verdict, Verified, check_written_out};
+use crate::compiler::digest;
 use crate::draft::Draft;
-use crate::error::{Attempt, Error, Problem, Setback};
+use crate::error::{Attempt, Error, Problem, Result, Setback};
 use crate::expand::Expansion;
 use crate::load::Manner;
-use crate::prune::{Plan, Scope, Selection, mend};
+use crate::prune::{Scope, Selection};
 use crate::study::{Id, Study};
 use crate::threads::{join, spawn};
-
-/// After this many drafts that lack an impl, all the impls that can matter are kept.
-const MEND_LIMIT: usize = 12;
+use std::cmp::Reverse;
+use std::collections::HashSet;
 
 pub struct Search<'a> {
-    pub request: &'a Bundler<'a>,
-    pub expansion: &'a Expansion,
-    pub manners: &'a [Manner],
-    pub original: &'a Original<'a>,
+    request: &'a Bundler<'a>,
+    original: &'a Original,
+    expansion: &'a Expansion,
+    manners: &'a [Manner],
+    standing: &'a mut Standing,
+    ladder: Ladder,
+    explorer: Explorer,
+    /// A digest of each draft that has been examined.
+    examined: HashSet<u64>,
+    /// The world in which the last one failed.
+    failing_view: Option<usize>,
+    /// The first doubt about a draft that did not compile, which explains that best.
+    doubt: Option<Problem>,
 }
 
-impl Search<'_> {
-    pub fn run(&self, study: &mut Study) -> Attempt<(Draft, Verified)> {
-        let notes = explore(study, self.expansion, self.manners)?;
-        std::thread::scope(|scope| {
-            let checking = spawn(scope, || check_written_out(study, self.manners, self.original));
-            let found = self.try_drafts(study, notes);
-            join(checking).and(found)
+impl<'a> Search<'a> {
+    pub fn new(
+        request: &'a Bundler,
+        original: &'a Original,
+        expansion: &'a Expansion,
+        manners: &'a [Manner],
+        standing: &'a mut Standing,
+    ) -> Search<'a> {
+        let (ladder, explorer, examined, failing_view, doubt) = Default::default();
+        Search {
+            request,
+            original,
+            expansion,
+            manners,
+            standing,
+            ladder,
+            explorer,
+            examined,
+            failing_view,
+            doubt,
+        }
+    }
+
+    pub fn run(&mut self, study: &mut Study) -> Attempt<Found> {
+        self.try_drafts(study).map_err(|setback| match (setback, self.doubt.take()) {
+            (Setback::Final(Error::Refused(_)), Some(doubt)) => Error::Refused(doubt).into(),
+            (setback, _) => setback,
         })
     }
 
-    fn try_drafts(&self, study: &Study, mut notes: Vec<Problem>) -> Attempt<(Draft, Verified)> {
-        let Search { request, expansion, original, .. } = *self;
-        let scope = if request.prunes { Scope::Used } else { Scope::Everything };
-        let (mut plan, mut mends) = (Plan { scope, ..Plan::default() }, 0);
-        // Why the last pruned draft failed, once the libraries are whole.
-        let mut last_reason: Option<Problem> = None;
+    fn try_drafts(&mut self, study: &mut Study) -> Attempt<Found> {
         loop {
-            let (selection, mut draft) = match (self.draft(study, &plan), &last_reason) {
-                // That is about code which nothing uses, so it is not the cause.
-                (Err(Setback::Final(Error::Refused(_))), Some(reason)) => {
-                    return Err(Setback::Unexplained(reason.clone()));
-                }
-                (drafted, _) => drafted?,
-            };
-            let selection = &selection;
-            let is_whole = plan.scope == Scope::Everything;
-            let examiner = Examiner { request, study, selection, expansion, original, is_whole };
-            let (view, failure) = match examiner.examine(&mut draft)? {
-                Err(failure) => failure,
-                Ok(mut verified) => {
-                    let whole = last_reason.map(|it| falls_short(it, "the libraries are whole"));
-                    verified.warnings.extend(whole);
-                    verified.notes.extend(notes);
-                    self.note_shortfalls(study, selection, &draft, &mut verified);
-                    return Ok((draft, verified));
-                }
-            };
-            if let (Failure::Errors(errors), Scope::Used, ..MEND_LIMIT) =
-                (&failure, plan.scope, mends)
-            {
-                let restored = &mend(selection, errors) - &plan.restored;
-                if !restored.is_empty() {
-                    plan.restored.extend(restored);
-                    mends += 1;
+            let selection = self.select(study)?;
+            // Before a world is compiled in vain.
+            let reviewed = review_crates(study, &selection, self.manners);
+            if reviewed.is_ok() {
+                let worlds = self.explorer.new_worlds(study, &selection)?;
+                if !worlds.is_empty() {
+                    self.explorer.study(study, worlds)?;
+                    self.failing_view = None;
                     continue;
                 }
             }
-            let (trial, is_last_try) = (examiner.trial(&draft, view), plan.scope != Scope::Used);
-            let blame = |original: &_| trial.blame_edition(&failure, original, is_last_try);
-            if let Some(problem) = examiner.with_original(view, blame)? {
-                return Err(Error::Refused(problem).into());
-            }
-            let reason = trial.explain(&failure);
-            match plan.scope {
-                Scope::Used => {
-                    notes.push(falls_short(reason, "every impl of each type in use is kept"));
-                    plan.scope = Scope::AllImpls;
-                }
-                Scope::AllImpls => (last_reason, plan.scope) = (Some(reason), Scope::Everything),
-                Scope::Everything => {
-                    return Err(Setback::Unexplained(last_reason.unwrap_or(reason)));
-                }
+            let drafted = reviewed.and_then(|()| Ok(self.draft(study, &selection)?));
+            if let Some((draft, doubts)) = self.admit(study, drafted)?
+                && let Some(found) = self.examine(study, &selection, draft, doubts)?
+            {
+                return Ok(found);
             }
         }
     }
 
-    fn draft<'s>(&self, study: &'s Study, plan: &Plan) -> Attempt<(Selection<'s>, Draft)> {
-        let selection = select(study, plan, self.expansion, self.manners)?;
-        let draft = Draft::of(study, &selection, self.expansion, &self.request.header)?;
-        review_draft(study, &selection, &draft)?;
-        Ok((selection, draft))
+    fn select<'s>(&mut self, study: &'s Study) -> Result<Selection<'s>> {
+        // Nothing is known of what the code uses in a world that could not be studied.
+        if !self.request.prunes || self.explorer.left_out.iter().any(|world| world.is_likely) {
+            for krate in 0..study.sources.len() {
+                self.ladder.plan.widen(krate, Scope::Everything);
+            }
+        }
+        Selection::of(study, &self.ladder.plan, &self.expansion.generated)
     }
 
-    /// Tells of gaps, and of macro calls that could not be taken apart.
-    fn note_shortfalls(
+    /// The draft, and the doubts that need no compiler.
+    fn draft(&self, study: &Study, selection: &Selection) -> Result<(Draft, Vec<Problem>)> {
+        let header = self.request.header_lines(study.program.edition);
+        let draft = Draft::of(study, selection, self.expansion, &self.ladder.rewrites, &header)?;
+        let likely = self.explorer.left_out.iter().filter(|world| world.is_likely);
+        let mut doubts = Vec::from_iter(likely.map(|world| world.problem.clone()));
+        doubts.extend(review_draft(study, selection, &draft)?);
+        Ok((draft, doubts))
+    }
+
+    /// Passes the draft on, unless it is not worth compiling and the plan has changed instead.
+    fn admit(
+        &mut self,
+        study: &Study,
+        drafted: Attempt<(Draft, Vec<Problem>)>,
+    ) -> Attempt<Option<(Draft, Vec<Problem>)>> {
+        let (has_objection, text) = match &drafted {
+            Ok((draft, doubts)) => (!doubts.is_empty(), &*draft.source.text),
+            Err(Setback::Final(Error::Refused(_))) => (true, ""),
+            Err(_) => return drafted.map(Some),
+        };
+        // A body that never runs is no reason to be refused, or to pass the judge's limit.
+        if !self.ladder.plan.has_stubs && (has_objection || text.len() >= self.request.size_limit) {
+            self.ladder.plan.has_stubs = true;
+            return Ok(None);
+        }
+        // A new objection to a coarser draft is to code that nothing uses.
+        let is_objection_new = has_objection && (self.doubt.is_none() || drafted.is_err());
+        if self.ladder.is_coarsening()
+            && (is_objection_new || self.examined.contains(&self.digest(text)))
+        {
+            self.ladder.coarsen(study.program, &mut self.standing.editions)?;
+            return Ok(None);
+        }
+        drafted.map(Some)
+    }
+
+    /// A whole crate is not tidied, so the same text may then end otherwise.
+    fn digest(&self, text: &str) -> u64 {
+        digest((text, self.ladder.is_at_last_resort()))
+    }
+
+    /// Returns the file if the search is over. Otherwise the ladder has been climbed.
+    fn examine(
+        &mut self,
+        study: &Study,
+        selection: &Selection,
+        mut draft: Draft,
+        mut doubts: Vec<Problem>,
+    ) -> Attempt<Option<Found>> {
+        let Search { request, original, expansion, manners, failing_view, .. } = *self;
+        let examiner = &Examiner::new(request, study, selection, expansion, original);
+        let is_first = self.examined.is_empty();
+        self.examined.insert(self.digest(&draft.source.text));
+        let Verdict { verified, failure } = std::thread::scope(|scope| {
+            let checking =
+                is_first.then(|| spawn(scope, || check_written_out(study, manners, original)));
+            let verdict = examiner.examine(&mut draft, failing_view);
+            checking.map_or(Ok(()), join).and(verdict.map_err(Setback::Final))
+        })?;
+        doubts.extend(verified.iter().flat_map(|verified| verified.doubts.clone()));
+
+        let ((view, failure), verified) = match (failure, verified) {
+            (Some(failure), verified) if verified.is_none() || doubts.is_empty() => {
+                (failure, verified)
+            }
+            // A doubt explains a difference, which no other draft would then be without.
+            (failure, verified) => {
+                let explain = |(view, failure)| examiner.trial(&draft, view).explain(&failure);
+                doubts.extend(failure.map(explain));
+                self.ladder.settle();
+                return Ok(verified.map(|it| self.found(study, selection, draft, it, doubts)));
+            }
+        };
+        self.failing_view = Some(view);
+        let rewrites = Reverse(self.ladder.rewrites.0.len());
+        let failed = Failed { examiner, draft: &draft, view, failure: &failure, manners };
+        let climbed = self.ladder.climb(&failed, &mut self.standing.editions);
+        let by_edition = self.ladder.edition_problem();
+        self.standing.note_edition(study.program.edition, by_edition);
+        if let (Failure::Differences(all), Some(verified)) = (&failure, verified) {
+            let trial = examiner.trial(&draft, view);
+            let mut doubts = vec![by_edition.cloned().unwrap_or_else(|| trial.explain(&failure))];
+            doubts.extend(trial.explain_further(all));
+            let found = self.found(study, selection, draft, verified, doubts);
+            let is_unexplained = by_edition.is_none();
+            self.standing.offer(found, Rank { differences: all.len(), rewrites, is_unexplained });
+        }
+        self.doubt = self.doubt.take().or(doubts.into_iter().next());
+        climbed.map(|()| None)
+    }
+
+    /// The file, with what the user should know: its gaps, and why it is larger than it might be.
+    fn found(
         &self,
         study: &Study,
         selection: &Selection,
-        draft: &Draft,
-        verified: &mut Verified,
-    ) {
+        draft: Draft,
+        verified: Verified,
+        doubts: Vec<Problem>,
+    ) -> Found {
+        let unlikely = self.explorer.left_out.iter().filter(|world| !world.is_likely);
+        let mut notes = Vec::from_iter(unlikely.map(|world| world.problem.clone()));
+        let mut warnings = [draft.warnings(), verified.warnings.clone()].concat();
         for view in &study.views {
             if let Some((offset, gap)) = view.gaps.found_in(&draft.source).next() {
                 let cause =
                     format!("with {} this does not compile here: {}", view.world, gap.error);
                 let way_out =
-                    "that is expected of code for another system; all that it names is kept";
-                let list =
-                    if view.world.is_likely { &mut verified.warnings } else { &mut verified.notes };
+                    "that is expected of code for another system; all that it may use is kept";
+                let list = if view.world.is_likely { &mut warnings } else { &mut notes };
                 list.push(draft.files.problem(draft.source.origin(offset), cause, way_out));
             }
+        }
+        let name = |krate: usize| &study.program.crates[krate].package.name;
+        for (krate, reason) in &self.ladder.reasons {
+            let kept = match selection.plan.scope(*krate) {
+                Scope::Everything => format!("`{}` is kept whole", name(*krate)),
+                _ => format!("`{}` keeps every impl of its types in use", name(*krate)),
+            };
+            notes.push(falls_short(reason, &kept));
         }
         for (krate, manner) in self.manners.iter().enumerate() {
             if let Manner::AsWritten(Some(reason)) = manner
                 && selection.has(Id { krate, unit: 0 })
             {
-                let name = &study.program.crates[krate].package.name;
-                let kept = format!("the macro calls of `{name}` are kept whole");
-                verified.notes.push(falls_short(reason.clone(), &kept));
+                let kept = format!("the macro calls of `{}` are kept whole", name(krate));
+                notes.push(falls_short(reason, &kept));
             }
         }
+        Found { draft, verified, edition: study.program.edition, doubts, warnings, notes }
     }
 }
 
-fn falls_short(reason: Problem, what: &str) -> Problem {
+fn falls_short(reason: &Problem, what: &str) -> Problem {
     let cause = format!("{what}, since otherwise {}", reason.cause);
-    Problem { cause, way_out: "the file is right, only larger".into(), ..reason }
+    Problem { place: reason.place.clone(), cause, way_out: "the file is right, only larger".into() }
 }

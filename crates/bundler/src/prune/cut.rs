@@ -4,20 +4,24 @@ use super::selection::Selection;
 use crate::error::Result;
 use crate::files::Files;
 use crate::source::{Edits, Source, list_deletions};
+use crate::stubs::Stubs;
 use crate::study::{Id, Role};
 use crate::syntax::{Item, UseTree, shift};
 
-/// Stands for the body of a function that must exist, but is never instantiated.
-const HOLLOW_BODY: &str = "{ unreachable!() }";
-
 /// The edits that prune a crate, with rustc's fixes for the bundle's edition in what stays.
-pub fn cut(selection: &Selection, krate: usize, source: &Source, files: &Files) -> Result<Edits> {
+pub fn cut(
+    selection: &Selection,
+    krate: usize,
+    source: &Source,
+    stubs: &mut Stubs,
+    files: &Files,
+) -> Result<Edits> {
     let (reached, mut edits) = (&selection.crates[&krate], Edits::default());
     for parent in
         (0..reached.needs.len()).map(|unit| Id { krate, unit }).filter(|&id| selection.has(id))
     {
         if let Some(body) = selection.hollow_body(parent) {
-            edits.replace(body.clone(), HOLLOW_BODY);
+            edits.replace(body.clone(), stubs.add(parent));
         }
         let children = Vec::from_iter(selection.children(parent));
         // The leaves of one `use`, and the traits of one `derive`, are removed together.

@@ -3,6 +3,7 @@
 //! rustc tells what an import leads to, but not who goes through it. So too many stay at first, and
 //! [`tidy`](super::tidy) removes the rest.
 
+use super::Scope;
 use super::selection::{Need, Selection};
 use crate::error::Result;
 use crate::study::{Id, Import, Outline, Role, Study};
@@ -66,9 +67,10 @@ pub fn targets(selection: &Selection, id: Id) -> Vec<Id> {
 pub fn drop_empty_modules(selection: &mut Selection) {
     let is_frame = |id: &Id| matches!(selection.unit(*id).role, Role::Module | Role::Import(_));
     let frames = Vec::from_iter(selection.kept().filter(is_frame));
-    let mut pending = Vec::from_iter(
-        selection.kept().filter(|id| !is_frame(id) || selection.pinned.contains(id)),
-    );
+    let must_stay = |id: &Id| {
+        selection.pinned.contains(id) || selection.plan.scope(id.krate) == Scope::Everything
+    };
+    let mut pending = Vec::from_iter(selection.kept().filter(|id| !is_frame(id) || must_stay(id)));
     let mut filled = HashSet::new();
     while !pending.is_empty() {
         while let Some(id) = pending.pop() {
@@ -76,7 +78,7 @@ pub fn drop_empty_modules(selection: &mut Selection) {
                 pending.extend(selection.parent(id));
                 let is_import = matches!(selection.unit(id).role, Role::Import(_));
                 let must_resolve = !is_import
-                    || selection.pinned.contains(&id)
+                    || must_stay(&id)
                     || !selection.uses(id).any(|it| filled.contains(&it));
                 pending.extend(selection.uses(id).filter(|&it| must_resolve && selection.has(it)));
             }

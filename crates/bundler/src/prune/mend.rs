@@ -5,8 +5,11 @@
 
 use super::selection::Selection;
 use crate::compiler::Finding;
+use crate::source::words;
 use crate::study::{Id, Role, shapes};
 use std::collections::{BTreeSet, HashSet};
+
+const MISMATCHED_TYPES: &str = "E0308";
 
 /// The candidates, and the test that they must pass.
 type Pick<'a> = (&'a [Id], &'a dyn Fn(Id) -> bool);
@@ -18,11 +21,11 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeSet<Id> {
         gone.partition(|&id| selection.types(id).is_some());
     idle.retain(|&id| selection.can_matter(id));
     let mut restored = BTreeSet::new();
-    for complaint in
-        &BTreeSet::from_iter(errors.iter().map(|it| format!("{} {}", it.message, it.details)))
-    {
+    let complaints =
+        errors.iter().map(|it| (format!("{} {}", it.message, it.details), unmet_bound(it)));
+    for (complaint, wanted) in &BTreeSet::from_iter(complaints) {
         let shapes = shapes(complaint);
-        let words = crate::source::words(complaint).chain(shapes.iter().map(String::as_str));
+        let words = words(complaint).chain(shapes.iter().map(String::as_str));
         let words: HashSet<&str> = words.collect();
         let bounds = bounds(selection, &words);
         let name = |id: Id| &*selection.unit(id).name;
@@ -33,15 +36,24 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeSet<Id> {
         let types = |id: Id| selection.types(id).unwrap_or(&[]).iter();
         let has_types = |id: Id| types(id).all(|it| words.contains(&**it));
         let is_inside = |id: Id| selection.parent(id).is_some_and(|parent| selection.has(parent));
+        let may_hide_impl =
+            |id: Id| selection.unit(id).role == Role::Opaque || selection.unit(id).holds_impl;
         let is_hidden_in = |id: Id| {
             let mut types =
                 selection.mentions(id).into_iter().filter(|it| it.starts_with(char::is_uppercase));
-            matches!(selection.unit(id).role, Role::Opaque) && types.any(|it| words.contains(it))
+            may_hide_impl(id) && types.any(|it| words.contains(it))
+        };
+        let hides_the_impl = |id: Id| {
+            let own = || selection.words(id);
+            may_hide_impl(id)
+                && !wanted.is_empty()
+                && wanted.iter().all(|it| own().any(|word| word == *it))
         };
         // From the surest pick to the least sure.
-        let picks: [Pick; 8] = [
+        let picks: [Pick; 9] = [
             (&idle, &|id| is_named(id) && has_types(id)),
             (&idle, &|id| has_method(id) && has_types(id)),
+            (&others, &hides_the_impl),
             (&idle, &|id| bounds.contains(name(id)) && has_types(id)),
             (&idle, &|id| {
                 (is_named(id) || has_method(id))
@@ -62,6 +74,10 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeSet<Id> {
         restored.extend(picked.find(|ids| !ids.is_empty()).unwrap_or_default());
     }
 
+    for (expected, found) in BTreeSet::from_iter(errors.iter().filter_map(mismatch)) {
+        restored.extend(twins(selection, &idle, expected, found));
+    }
+
     // A derive needs the same trait for the types of the fields.
     let mut pending = Vec::from_iter(restored.iter().copied());
     while let Some(id) = pending.pop() {
@@ -78,6 +94,34 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeSet<Id> {
         pending.extend(Vec::from_iter(needed.filter(|&&other| restored.insert(other))));
     }
     restored
+}
+
+/// The two types of an error that says "expected `A`, found `B`".
+fn mismatch(error: &Finding) -> Option<(&str, &str)> {
+    let (expected, rest) = error.details.split_once("expected `")?.1.split_once("`, found `")?;
+    (error.code == MISMATCHED_TYPES).then_some((expected, rest.split('`').next()?))
+}
+
+/// Where one impl is left of several, rustc takes its type for granted. These are the idle impls that
+/// are as one that stays, but for having `found` in place of `expected`.
+fn twins(selection: &Selection, idle: &[Id], expected: &str, found: &str) -> Vec<Id> {
+    let header = |id: Id, replaced: &str| {
+        let types = selection.types(id).filter(|types| types.iter().any(|it| it == replaced))?;
+        let types = types.iter().map(|it| (it != replaced).then_some(it));
+        Some((&selection.unit(id).name, Vec::from_iter(types)))
+    };
+    let kept = HashSet::<_>::from_iter(selection.kept().filter_map(|id| header(id, expected)));
+    idle.iter()
+        .copied()
+        .filter(|&id| header(id, found).is_some_and(|it| kept.contains(&it)))
+        .collect()
+}
+
+/// The names of the outermost type and of the trait, if the error is that `Type<..>: Trait<..>` fails.
+fn unmet_bound(error: &Finding) -> Vec<&str> {
+    let bound = error.quoted().next().and_then(|quoted| quoted.split_once(": "));
+    let sides = bound.into_iter().flat_map(|(left, right)| [left, right]);
+    sides.filter_map(|side| words(side.split(['<', ';']).next()?).last()).collect()
 }
 
 /// The words in the bounds of the named traits and of their impls, and so on: rustc may name only the first.

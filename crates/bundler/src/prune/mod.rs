@@ -20,21 +20,37 @@ pub use selection::Selection;
 pub use tidy::{TIDY_LINTS, tidy};
 
 use crate::study::Id;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What to keep beyond what is known to be used.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plan {
-    pub scope: Scope,
+    /// By crate, where that is more than [`Scope::Used`].
+    pub scopes: BTreeMap<usize, Scope>,
     /// The units that [`mend`] has put back.
     pub restored: BTreeSet<Id>,
+    /// Whether a trait's method that must exist, but is never instantiated, gets a stub for a body.
+    pub has_stubs: bool,
+    /// The methods whose stubs turned out to be reached.
+    pub restored_bodies: BTreeSet<Id>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+/// How much of a crate stays.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     #[default]
     Used,
     /// Also each impl whose trait and types are all in use, which is each that can matter.
     AllImpls,
     Everything,
+}
+
+impl Plan {
+    pub fn scope(&self, krate: usize) -> Scope {
+        self.scopes.get(&krate).copied().unwrap_or_default()
+    }
+
+    pub fn widen(&mut self, krate: usize, scope: Scope) {
+        self.scopes.insert(krate, scope.max(self.scope(krate)));
+    }
 }

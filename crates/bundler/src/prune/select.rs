@@ -10,9 +10,10 @@ use std::collections::{HashMap, HashSet};
 
 /// The standard traits that have optional methods, with the methods that stay. Which of a trait's
 /// methods std calls changes between versions, so these stay whole even if they do not run here.
-const STANDARD_TRAITS: [(&str, &[&str]); 12] = [
+const STANDARD_TRAITS: [(&str, &[&str]); 13] = [
     ("Clone", &["clone"]),
     ("DoubleEndedIterator", &["next_back"]),
+    ("Drop", &["drop"]),
     ("Error", &[]),
     ("ExactSizeIterator", &[]),
     ("Hash", &["hash"]),
@@ -38,9 +39,8 @@ const STANDARD_COMPANIONS: [(&str, &[&str]); 10] = [
     ("PartialOrd", &["PartialEq"]),
 ];
 
-struct Selector<'a, 'p> {
+struct Selector<'a> {
     study: &'a Study<'a>,
-    plan: &'p Plan,
     selection: Selection<'a>,
     pending: Vec<(Id, Need)>,
     mentions: Mentions<'a>,
@@ -57,9 +57,20 @@ impl<'a> Selection<'a> {
         plan: &Plan,
         generated: &HashSet<Origin>,
     ) -> Result<Selection<'a>> {
-        let (selection, pending, mentions, implemented, implied) = Default::default();
-        let mut selector =
-            Selector { study, plan, selection, pending, mentions, implemented, implied };
+        let selection = Selection::by_plan(study, plan.clone(), generated)?;
+        if !selection.kept().any(|id| selection.facts(id).is_likely_gap) {
+            return Ok(selection);
+        }
+        // A gap uses impls that it does not name, and no trial would miss them.
+        let mut plan = Plan { has_stubs: false, ..plan.clone() };
+        (0..study.sources.len()).for_each(|krate| plan.widen(krate, Scope::AllImpls));
+        Selection::by_plan(study, plan, generated)
+    }
+
+    fn by_plan(study: &'a Study<'a>, plan: Plan, generated: &HashSet<Origin>) -> Result<Self> {
+        let selection = Selection { plan, ..Selection::default() };
+        let (pending, mentions, implemented, implied) = Default::default();
+        let mut selector = Selector { study, selection, pending, mentions, implemented, implied };
         selector.start(generated)?;
         while !selector.pending.is_empty() {
             while let Some((id, need)) = selector.pending.pop() {
@@ -72,21 +83,19 @@ impl<'a> Selection<'a> {
                 }
             }
         }
-        if plan.scope != Scope::Everything {
-            imports::drop_empty_modules(&mut selector.selection);
-        }
+        imports::drop_empty_modules(&mut selector.selection);
         Ok(selector.selection)
     }
 }
 
-impl<'a> Selector<'a, '_> {
+impl<'a> Selector<'a> {
     fn start(&mut self, generated: &HashSet<Origin>) -> Result<()> {
         let (study, binary) = (self.study, self.study.program.binary());
         for (krate, source) in
             study.sources.iter().enumerate().filter(|&(krate, _)| study.is_linked(krate))
         {
-            let is_whole =
-                self.plan.scope == Scope::Everything && study.program.crates[krate].is_inlined();
+            let is_whole = self.selection.plan.scope(krate) == Scope::Everything
+                && study.program.crates[krate].is_inlined();
             let mut functions = study.views.iter().flat_map(|view| &view.functions);
             let has_code = functions.any(|function| function.unit.krate == krate);
             let is_for_linker = || {
@@ -115,7 +124,7 @@ impl<'a> Selector<'a, '_> {
                 });
             }
         }
-        self.pending.extend(self.plan.restored.iter().map(|&id| (id, Need::Named)));
+        self.pending.extend(self.selection.plan.restored.iter().map(|&id| (id, Need::Named)));
         Ok(())
     }
 
@@ -170,6 +179,7 @@ impl<'a> Selector<'a, '_> {
         let (is_inside, is_instantiated) =
             (selection.has(parent), selection.facts(id).is_instantiated);
         let is_doubted = |name: &str| selection.doubted.contains(name);
+        let keeps_all_impls = selection.plan.scope(id.krate) > Scope::Used;
         Ok(match (&unit.role, &selection.unit(parent).role) {
             _ if !selection.facts(id).is_on => Need::Gone,
             (Role::TraitImpl(header), _) => {
@@ -196,9 +206,16 @@ impl<'a> Selector<'a, '_> {
             (Role::Module, _) => named_if(is_inside && selection.mentioned.contains(&*unit.name)),
             (Role::Opaque, _) if is_inside && self.declared_by(id)?.any(is_doubted) => Need::Doubt,
             (Role::Opaque, _) if is_instantiated => Need::Named,
+            (_, Role::Module | Role::InherentImpl)
+                if unit.holds_impl
+                    && !selection.has(id)
+                    && (is_instantiated || keeps_all_impls) =>
+            {
+                Need::Named
+            }
             (Role::Opaque, Role::Module) if is_inside => {
                 let is_named = self.declared_by(id)?.any(|name| selection.mentioned.contains(name));
-                named_if(is_named || self.plan.scope == Scope::AllImpls)
+                named_if(is_named || keeps_all_impls)
             }
             (Role::Opaque, _) | (Role::Alias, Role::Trait) => named_if(is_inside),
             (_, Role::Module) if is_doubted(&unit.name) => Need::Doubt,
@@ -275,7 +292,7 @@ impl<'a> Selector<'a, '_> {
         // These change what a move means, or matter without a method.
         let is_implicit = ["Copy", "Drop", "Send", "Sync"].contains(&&*unit.name);
         let derives_default = unit.name == "Default" && header.span.is_none();
-        let is_wanted = self.plan.scope == Scope::AllImpls
+        let is_wanted = selection.plan.scope(id.krate) > Scope::Used
             || is_implicit
             || (derives_default && selection.mentions(named[0]).contains(&"default"))
             || is_marker
@@ -290,11 +307,9 @@ impl<'a> Selector<'a, '_> {
         if let Some(declaration) =
             selection.declarations(id).into_iter().max_by_key(|&it| selection.need(it))
         {
-            let is_optional =
-                matches!(selection.unit(declaration).role, Role::Function { body: Some(_), .. });
+            // An override stays even if it never runs here, or the default would silently serve.
             return match selection.need(declaration) {
                 Need::Named if is_doubted => Need::Doubt,
-                Need::Named if is_optional => Need::Gone,
                 need => need,
             };
         }
@@ -305,7 +320,7 @@ impl<'a> Selector<'a, '_> {
             Some((_, whole)) if whole.contains(&&*unit.name) => Need::Runs,
             // `len` checks it.
             Some(_) if unit.name == "size_hint" && self.is_implied(parent) => Need::Runs,
-            Some(_) if self.plan.scope == Scope::Used => Need::Gone,
+            Some(_) if selection.plan.scope(id.krate) == Scope::Used => Need::Gone,
             _ => Need::Named,
         }
     }

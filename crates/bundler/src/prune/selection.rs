@@ -1,5 +1,6 @@
 //! The units that stay, and how much of each.
 
+use super::Plan;
 use crate::cfg::Predicate;
 use crate::error::Result;
 use crate::program::{Callers, Program};
@@ -27,6 +28,7 @@ pub struct Reached<'a> {
 
 #[derive(Default)]
 pub struct Selection<'a> {
+    pub plan: Plan,
     pub crates: BTreeMap<usize, Reached<'a>>,
     /// The words of all that stays.
     pub mentioned: HashSet<&'a str>,
@@ -73,7 +75,10 @@ impl<'a> Selection<'a> {
     }
 
     pub fn keeps_body(&self, id: Id) -> bool {
-        !matches!(self.unit(id).role, Role::Function { can_be_hollow: true, .. })
+        !self.plan.has_stubs
+            || self.plan.restored_bodies.contains(&id)
+            || !matches!(self.unit(id).role, Role::Function { can_be_hollow: true, .. })
+            || !self.is_trait_member(id)
             || self.need(id) >= Need::Runs
             || self.facts(id).is_instantiated
             || self.pinned.contains(&id)
@@ -87,6 +92,11 @@ impl<'a> Selection<'a> {
 
     pub fn mentions(&self, id: Id) -> Vec<&'a str> {
         self.crates[&id.krate].outline.mentions(id.unit, self.keeps_body(id))
+    }
+
+    /// All the words of a unit, whatever stays of it.
+    pub fn words(&self, id: Id) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.crates[&id.krate].outline.words(self.unit(id).span.clone())
     }
 
     /// What the part of the unit that stays uses.
@@ -144,39 +154,26 @@ impl<'a> Selection<'a> {
         items.filter(|&item| self.unit(item).name == self.unit(id).name).collect()
     }
 
-    /// The predicates that decide what stays, or what it means.
-    pub fn predicates(&self) -> Vec<&'a Predicate> {
+    /// The predicates of all the crates that are reached.
+    pub fn all_predicates(&self) -> Vec<&'a Predicate> {
+        let all = self.crates.values().flat_map(|reached| &reached.outline.conditions.predicates);
+        all.map(|(predicate, _)| predicate).collect()
+    }
+
+    /// The predicates in what stays, and those that turn something off beside it.
+    pub fn nearby_predicates(&self) -> Vec<&'a Predicate> {
         let mut predicates = Vec::new();
         for (&krate, Reached { outline, facts, .. }) in &self.crates {
             for (predicate, offset) in &outline.conditions.predicates {
                 let id = Id { krate, unit: outline.unit_at(*offset) };
                 let is_kept =
                     self.has(id) && !self.hollow_body(id).is_some_and(|it| it.contains(offset));
-                predicates.extend(is_kept.then_some(predicate));
-            }
-            // What is off so far may be on in another world, and take the place of something else.
-            let off = (0..facts.units.len()).filter(|&unit| !facts.units[unit].is_on);
-            for unit in off.filter(|&unit| self.would_matter(Id { krate, unit })) {
-                predicates
-                    .extend(outline.ancestry(unit).flat_map(|unit| &outline.units[unit].cfgs));
+                let is_off_beside =
+                    !facts.units[id.unit].is_on && self.parent(id).is_some_and(|it| self.has(it));
+                predicates.extend((is_kept || is_off_beside).then_some(predicate));
             }
         }
         predicates
-    }
-
-    /// For a unit that is off in each world so far, and so is known only by its words.
-    fn would_matter(&self, id: Id) -> bool {
-        let (unit, Some(parent)) = (self.unit(id), self.parent(id)) else { return true };
-        let is_named = self.has(id) || self.mentioned.contains(&*unit.name);
-        match (&unit.role, &self.unit(parent).role) {
-            (Role::TraitImpl(header), _) => {
-                let has_own_type = header.types.iter().any(|it| it.starts_with(char::is_uppercase));
-                self.has(id) || (self.names_types(header) && (is_named || has_own_type))
-            }
-            (Role::Import(import), _) => self.has(parent) && (is_named || import.is_open),
-            (Role::Opaque, _) | (_, Role::TraitImpl(_)) => self.has(parent),
-            _ => self.has(parent) && is_named,
-        }
     }
 
     /// Whether what stays has the name of each type in a header that rustc has not seen.
@@ -196,10 +193,12 @@ impl<'a> Selection<'a> {
 
     /// Whether it is a trait's method that goes. One that is instantiated then only filled a vtable.
     pub fn is_lost_method(&self, id: Id) -> bool {
+        self.crates.contains_key(&id.krate) && !self.has(id) && self.is_trait_member(id)
+    }
+
+    fn is_trait_member(&self, id: Id) -> bool {
         let is_traits = |owner| matches!(self.unit(owner).role, Role::Trait | Role::TraitImpl(_));
-        self.crates.contains_key(&id.krate)
-            && !self.has(id)
-            && self.parent(id).is_some_and(is_traits)
+        self.parent(id).is_some_and(is_traits)
     }
 
     /// The crates in which the macros are expanded.

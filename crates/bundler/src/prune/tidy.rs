@@ -96,8 +96,6 @@ fn without_empty_modules(mut source: Source, may_edit: MayEdit, files: &Files) -
 fn for_each_item<'t>(tokens: &'t [Token], source: &Source, mut visit: impl FnMut(&Item<'t>, Span)) {
     walk(tokens, |spot: Spot<'_, 't>| {
         let Some(item) = spot.item().filter(|_| !spot.is_in_macro()) else { return };
-        let opening = spot.parent.map(|group| group.token().span.start + 1);
-        let previous_end = spot.back(1).map(|it| it.token().span.end).or(opening);
-        visit(&item, source.with_comments(previous_end.unwrap_or(item.span().start), item.span()));
+        visit(&item, source.with_comments(spot.previous_end(), item.span()));
     });
 }

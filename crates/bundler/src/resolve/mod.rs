@@ -2,19 +2,23 @@
 
 mod provided;
 
-pub use provided::decide_fates;
+pub use provided::{Inlined, decide_fates};
 
 use crate::bundler::{Bundler, Step};
 use crate::cfg::Atom;
 use crate::compiler::{Cache, Flags, Inputs, Product, Runner, UNUSED_CRATE, digest};
 use crate::error::{Error, Result, at_path};
 use crate::load;
-use crate::program::{Crate, Dependency, Program, Substitutes};
+use crate::program::{Crate, Dependency, Program, Substitutes, is_program};
 use crate::workspace::Workspace;
-use cargo_metadata::{Artifact, BuildScript, DependencyKind, Message, PackageId, Target};
+use cargo_metadata::{Artifact, BuildScript, Edition, Message, PackageId, Target};
 use std::collections::BTreeSet;
 use std::env::consts::{DLL_EXTENSION, DLL_PREFIX};
 use std::path::{Path, PathBuf};
+
+/// The bound on the runs of rustc for one bundle, whatever fails on the way.
+const BASE_RUNS: usize = 100;
+const RUNS_PER_CRATE: usize = 10;
 
 pub fn resolve<'w>(
     request: &'w Bundler,
@@ -24,10 +28,8 @@ pub fn resolve<'w>(
 ) -> Result<Program<'w>> {
     let (workspace, binary) = (request.workspace, request.binary);
     let mut command = workspace.cargo("check", binary.package);
-    let output = command
-        .args(["--bin", &binary.target.name])
-        .output()
-        .map_err(at_path(command.get_program()))?;
+    let output =
+        command.args(selector(binary.target)).output().map_err(at_path(command.get_program()))?;
     if !output.status.success() {
         return Err(Error::Build);
     }
@@ -41,7 +43,7 @@ pub fn resolve<'w>(
             _ => {}
         }
     }
-    let own = artifacts.iter().find(|artifact| artifact.target.is_bin()).ok_or(Error::Build)?;
+    let own = artifacts.iter().find(|artifact| is_program(&artifact.target)).ok_or(Error::Build)?;
     let target_dir = output_of(own).ancestors().find(|dir| dir.ends_with(&workspace.rustc.host));
     let checked = Checked {
         workspace,
@@ -50,14 +52,17 @@ pub fn resolve<'w>(
         target_dir: target_dir.ok_or(Error::Build)?,
     };
     let library_dirs = artifacts.iter().filter_map(|artifact| output_of(artifact).parent());
+    // The paths that link the crates need 2018.
+    let edition = binary.target.edition.max(Edition::E2018);
     let mut program = Program {
         crates: Vec::new(),
         workspace,
         judge: request.target.as_ref(),
+        edition: request.target.as_ref().map_or(edition, |judge| judge.edition_for(edition)),
         library_dirs: library_dirs.map(PathBuf::from).collect(),
         cache,
         scratch,
-        runner: Runner::default(),
+        runner: Runner::new(BASE_RUNS + RUNS_PER_CRATE * artifacts.len()),
         progress,
     };
     checked.add(own, &mut program.crates)?;
@@ -189,9 +194,10 @@ impl<'w> Checked<'_, 'w> {
     fn dependencies(&self, krate: &Crate<'w>) -> Vec<(String, &'w PackageId)> {
         let nodes = self.workspace.metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
         let edges = nodes.filter(|node| node.id == krate.package.id).flat_map(|node| &node.deps);
-        let normal = edges
-            .filter(|edge| edge.dep_kinds.iter().any(|info| info.kind == DependencyKind::Normal));
-        let own_library = self.library(&krate.package.id, false).filter(|_| krate.target.is_bin());
+        let normal =
+            edges.filter(|edge| edge.dep_kinds.iter().any(|info| krate.may_use(info.kind)));
+        let own_library =
+            self.library(&krate.package.id, false).filter(|_| is_program(krate.target));
         let own_library =
             own_library.map(|library| (library.target.name.replace('-', "_"), &krate.package.id));
         own_library.into_iter().chain(normal.map(|edge| (edge.name.clone(), &edge.pkg))).collect()
@@ -200,12 +206,17 @@ impl<'w> Checked<'_, 'w> {
     fn library(&self, package: &PackageId, for_host: bool) -> Option<&Artifact> {
         self.artifacts
             .iter()
-            .filter(|artifact| artifact.package_id == *package && !artifact.target.is_bin())
+            .filter(|artifact| artifact.package_id == *package && !is_program(&artifact.target))
             .find(|artifact| {
                 output_of(artifact).starts_with(self.target_dir)
                     != (for_host || artifact.target.is_proc_macro())
             })
     }
+}
+
+/// The arguments that make cargo build this program.
+pub fn selector(program: &Target) -> [&str; 2] {
+    [if program.is_example() { "--example" } else { "--bin" }, &program.name]
 }
 
 /// The file of an artifact that other crates are compiled against.

@@ -5,10 +5,16 @@ use crate::program::{Crate, Fate, Program};
 use crate::target::Provided;
 use std::collections::BTreeSet;
 
-/// Sets each crate's fate. Returns a note for each that the judge has in another form.
-pub fn decide_fates(program: &mut Program) -> Vec<Problem> {
+/// A crate that is inlined although the judge has one of its name, and why.
+pub struct Inlined {
+    pub krate: usize,
+    pub note: Problem,
+}
+
+/// Sets each crate's fate. The judge's crates that depend on a `shared` one are inlined with it.
+pub fn decide_fates(program: &mut Program, shared: &BTreeSet<usize>) -> Vec<Inlined> {
     let Some(judge) = program.judge else { return Vec::new() };
-    let mut notes = Vec::new();
+    let mut inlined = Vec::new();
     for index in (0..program.binary()).rev() {
         let krate = &program.crates[index];
         let users = program.crates.iter().filter(|user| {
@@ -17,16 +23,24 @@ pub fn decide_fates(program: &mut Program) -> Vec<Problem> {
         let users: Vec<&Crate> = users.collect();
         let is_public = krate.package.source.as_ref().is_some_and(|source| source.is_crates_io());
         let offered = judge.crates.iter().find(|it| is_public && it.name == *krate.package.name);
-        program.crates[index].fate = match offered.map(|it| mismatch(krate, it, &users)) {
+        let sharing = || {
+            let (name, other) = (&krate.package.name, krate.below.intersection(shared).next()?);
+            let other = &program.crates[*other].package.name;
+            let cause = format!("`{name}` is inlined, because the judge's has its own `{other}`");
+            let way_out = format!("to leave it out, use the judge's `{other}`");
+            Some(Problem { place: None, cause, way_out })
+        };
+        let objection = offered.map(|offered| mismatch(krate, offered, &users).or_else(sharing));
+        program.crates[index].fate = match objection {
             _ if users.is_empty() => Fate::Hidden,
             Some(None) => Fate::Provided,
-            mismatch => {
-                notes.extend(mismatch.flatten());
+            objection => {
+                inlined.extend(objection.flatten().map(|note| Inlined { krate: index, note }));
                 Fate::Bundled
             }
         };
     }
-    notes
+    inlined
 }
 
 fn mismatch(krate: &Crate, offered: &Provided, users: &[&Crate]) -> Option<Problem> {
@@ -64,7 +78,7 @@ fn features_asked<'a>(user: &'a Crate, name: &str) -> Vec<&'a str> {
     let passed_on: Vec<_> = implied.flatten().filter_map(|entry| entry.split_once('/')).collect();
     let mut asked = Vec::new();
     for dependency in &user.package.dependencies {
-        if dependency.name == name && dependency.kind == cargo_metadata::DependencyKind::Normal {
+        if dependency.name == name && user.may_use(dependency.kind) {
             let alias = dependency.rename.as_deref().unwrap_or(name);
             let own = passed_on.iter().filter(|(to, _)| to.trim_end_matches('?') == alias);
             asked.extend(dependency.features.iter().map(String::as_str));

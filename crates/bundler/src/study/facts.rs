@@ -41,6 +41,8 @@ pub struct UnitFacts {
     pub is_on: bool,
     /// Whether there is a world in which it does not compile here, so that its uses are not known.
     pub is_gap: bool,
+    /// Whether that is so in a world that real judges are like.
+    pub is_likely_gap: bool,
 }
 
 pub struct Facts {
@@ -64,7 +66,10 @@ impl Facts {
                 facts.is_on |= is_on[is_on.len() - 1];
             }
             for (offset, _) in view.gaps.found_in(source) {
-                units_at(outline, offset).for_each(|unit| units[unit].is_gap = true);
+                for unit in units_at(outline, offset) {
+                    units[unit].is_gap = true;
+                    units[unit].is_likely_gap |= view.world.is_likely;
+                }
             }
             for id in
                 view.functions.iter().map(|function| function.unit).filter(|id| id.krate == krate)
@@ -106,6 +111,16 @@ impl Facts {
             let parts = parts.map(|(span, text)| narrowed(&marked.source.text, span, &text));
             for (span, text) in parts {
                 fixes.insert((marked.unmark(span.start), marked.unmark(span.end), text));
+            }
+        }
+        // No imitated world reaches a `cfg` that a macro builds from a word such as `windows`.
+        for &offset in &outline.conditions.loose_atoms {
+            let facts = &mut units[outline.unit_at(offset)];
+            for Id { krate, unit } in Vec::from_iter(facts.uses.iter().map(|it| it.target)) {
+                let other = study.outline(krate)?;
+                if other.units[unit].role == Role::Macro && other.conditions.has_template() {
+                    (facts.is_gap, facts.is_likely_gap) = (true, true);
+                }
             }
         }
         let fixes = fixes.into_iter().map(|(start, end, text)| (start..end, text)).collect();

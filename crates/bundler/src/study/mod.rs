@@ -65,7 +65,7 @@ impl<'a> Study<'a> {
         let mut study =
             Study { program, sources, files, views: Vec::new(), outlines, facts: Vec::new() };
         let (world, gaps) = (World::first(program), Gaps::default());
-        let chain = study.compile(&world, &gaps, &|_| true)?;
+        let chain = study.compile(&world, &gaps, &BTreeSet::new())?;
         if let Some((krate, errors)) = chain.failure() {
             let source = &study.open(krate)?.1.source;
             return Err(Setback::uncompilable(krate, &errors[0], source, files));
@@ -83,7 +83,7 @@ impl<'a> Study<'a> {
     ) -> Result<std::result::Result<View, Finding>> {
         let mut gaps = Gaps::default();
         for round in 0.. {
-            let chain = self.compile(&world, &gaps, &|krate| reached.contains(&krate))?;
+            let chain = self.compile(&world, &gaps, reached)?;
             let Some((krate, errors)) = chain.failure() else {
                 return self.view(world, gaps, chain).map(Ok);
             };
@@ -131,13 +131,20 @@ impl<'a> Study<'a> {
         })
     }
 
-    fn compile(
-        &self,
-        world: &World,
-        gaps: &Gaps,
-        is_reached: &(dyn Fn(usize) -> bool + Sync),
-    ) -> Result<Chain> {
+    fn compile(&self, world: &World, gaps: &Gaps, reached: &BTreeSet<usize>) -> Result<Chain> {
         let (program, first) = (self.program, World::first(self.program));
+        let outlines = reached.iter().map(|&krate| Ok((krate, self.outline(krate)?)));
+        let outlines: Vec<(usize, &Outline)> = outlines.collect::<Result<_>>()?;
+        // A crate that this world does not change keeps its build of the first.
+        let differs = |index: usize, has_word: &dyn Fn(&str) -> bool| {
+            let gives_macros = |it: usize| {
+                program.crates[index].below.contains(&it) && program.crates[it].has_macros
+            };
+            let seen = outlines.iter().filter(|&&(krate, _)| krate == index || gives_macros(krate));
+            let predicates = seen.flat_map(|(_, outline)| &outline.conditions.predicates);
+            let predicates = Vec::from_iter(predicates.map(|(predicate, _)| predicate));
+            reached.contains(&index) && !world.is_same_for(&first, &predicates, has_word)
+        };
         Chain::compile(program, &Substitutes::new(), |index| {
             let (krate, source) = (&program.crates[index], &self.sources[index]);
             let has_word =
@@ -147,11 +154,11 @@ impl<'a> Study<'a> {
             } else if source.text.is_empty() {
                 return Some(Recipe::plain(Product::Ir, first.plain_flags(has_word)));
             }
-            let world = if is_reached(index) { world } else { &first };
+            let world = if differs(index, &has_word) { world } else { &first };
             let mut recipe = Recipe::plain(Product::Ir, world.flags(has_word));
             recipe.lints = vec!["deprecated".into()];
             let editions = [Edition::E2018, Edition::E2021, Edition::E2024].into_iter();
-            let crossed = editions.filter(|&it| krate.edition() < it && it <= program.edition());
+            let crossed = editions.filter(|&it| krate.edition() < it && it <= program.edition);
             recipe.lints.extend(crossed.map(|edition| format!("rust-{edition}-compatibility")));
             let key = digest((&source.text, Vec::from_iter(gaps.found_in(source)), own_identity()));
             let text = move || gaps.leave_out(&self.open(index)?.1.source, self.files);

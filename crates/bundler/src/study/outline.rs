@@ -11,6 +11,9 @@ use crate::syntax::{
 pub const LINKER_ATTRIBUTES: [&str; 5] =
     ["no_mangle", "export_name", "used", "link_section", "global_allocator"];
 
+/// A body with no more characters than this, white space aside, is not worth a stub.
+const SHORT_BODY: usize = 40;
+
 #[derive(PartialEq)]
 pub enum Role {
     Module,
@@ -67,6 +70,8 @@ pub struct Unit {
     /// The predicates of its `cfg` attributes.
     pub cfgs: Vec<Predicate>,
     pub is_for_linker: bool,
+    /// Whether it is a function or a constant with a trait impl inside, which holds everywhere.
+    pub holds_impl: bool,
     /// For a macro or a call of one, the names of the items that it may make.
     pub declares: Vec<String>,
 }
@@ -131,8 +136,10 @@ impl Outline {
             }
             _ => unit.span.end,
         };
-        let is_derive = matches!(unit.role, Role::TraitImpl(Header { span: None, .. }));
-        self.words(unit.anchor + usize::from(!is_derive)..end).collect()
+        // A derive and a macro call start with a path, and not with a name of their own.
+        let is_path =
+            matches!(unit.role, Role::TraitImpl(Header { span: None, .. }) | Role::Opaque);
+        self.words(unit.anchor + usize::from(!is_path)..end).collect()
     }
 
     fn add(
@@ -156,6 +163,7 @@ impl Outline {
             children,
             cfgs,
             is_for_linker: false,
+            holds_impl: false,
             declares: Vec::new(),
         });
         &mut self.units[index]
@@ -183,6 +191,7 @@ impl Outline {
                 let unit = self.add(role, name, item.span(), anchor, Some(parent));
                 (unit.removal, unit.cfgs, unit.is_for_linker) =
                     (removal.clone(), cfgs.clone(), is_for_linker);
+                unit.holds_impl = holds_impl(&item);
                 unit.declares = declared_names(&item).iter().map(|it| it.name().into()).collect();
             }
             let own = self.units.len() - 1;
@@ -266,7 +275,8 @@ fn classify<'t>(item: &Item<'t>, text: &str) -> Vec<(Role, &'t str, usize)> {
                 signature.iter().position(|it| it.is("->")).map_or(&[][..], |at| &signature[at..]);
             let can_be_hollow = !qualifiers.iter().any(|word| word.is("const") || word.is("async"))
                 && !names(result).any(|word| word == "impl")
-                && item.body().is_some_and(|body| !body.children.is_empty());
+                && item.body().is_some_and(is_longer_than_stub)
+                && !holds_impl(item);
             Role::Function { body: item.body().map(|body| body.span.clone()), can_be_hollow }
         }
         ItemKind::Value if name != "_" => Role::Value,
@@ -279,6 +289,22 @@ fn classify<'t>(item: &Item<'t>, text: &str) -> Vec<(Role, &'t str, usize)> {
         ItemKind::MacroRules => Role::Macro,
     };
     vec![(role, name, anchor)]
+}
+
+fn is_longer_than_stub(body: &Token) -> bool {
+    flatten(&body.children).map(|token| token.text.len()).sum::<usize>() > SHORT_BODY
+}
+
+fn holds_impl(item: &Item) -> bool {
+    let mut found = false;
+    if matches!(item.kind, ItemKind::Function | ItemKind::Value) {
+        walk(item.declaration, |spot| {
+            let inner = spot.token().is("impl").then(|| Item::at(spot.rest())).flatten();
+            found |= spot.parent.is_some_and(|group| group.token().is("{"))
+                && inner.is_some_and(|inner| inner.impl_header().1.is_some());
+        });
+    }
+    found
 }
 
 fn declared_names<'t>(item: &Item<'t>) -> Vec<&'t Token> {

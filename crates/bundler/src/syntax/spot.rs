@@ -48,6 +48,12 @@ impl<'a, 't> Spot<'a, 't> {
         self.back(texts.len()).is_some_and(|start| starts_with(start.rest(), texts))
     }
 
+    /// Where the token or the opening bracket before this token ends, or else where this starts.
+    pub fn previous_end(self) -> usize {
+        let opening = self.parent.map(|group| group.token().span.start + 1);
+        self.back(1).map(|it| it.token().span.end).or(opening).unwrap_or(self.token().span.start)
+    }
+
     fn follows_repetition(self) -> bool {
         ["*", "+", "?"].iter().any(|operator| self.follows(&["$", "(", operator]))
     }

@@ -2,13 +2,13 @@
 
 use crate::archive::Archive;
 use libtest_mimic::Failed;
-use ninebit_bundler::{Bundler, Output, Problem, Target, Workspace};
+use ninebit_bundler::{Binary, Bundler, Error, Output, Problem, Target, Workspace};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 const KEYS: &str = "manifest edition absent present max-bytes max-compilations warnings refuses may-refuse \
-    warns notes prune no-final-newline judge-cfg judge-edition judge-system judge-rust";
+    warns notes prune no-final-newline never-has flags example size-limit advises forced typed-in judge-cfg judge-crate judge-edition judge-system judge-rust";
 
 pub struct Case(Archive);
 
@@ -28,22 +28,79 @@ impl Case {
         archive.unpack()?;
         let expected = self.expected()?;
         let workspace = Workspace::open(Some(&archive.manifest()), false)?;
-        let binary = workspace.binary(workspace.metadata.root_package(), None)?;
-        let mut bundler = Bundler::new(&workspace, binary).prune(archive.get("prune", "") != "no");
+        let package = workspace.metadata.root_package();
+        let binary = match package.zip(archive.header.get("example")) {
+            Some((package, name)) => Binary {
+                package,
+                target: package.targets.iter().find(|it| it.name == *name).unwrap(),
+            },
+            None => workspace.binary(package, None)?,
+        };
+        let mut bundler = Bundler::new(&workspace, binary)
+            .prune(archive.get("prune", "") != "no")
+            .size_limit(archive.get("size-limit", "65536").parse()?);
         if let Some(target) = self.target()? {
             bundler = bundler.target(target);
         }
         let refusal = archive.header.get("refuses");
         match (bundler.run(), refusal.or(archive.header.get("may-refuse"))) {
-            (Err(error), Some(cause)) => assert!(error.to_string().contains(cause), "{error}"),
+            (Err(error), Some(cause)) => {
+                assert!(error.to_string().contains(cause), "{error}");
+                assert!(error.to_string().contains(archive.get("advises", "")), "{error}");
+                if refusal.is_none() || archive.header.contains_key("forced") {
+                    self.check_forced(bundler.force(true).run(), expected.ok())?;
+                }
+            }
             (Ok(bundle), _) if refusal.is_some() => panic!("not refused:\n{}", bundle.text),
             (bundle, _) => {
-                let bundle = bundle?;
-                self.check_behaviour(&bundle.text, &expected.expect("the program does not run"))?;
+                let (bundle, expected) = (bundle?, expected.expect("the program does not run"));
+                assert_eq!(bundle.edition.as_str(), self.edition());
+                for flags in self.flags() {
+                    assert_eq!(self.run(&bundle.text, flags)?, expected, "{}", bundle.text);
+                }
                 self.check_text(&bundle);
+                self.check_typed_in(&bundle.text);
             }
         }
         Ok(())
+    }
+
+    /// A forced file compiles, and shows that the refusal had a cause.
+    fn check_forced(
+        &self,
+        forced: Result<Output, Error>,
+        expected: Option<String>,
+    ) -> Result<(), Failed> {
+        if self.0.get("forced", "") == "refused" {
+            assert!(forced.is_err());
+            return Ok(());
+        }
+        let Output { text, doubts, .. } = forced?;
+        assert!(!doubts.is_empty());
+        assert_ne!(Some(self.run(&text, "-O")?), expected, "the refusal was needless:\n{text}");
+        Ok(())
+    }
+
+    /// A statement that reaches a stub must not compile.
+    fn check_typed_in(&self, text: &str) {
+        let Some(statement) = self.0.header.get("typed-in") else { return };
+        let edited = text.replace("fn main() {", &format!("fn main() {{ {statement}"));
+        for flags in self.flags() {
+            let failure = self.run(&edited, flags).unwrap_err();
+            let message = failure.message().unwrap();
+            assert!(
+                message.contains("error[E0080]") && message.contains("was left out"),
+                "{message}"
+            );
+        }
+    }
+
+    fn edition(&self) -> &str {
+        self.0.get("edition", self.0.get("judge-edition", "2021"))
+    }
+
+    fn flags(&self) -> Vec<&str> {
+        self.0.header.get("flags").map_or(vec!["-O", "-Copt-level=0"], |flags| vec![flags])
     }
 
     fn target(&self) -> Result<Option<Target>, Failed> {
@@ -52,7 +109,15 @@ impl Case {
             let old: Target = target.unwrap_or_default();
             target = Some(match key.as_str() {
                 "judge-cfg" => old.cfg(value),
-                "judge-edition" => old.edition(serde_json::from_value(value.as_str().into())?),
+                "judge-edition" => {
+                    let editions =
+                        value.split(' ').map(|it| serde_json::from_value(it.into()).unwrap());
+                    editions.fold(old, Target::edition)
+                }
+                "judge-crate" => {
+                    let (name, version) = value.split_once(' ').unwrap();
+                    old.provide(name, version.parse()?, &[])
+                }
                 "judge-system" => old.system(value),
                 _ => old.rust(value.parse()?),
             });
@@ -76,6 +141,8 @@ impl Case {
     fn expected(&self) -> Result<Result<String, Failed>, Failed> {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.arg("run").arg("--manifest-path").arg(self.0.manifest()).current_dir(&self.0.root);
+        cargo.args(self.0.header.get("flags").map(|_| "--release"));
+        cargo.args(self.0.header.get("example").map(|name| format!("--example={name}")));
         cargo
             .env("RUSTFLAGS", self.judges_flags().join(" "))
             .env("CARGO_PROFILE_DEV_DEBUG", "false");
@@ -87,23 +154,16 @@ impl Case {
         Ok(printed)
     }
 
-    fn check_behaviour(&self, text: &str, expected: &str) -> Result<(), Failed> {
+    /// What the text prints, compiled by bare rustc.
+    fn run(&self, text: &str, flags: &str) -> Result<String, Failed> {
         let judge = tempfile::tempdir()?;
         fs::write(judge.path().join("main.rs"), text)?;
-        for level in ["-O", "-Copt-level=0"] {
-            let mut rustc = Command::new("rustc");
-            let edition = self.0.get("judge-edition", self.0.get("edition", "2021"));
-            rustc.args(["main.rs", level, "--edition", edition]).args(self.judges_flags());
-            rustc.args((self.0.get("warnings", "") == "none").then_some("-Dwarnings"));
-            rustc.envs(self.0.header.get("judge-cfg").map(|cfg| (cfg, "1")));
-            self.output_of(rustc.current_dir(judge.path()))?;
-            assert_eq!(
-                self.output_of(&mut Command::new(judge.path().join("main")))?,
-                expected,
-                "{text}"
-            );
-        }
-        Ok(())
+        let mut rustc = Command::new("rustc");
+        rustc.args(["main.rs", flags, "--edition", self.edition()]).args(self.judges_flags());
+        rustc.args((self.0.get("warnings", "") == "none").then_some("-Dwarnings"));
+        rustc.envs(self.0.header.get("judge-cfg").map(|cfg| (cfg, "1")));
+        self.output_of(rustc.current_dir(judge.path()))?;
+        self.output_of(&mut Command::new(judge.path().join("main")))
     }
 
     fn check_text(&self, Output { text, warnings, notes, compilations, .. }: &Output) {
@@ -117,7 +177,10 @@ impl Case {
         for unused in archive.get("absent", "").split_whitespace() {
             assert!(!words.contains(&unused), "`{unused}` is in the bundle:\n{text}");
         }
-        assert!(text.contains(archive.get("present", "")), "{text}");
+        let text_of =
+            |key| archive.header.get(key).map(|it| it.replace("\\n", "\n").replace("\\t", "\t"));
+        assert!(text_of("present").is_none_or(|it| text.contains(&it)), "{text}");
+        assert!(text_of("never-has").is_none_or(|it| !text.contains(&it)), "{text}");
         assert!(!text.contains(archive.root.to_str().unwrap()), "{text}");
         assert!(
             text.len() <= archive.get("max-bytes", "65536").parse().unwrap(),

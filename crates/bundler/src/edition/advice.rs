@@ -1,0 +1,82 @@
+//! For a difference that no rewrite has mended: which expression to change, and what to write.
+
+use super::forms::{IfLet, closure_body, tail};
+use super::sites::Sites;
+use crate::compare::{Change, Difference, is_drop_glue};
+use crate::source::Span;
+use crate::syntax::{Spot, span_of, starts_with};
+use cargo_metadata::Edition;
+
+/// A longer expression is quoted by its start.
+const QUOTE_LIMIT: usize = 60;
+
+pub struct Advice {
+    /// Where the expression is in the draft.
+    pub offset: usize,
+    pub text: String,
+}
+
+impl Sites<'_> {
+    pub fn advice(&self, difference: &Difference) -> Option<Advice> {
+        let mut candidates = Vec::new();
+        self.walk_foreign(&self.code_of(difference), |spot, own| {
+            let text = match difference.change {
+                Change::Order if is_drop_glue(&difference.function) => for_closure(spot),
+                Change::Order => self.for_temporary(spot, own),
+                Change::Calls => self.for_into_iter(spot, own),
+                _ => self.for_pattern_fragment(spot, own),
+            };
+            candidates.extend(text.map(|text| Advice { offset: spot.token().span.start, text }));
+        });
+        // A function's own tail is its last.
+        candidates.pop()
+    }
+
+    fn for_temporary(&self, spot: Spot, own: Edition) -> Option<String> {
+        if own < self.program.edition {
+            let tail = self.quote(span_of(tail(spot)?));
+            return Some(format!(
+                "write `let value = {tail}; value`, so that its temporaries go before the locals \
+                 in every edition"
+            ));
+        }
+        let found = IfLet::at(spot.rest()).filter(|found| !found.otherwise.is_empty())?;
+        let value = self.quote(span_of(found.sides()?.1));
+        Some(format!(
+            "write `let value = {value};` before the `if`, with a copy of whatever that borrows, \
+             and test `value`"
+        ))
+    }
+
+    fn for_into_iter(&self, spot: Spot, own: Edition) -> Option<String> {
+        let instead = if own < self.program.edition {
+            "`.iter()`, which is what it means on an array or a boxed slice here"
+        } else {
+            "`IntoIterator::into_iter(..)` around the array or the boxed slice"
+        };
+        let is_call = starts_with(spot.rest(), &[".", "into_iter", "("]);
+        is_call.then(|| format!("in place of `.into_iter()`, write {instead}"))
+    }
+
+    fn for_pattern_fragment(&self, spot: Spot, own: Edition) -> Option<String> {
+        let [dollar, name, colon, kind, ..] = spot.rest() else { return None };
+        let is_narrowed = own > self.program.edition && self.program.edition < Edition::E2021;
+        (is_narrowed && dollar.is("$") && colon.is(":") && kind.is("pat")).then(|| {
+            format!("write `$(${}:pat_param)|+`, and repeat it so where it is used", name.text)
+        })
+    }
+
+    fn quote(&self, span: Span) -> String {
+        let text = Vec::from_iter(self.draft.source.text[span].split_whitespace()).join(" ");
+        match text.char_indices().nth(QUOTE_LIMIT) {
+            Some((end, _)) => format!("{}..", &text[..end]),
+            None => text,
+        }
+    }
+}
+
+fn for_closure(spot: Spot) -> Option<String> {
+    let advice = "start this closure with `let _ = (&first, &second);`, naming each variable that \
+                  it captures in the order of their drops";
+    closure_body(spot).map(|_| advice.into())
+}

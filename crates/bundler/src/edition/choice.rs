@@ -1,0 +1,30 @@
+//! Which edition to try next, once the file's has turned out to change the program.
+
+use crate::program::Program;
+use cargo_metadata::Edition;
+use std::collections::VecDeque;
+
+/// First the judge's other editions, with the code as it is; then each of them with rewrites.
+#[derive(Default)]
+pub struct Choice {
+    pub may_rewrite: bool,
+    /// Each with whether to rewrite. They are listed at the first need.
+    untried: Option<VecDeque<(Edition, bool)>>,
+}
+
+impl Choice {
+    /// The next edition, for code that was written in `own`.
+    pub fn next(&mut self, program: &Program, own: Edition) -> Option<Edition> {
+        let untried = self.untried.get_or_insert_with(|| {
+            let accepted = program.judge.iter().flat_map(|judge| judge.editions.iter().copied());
+            let is_nearer =
+                |other: &Edition| other.cmp(&program.edition) == own.cmp(&program.edition);
+            let others = Vec::from_iter(accepted.filter(is_nearer));
+            let rewritten = [&program.edition].into_iter().chain(&others).map(|&it| (it, true));
+            others.iter().map(|&it| (it, false)).chain(rewritten).collect()
+        });
+        let edition;
+        (edition, self.may_rewrite) = untried.pop_front()?;
+        Some(edition)
+    }
+}

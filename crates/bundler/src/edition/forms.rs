@@ -1,0 +1,113 @@
+//! The expressions whose meaning depends on the edition.
+//!
+//! They are found in tokens, so that a macro's body counts too. A wrong reading does no harm, since
+//! whatever is rewritten is compiled and compared.
+
+use crate::syntax::{Kind, Spot, Token, flatten};
+
+/// An `if` with a `let` in its condition.
+pub struct IfLet<'t> {
+    pub tokens: &'t [Token],
+    pub condition: &'t [Token],
+    pub then: &'t Token,
+    /// From `else` to the end of the last branch. It may be empty.
+    pub otherwise: &'t [Token],
+}
+
+impl<'t> IfLet<'t> {
+    pub fn at(tokens: &'t [Token]) -> Option<IfLet<'t>> {
+        let (then, length) = (first_branch(tokens)?, length_of_if(tokens)?);
+        let (condition, otherwise) = (&tokens[1..then], &tokens[then + 1..length]);
+        let found = IfLet { tokens: &tokens[..length], condition, then: &tokens[then], otherwise };
+        condition.iter().any(|token| token.is("let")).then_some(found)
+    }
+
+    /// The `&&`s that join the parts of a let chain, as against those in a pattern or before a borrow.
+    pub fn links(&self) -> impl Iterator<Item = &'t Token> + use<'t> {
+        let follows_operand = |pair: &&[Token]| !["let", "=", "&&"].iter().any(|it| pair[0].is(it));
+        let pairs = self.condition.windows(2).filter(follows_operand);
+        pairs.map(|pair| &pair[1]).filter(|token| token.is("&&"))
+    }
+
+    /// The pattern and the value, if the condition is one `let`.
+    pub fn sides(&self) -> Option<(&'t [Token], &'t [Token])> {
+        let equals = self.condition.iter().position(|token| token.is("="))?;
+        let (pattern, value) = (self.condition.get(1..equals)?, &self.condition[equals + 1..]);
+        let is_whole = self.links().next().is_none() && !pattern.is_empty() && !value.is_empty();
+        is_whole.then_some((pattern, value))
+    }
+
+    /// Whether it has a `break` or a `continue` with no label, which cannot leave a labelled block.
+    pub fn leaves_loop(&self) -> bool {
+        fn leaves(tokens: &[Token]) -> bool {
+            (0..tokens.len()).map(|index| Spot { siblings: tokens, index, parent: None }).any(
+                |it| {
+                    let has_label =
+                        it.rest().get(1).is_some_and(|next| next.text.starts_with('\''));
+                    let is_jump = it.token().is("break") || it.token().is("continue");
+                    (is_jump && !has_label)
+                        || (!it.is_headed_by(&LOOPS) && leaves(&it.token().children))
+                },
+            )
+        }
+        leaves(self.tokens)
+    }
+}
+
+const LOOPS: [&str; 3] = ["for", "while", "loop"];
+
+/// The index of the block that an `if` runs when its condition holds.
+fn first_branch(tokens: &[Token]) -> Option<usize> {
+    tokens.first().filter(|first| first.is("if"))?;
+    // The blocks that the condition itself is still to have.
+    let (mut in_pattern, mut awaited) = (false, 0);
+    for (index, token) in tokens.iter().enumerate().skip(1) {
+        let before = &tokens[index - 1];
+        let is_operand = before.kind == Kind::Punct && !["?", ">", ".."].contains(&&*before.text);
+        match token.text.as_str() {
+            "=>" | ";" => return None,
+            "let" => in_pattern = true,
+            "=" => in_pattern = false,
+            "match" | "unsafe" | "const" | "loop" | "if" | "else" if !in_pattern => awaited += 1,
+            "{" if in_pattern || is_operand => {}
+            "{" if awaited > 0 => awaited -= 1,
+            "{" => return Some(index),
+            _ => {}
+        }
+    }
+    None
+}
+
+fn length_of_if(tokens: &[Token]) -> Option<usize> {
+    let length = first_branch(tokens)? + 1;
+    match &tokens[length..] {
+        [keyword, block, ..] if keyword.is("else") && block.is("{") => Some(length + 2),
+        [keyword, rest @ ..] if keyword.is("else") => Some(length + 1 + length_of_if(rest)?),
+        _ => Some(length),
+    }
+}
+
+/// What follows the last `;` of a block that has locals, if that starts here and may make a temporary.
+pub fn tail<'t>(spot: Spot<'_, 't>) -> Option<&'t [Token]> {
+    let is_last = spot.follows(&[";"]) && !spot.rest().iter().any(|token| token.is(";"));
+    let is_in_block = spot.parent.is_some_and(|it| it.token().is("{") && it.callee().is_none());
+    let last = Spot { index: spot.siblings.len() - 1, ..spot };
+    let ends_in_loop = last.token().is("{") && last.is_headed_by(&LOOPS);
+    let has_locals = || spot.siblings[..spot.index].iter().any(|token| token.is("let"));
+    let has_call = || flatten(spot.rest()).any(|token| token.is("(") || token.is("{"));
+    (is_last && is_in_block && !ends_in_loop && has_locals() && has_call()).then_some(spot.rest())
+}
+
+/// The body of the closure that starts here, unless the closure names its result's type.
+pub fn closure_body<'t>(spot: Spot<'_, 't>) -> Option<&'t [Token]> {
+    let starts_value = spot.index == 0 || [",", "=", "move"].iter().any(|it| spot.follows(&[it]));
+    let rest = match spot.rest() {
+        [bars, rest @ ..] if starts_value && bars.is("||") => rest,
+        [bar, rest @ ..] if starts_value && bar.is("|") => {
+            &rest[rest.iter().position(|token| token.is("|"))? + 1..]
+        }
+        _ => return None,
+    };
+    let body = rest.split(|token| token.is(",") || token.is(";")).next()?;
+    (!body.first()?.is("->")).then_some(body)
+}

@@ -1,0 +1,147 @@
+//! Says in the file's edition what a piece of code meant in its own.
+
+use super::forms::{IfLet, closure_body, tail};
+use crate::error::Result;
+use crate::files::Files;
+use crate::source::{Edits, Origin, Source};
+use crate::syntax::{Spot, span_of, walk};
+use std::collections::BTreeSet;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rewrite {
+    /// Before 2024, an `if let` keeps its temporaries through the `else`, as a `match` always does.
+    IfLetAsMatch,
+    /// In 2024, an `if let` drops them before the `else`, and can be a chain.
+    IfLetAsStatement,
+    /// In 2024, a block drops its tail's temporaries before its locals, as a `let` always does.
+    TailAsLet,
+    /// A closure that never returns has the result `()` before 2024, and then `!`.
+    ClosureResult(&'static str),
+    /// What rustc suggests.
+    Replace { old: String, new: String },
+}
+
+/// Each with the origin of the place where it starts.
+#[derive(Default)]
+pub struct Rewrites(pub BTreeSet<(Origin, Rewrite)>);
+
+impl Rewrites {
+    pub fn apply(&self, source: Source, files: &Files) -> Result<Source> {
+        if self.0.is_empty() {
+            return Ok(source);
+        }
+        let mut edits = Edits::default();
+        walk(&files.lex(&source)?, |spot| {
+            let origin = source.origin(spot.token().span.start);
+            for (_, rewrite) in self.0.iter().filter(|(at, _)| *at == origin) {
+                rewrite.make(spot, &source, &mut edits);
+            }
+        });
+        Ok(source.edited(edits))
+    }
+}
+
+impl Rewrite {
+    /// Adds the edits. `None` if the code here does not have the form.
+    pub fn make(&self, spot: Spot, source: &Source, edits: &mut Edits) -> Option<()> {
+        let start = spot.token().span.start;
+        // What follows an `else` needs braces once it is no `if`.
+        let (open, close) = if spot.follows(&["else"]) { ("{ ", " }") } else { ("", "") };
+        match self {
+            Rewrite::IfLetAsMatch => {
+                let found = IfLet::at(spot.rest())?;
+                let ((pattern, value), keyword) = (found.sides()?, found.otherwise.first()?);
+                let arm = ["{ ".into(), source.slice(span_of(pattern)), " => ".into()];
+                edits.replace(start..value[0].span.start, format!("{open}match "));
+                edits.insert(found.then.span.start, Source::join(arm));
+                edits.replace(keyword.span.clone(), "_ =>");
+                edits.insert(span_of(found.tokens).end, format!(" }}{close}"));
+            }
+            Rewrite::IfLetAsStatement => {
+                let found = IfLet::at(spot.rest())?;
+                let (keyword, links) = (found.otherwise.first(), Vec::from_iter(found.links()));
+                if if keyword.is_some() { found.leaves_loop() } else { links.is_empty() } {
+                    return None;
+                }
+                links.iter().for_each(|link| edits.replace(link.span.clone(), "{ if"));
+                edits.insert(found.then.span.end, " }".repeat(links.len()));
+                if let Some(keyword) = keyword {
+                    edits.insert(start, format!("{open}'branch: {{ "));
+                    edits.insert(found.then.span.start, "{ break 'branch ");
+                    edits.replace(keyword.span.clone(), "};");
+                    edits.insert(span_of(found.tokens).end, format!(" }}{close}"));
+                }
+            }
+            Rewrite::TailAsLet => {
+                let tail = span_of(tail(spot)?);
+                edits.insert(start, "let value = { ");
+                edits.insert(tail.end, " }; value");
+            }
+            Rewrite::ClosureResult(result) => {
+                let body = closure_body(spot)?;
+                let is_block = matches!(body, [only] if only.is("{"));
+                let (open, close) = if is_block { ("", "") } else { ("{ ", " }") };
+                edits.insert(span_of(body).start, format!("-> {result} {open}"));
+                edits.insert(span_of(body).end, close);
+            }
+            Rewrite::Replace { old, new } => {
+                source.text[start..].starts_with(old).then_some(())?;
+                edits.replace(start..start + old.len(), new.as_str());
+            }
+        }
+        Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The text, with the rewrite made wherever it can be.
+    fn rewritten(rewrite: Rewrite, text: &str) -> String {
+        let source = Source::placed(text.into(), Origin(0));
+        let everywhere = source.origins.iter().map(|&origin| (origin, rewrite.clone()));
+        Rewrites(everywhere.collect()).apply(source, &Files::default()).unwrap().text
+    }
+
+    #[test]
+    fn an_if_let_with_an_else_becomes_a_match() {
+        assert_eq!(
+            rewritten(Rewrite::IfLetAsMatch, "if a {} else if let S { x } = f() { x } else { 0 }"),
+            "if a {} else { match f() { S { x } => { x } _ => { 0 } } }"
+        );
+        assert_eq!(rewritten(Rewrite::IfLetAsMatch, "if let 1 = f() {}"), "if let 1 = f() {}");
+    }
+
+    #[test]
+    fn a_let_chain_is_nested_and_its_else_stands_once() {
+        let statement = |text| rewritten(Rewrite::IfLetAsStatement, text);
+        assert_eq!(statement("if let &&1 = a && b { c }"), "if let &&1 = a { if b { c } }");
+        assert_eq!(
+            statement("if a && let 1 = b { c } else { d }"),
+            "'branch: { if a { if let 1 = b { break 'branch { c } } }; { d } }"
+        );
+        assert_eq!(
+            statement("if let 1 = match a { _ => 1 } && b { c } { d }"),
+            "if let 1 = match a { _ => 1 } { if b { c } } { d }"
+        );
+        let leaving = "if let 1 = b { continue } else { d }";
+        assert_eq!(statement(leaving), leaving);
+    }
+
+    #[test]
+    fn only_a_tail_after_locals_is_named() {
+        assert_eq!(
+            rewritten(Rewrite::TailAsLet, "{ let a = [0; 2]; f(&g()) } { f(); g() }"),
+            "{ let a = [0; 2]; let value = { f(&g()) }; value } { f(); g() }"
+        );
+    }
+
+    #[test]
+    fn a_closure_gets_a_result_and_an_operator_does_not() {
+        assert_eq!(
+            rewritten(Rewrite::ClosureResult("()"), "f(move |a| exit(a), || { loop {} }, b || c)"),
+            "f(move |a| -> () { exit(a) }, || -> () { loop {} }, b || c)"
+        );
+    }
+}

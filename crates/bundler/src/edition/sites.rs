@@ -1,0 +1,171 @@
+//! Finds the places in a draft where an edition may have caused a failure, and their rewrites.
+
+use super::forms::IfLet;
+use super::rewrite::{Rewrite, Rewrites};
+use crate::compare::{Change, Difference};
+use crate::compiler::Finding;
+use crate::draft::Draft;
+use crate::error::Result;
+use crate::program::Program;
+use crate::source::{Edits, Origin, Span, line_starts, overlap};
+use crate::syntax::{ItemKind, Macros, Spot, Token, flatten, names, span_of, walk};
+use cargo_metadata::Edition;
+use cargo_metadata::semver::Version;
+
+/// The error of a result that is `impl Trait` and borrows, which it does unasked from 2024 on.
+const HIDDEN_LIFETIME: &str = "E0700";
+const FIRST_WITH_USE_BOUNDS: Version = Version::new(1, 82, 0);
+
+pub struct Sites<'a> {
+    pub(super) program: &'a Program<'a>,
+    pub(super) draft: &'a Draft,
+    pub(super) tokens: [Vec<Token>; 1],
+}
+
+/// A rewrite, where it starts, and the crate that has the code there.
+pub struct Site {
+    pub origin: Origin,
+    pub rewrite: Rewrite,
+    pub krate: usize,
+}
+
+impl<'a> Sites<'a> {
+    pub fn of(program: &'a Program, draft: &'a Draft) -> Result<Sites<'a>> {
+        Ok(Sites { program, draft, tokens: [draft.files.lex(&draft.source)?] })
+    }
+
+    /// For the differences, the first kind of rewrite that has not been `made` yet.
+    pub fn for_differences(&self, differences: &[Difference], made: &Rewrites) -> Vec<Site> {
+        let of_kind = |change| differences.iter().filter(move |it| it.change == change);
+        let closures = of_kind(Change::ResultType).filter_map(|closure| {
+            let line = [self.line(closure.line?)?];
+            let results = [Rewrite::ClosureResult("()"), Rewrite::ClosureResult("!")];
+            results.iter().find_map(|it| self.within(&line, it, made).into_iter().next())
+        });
+        let code = Vec::from_iter(of_kind(Change::Order).flat_map(|it| self.code_of(it)));
+        let drops = [Rewrite::IfLetAsMatch, Rewrite::IfLetAsStatement, Rewrite::TailAsLet];
+        let drops = drops.iter().map(|rewrite| self.within(&code, rewrite, made));
+        let mut kinds = [closures.collect()].into_iter().chain(drops);
+        kinds.find(|sites: &Vec<Site>| !sites.is_empty()).unwrap_or_default()
+    }
+
+    /// For the errors that only an edition causes: let chains, and lifetimes that are not captured.
+    pub fn for_errors(&self, errors: &[Finding], made: &Rewrites) -> Vec<Site> {
+        let mut chains = Vec::new();
+        walk(&self.tokens[0], |spot| {
+            let Some(found) = IfLet::at(spot.rest()).filter(|it| it.sides().is_none()) else {
+                return;
+            };
+            let mut offsets = errors.iter().filter_map(Finding::offset);
+            if offsets.any(|offset| span_of(found.condition).contains(&offset)) {
+                chains.push(spot.token().span.clone());
+            }
+        });
+        let mut sites = self.within(&chains, &Rewrite::IfLetAsStatement, made);
+        let version = self.program.judge.and_then(|judge| judge.rust.as_ref());
+        for error in errors.iter().filter(|error| error.code == HIDDEN_LIFETIME) {
+            let Some((span, mut bound)) = error.suggestion.first().cloned() else { continue };
+            if version.is_some_and(|version| *version < FIRST_WITH_USE_BOUNDS) {
+                bound = format!(" + {}", bound.split(['<', ',', '>']).nth(1).unwrap_or("'_"));
+            }
+            sites.extend(self.replacement(span, &bound, made));
+        }
+        sites
+    }
+
+    /// rustc's own fixes, for errors that are known to be an edition's doing.
+    pub fn fixes(&self, errors: &[Finding], made: &Rewrites) -> Vec<Site> {
+        // In a macro rustc is sure of none. For an error of syntax, which has no number, it is right.
+        let parts =
+            errors.iter().flat_map(|it| if it.code.is_empty() { &it.suggestion } else { &it.fix });
+        parts.filter_map(|(span, new)| self.replacement(span.clone(), new, made)).collect()
+    }
+
+    /// For such a difference: in an older macro, which no lint has seen expanded, `.into_iter()` may borrow.
+    pub fn borrowing_iterators(&self, difference: &Difference, made: &Rewrites) -> Vec<Site> {
+        let mut sites = Vec::new();
+        self.walk_foreign(&self.code_of(difference), |spot, own| {
+            let is_older_macro =
+                own < self.program.edition && spot.enclosing_definition().is_some();
+            if difference.change == Change::Calls && is_older_macro && spot.token().is("into_iter")
+            {
+                sites.extend(self.replacement(spot.token().span.clone(), "iter", made));
+            }
+        });
+        sites
+    }
+
+    /// The code of a function that differs, and then the bodies of the macros that it may call.
+    pub(super) fn code_of(&self, difference: &Difference) -> Vec<Span> {
+        let Some(line) = difference.line.and_then(|line| self.line(line)) else {
+            return Vec::new();
+        };
+        let (mut spans, mut words) = (Vec::new(), Vec::new());
+        walk(&self.tokens[0], |spot| {
+            let function = spot.item().filter(|item| item.kind == ItemKind::Function);
+            if let Some(function) = function.filter(|it| overlap(&it.span(), &line)) {
+                spans.push(function.span());
+                words.extend(names(function.tokens));
+            }
+        });
+        let macros = Macros::index(&self.tokens);
+        let is_called = |name| macros.reaching([name]).iter().any(|outer| words.contains(outer));
+        let called = macros.definitions.iter().filter(|definition| is_called(definition.name));
+        spans.extend(called.map(|definition| definition.body.span.clone()));
+        spans
+    }
+
+    /// Visits each token in the spans whose crate has another edition than the file.
+    pub(super) fn walk_foreign(&self, spans: &[Span], mut visit: impl FnMut(Spot, Edition)) {
+        walk(&self.tokens[0], |spot| {
+            let offset = spot.token().span.start;
+            let edition =
+                spans.iter().any(|it| it.contains(&offset)).then(|| self.edition_at(offset));
+            if let Some(edition) = edition.filter(|&own| own != self.program.edition) {
+                visit(spot, edition);
+            }
+        });
+    }
+
+    fn within(&self, spans: &[Span], rewrite: &Rewrite, made: &Rewrites) -> Vec<Site> {
+        let is_for_older = matches!(rewrite, Rewrite::IfLetAsMatch | Rewrite::ClosureResult("()"));
+        let (source, mut sites) = (&self.draft.source, Vec::new());
+        self.walk_foreign(spans, |spot, edition| {
+            let newer = if is_for_older { self.program.edition } else { edition };
+            let origin = source.origin(spot.token().span.start);
+            if newer == Edition::E2024
+                && rewrite.make(spot, source, &mut Edits::default()).is_some()
+                && !made.0.contains(&(origin, rewrite.clone()))
+            {
+                let krate = self.owner(spot.token().span.start);
+                sites.push(Site { origin, rewrite: rewrite.clone(), krate });
+            }
+        });
+        sites
+    }
+
+    /// It starts at a token, since white space need not have an origin of its own.
+    fn replacement(&self, span: Span, new: &str, made: &Rewrites) -> Option<Site> {
+        let source = &self.draft.source;
+        let starts = flatten(&self.tokens[0]).map(|token| token.span.start);
+        let start = starts.take_while(|&start| start <= span.start).last()?;
+        let (old, new) =
+            (&source.text[start..span.end], source.text[start..span.start].to_owned() + new);
+        let key = (source.origin(start), Rewrite::Replace { old: old.into(), new });
+        let is_new = !made.0.contains(&key);
+        is_new.then(|| Site { origin: key.0, rewrite: key.1, krate: self.owner(start) })
+    }
+
+    fn line(&self, number: usize) -> Option<Span> {
+        let starts = line_starts(&self.draft.source.text);
+        Some(*starts.get(number.checked_sub(1)?)?..*starts.get(number)?)
+    }
+
+    fn edition_at(&self, offset: usize) -> Edition {
+        self.program.crates[self.owner(offset)].edition()
+    }
+
+    pub fn owner(&self, offset: usize) -> usize {
+        self.draft.libraries.owner(&self.tokens[0], offset).unwrap_or(self.program.binary())
+    }
+}

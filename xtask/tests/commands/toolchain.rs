@@ -1,0 +1,53 @@
+//! Which compiler is used, and what it may allow.
+
+use crate::{ECHO, Outcome, Sandbox, package};
+
+#[test]
+fn a_feature_is_refused_for_a_named_judge() {
+    let feature = "#![feature(never_type)]\npub fn never(_: Option<!>) {}\n";
+    let sandbox = Sandbox::problem("[dependencies]\nalgo = { path = \"algo\" }", "");
+    sandbox.write("algo/Cargo.toml", package("algo"));
+    let bundle = |flags: &str| {
+        Outcome::of(sandbox.command(&format!("bundle{flags}")).env("RUSTC_BOOTSTRAP", "1"))
+    };
+    for (library, solution, place) in [
+        (feature, "fn main() { algo::never(None) }".to_owned(), "lib.rs:2: "),
+        ("", format!("{feature}fn main() {{}}"), "main.rs:1: "),
+    ] {
+        sandbox.write("algo/src/lib.rs", library);
+        sandbox.write("src/main.rs", solution);
+        bundle(" --judge kattis --force").fails().says(place).says("a judge has stable Rust");
+    }
+    bundle("").passes();
+}
+
+#[cfg(unix)]
+fn script(sandbox: &Sandbox, path: &str, lines: &str) {
+    use std::os::unix::fs::PermissionsExt;
+    sandbox.write(path, format!("#!/bin/sh\n{lines}\n"));
+    std::fs::set_permissions(sandbox.path(path), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+#[test]
+#[cfg(unix)]
+fn cargos_own_setting_names_the_compiler() {
+    let sandbox = Sandbox::problem("", ECHO);
+    script(&sandbox, "bin/own", "echo \"$@\" >> \"$(dirname \"$0\")/calls\"\nexec rustc \"$@\"");
+    sandbox.write(".cargo/config.toml", "build.rustc = \"bin/own\"");
+    Outcome::of(sandbox.command("bundle").env_remove("RUSTC")).passes();
+    assert!(sandbox.read("bin/calls").contains("ninebit_bundle.rs"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pinned_toolchain_that_is_missing_is_named() {
+    let sandbox = Sandbox::problem("", ECHO);
+    // What rustup's proxy does, if it may not or cannot install one.
+    script(
+        &sandbox,
+        "bin/proxy",
+        "echo \"error: toolchain '1.89.0' is not installed\" >&2\nexit 1",
+    );
+    let outcome = Outcome::of(sandbox.command("bundle").env("RUSTC", sandbox.path("bin/proxy")));
+    outcome.fails().says("toolchain '1.89.0' is not installed");
+}
