@@ -16,6 +16,6 @@ mod written_out;
 pub use blame::Blame;
 pub use examine::{Examiner, Verdict};
 pub use original::Original;
-pub use trial::Failure;
+pub use trial::{Failure, Trial};
 pub use verify::{Verified, Verifier};
 pub use written_out::check_written_out;

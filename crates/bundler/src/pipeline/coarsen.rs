@@ -30,11 +30,6 @@ impl Coarsening {
         plan.widen(krate, scope);
         Some(plan)
     }
-
-    /// Whether a crate is whole, so that a new failure may only be about its unused code.
-    pub fn is_last_resort(&self) -> bool {
-        self.current.is_some_and(|(_, scope)| scope == Scope::Everything)
-    }
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@
 
 mod coarsen;
 mod explore;
+mod failed;
 mod ladder;
 mod review;
 mod search;

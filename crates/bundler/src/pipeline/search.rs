@@ -1,7 +1,8 @@
 //! Tries drafts until one passes: the smallest first, and then as the [`Ladder`] changes it.
 
 use super::explore::Explorer;
-use super::ladder::{Failed, Ladder};
+use super::failed::Failed;
+use super::ladder::Ladder;
 use super::review::{review_crates, review_draft};
 use super::standing::{Found, Rank, Standing};
 use crate::bundler::Bundler;
@@ -171,9 +172,9 @@ impl<'a> Search<'a> {
         };
         self.failing_view = Some(view);
         let rewrites = Reverse(self.ladder.rewrites.0.len());
-        let failed = Failed { examiner, draft: &draft, view, failure: &failure, manners };
-        let climbed = self.ladder.climb(&failed, &mut self.standing.editions);
-        let by_edition = self.ladder.edition_problem();
+        let failed = Failed::new(examiner, &draft, view, &failure)?;
+        let climbed = self.ladder.climb(&failed, manners, &mut self.standing.editions);
+        let by_edition = self.ladder.edition_problem.as_ref();
         self.standing.note_edition(study.program.edition, by_edition);
         if let (Failure::Differences(all), Some(verified)) = (&failure, verified) {
             let trial = examiner.trial(&draft, view);
