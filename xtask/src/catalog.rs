@@ -119,7 +119,8 @@ impl<'w> Catalog<'w> {
             judge: judge.map(|name| judges.named(name)).transpose()?.or(own_judge).cloned(),
             is_declared: entry.is_declared,
             owns_package: entry.owns_package,
-            has_namesake: namesakes.count() > 1,
+            // An example is no entry itself.
+            has_namesake: namesakes.count() > usize::from(entry.binary.target.is_bin()),
         })
     }
 

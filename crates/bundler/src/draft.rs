@@ -78,6 +78,11 @@ impl Draft {
             .collect()
     }
 
+    /// The crate that has the code at an offset.
+    pub fn owner(&self, offset: usize, program: &Program) -> Result<usize> {
+        Ok(self.libraries.owner(&self.files.lex(&self.source)?, offset).unwrap_or(program.binary()))
+    }
+
     pub fn has_library(&self, krate: usize) -> Result<bool> {
         Ok(self.libraries.find(&self.files.lex(&self.source)?).any(|(_, it)| it == krate))
     }

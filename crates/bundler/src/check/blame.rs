@@ -1,7 +1,7 @@
 //! Finds out why a trial failed, and puts that into words.
 
 use super::trial::{Failure, Trial};
-use crate::compare::{Behaviour, Change, Difference};
+use crate::compare::{Behaviour, Change, Difference, is_drop_glue};
 use crate::compiler::{Finding, Product};
 use crate::edition::{Advice, Sites};
 use crate::error::{Problem, Result};
@@ -80,7 +80,7 @@ impl Trial<'_> {
                 let what = if is_its_code { "this" } else { "a macro of its that is called here" };
                 let how =
                     format!("{what} does not compile in edition {edition}: {}", errors[0].message);
-                (how, errors[0].help.clone())
+                (how, sites.advice_on_error(&errors[0], krate.edition()))
             }
             Failure::Differences(all) => {
                 let advice = sites.advice(&all[0]);
@@ -172,5 +172,6 @@ fn describe(Difference { change, function, .. }: &Difference) -> String {
         Change::Values | Change::Arrangement => "would have other constants",
         Change::Presence => "would take the place of another function, or lose its own",
     };
-    format!("`{function}` {how}")
+    // The only drops that are compared by themselves are those of closures.
+    if is_drop_glue(function) { format!("a closure {how}") } else { format!("`{function}` {how}") }
 }

@@ -27,9 +27,10 @@ const COUNTING: [&str; 8] = [
 
 /// The modules that may borrow a `RefCell`.
 const BORROWING: [&str; 2] = ["core::cell::", "std::thread::"];
-/// Those that may wait for another thread; and those that may, or may lock standard input.
+/// Those that may wait for another thread.
 const WAITING: [&str; 3] = ["core::sync::", "std::sync::", "std::thread::"];
-const READING: [&str; 4] = ["core::sync::", "std::sync::", "std::thread::", "std::io::"];
+const STREAMS: &str = "std::io::stdio::";
+const INPUT: &str = "std::io::stdio::Stdin";
 
 /// A guard is looked for within this many values, one inside the other.
 const WRAPPER_LIMIT: usize = 8;
@@ -105,11 +106,21 @@ impl<'a> Graph<'a> {
         let is_in_or_unknown = |it: usize, modules| graph.is_in(it, modules) || calls_anything(it);
         let borrows = || all().filter(|&it| is_in_or_unknown(it, &BORROWING[..]));
         let conflicts = |index: usize| !graph.only_shares(index);
+        // A stream waits only for its own lock.
+        let waits = || all().filter(|&it| is_in_or_unknown(it, &WAITING));
+        let is_no_stream = |index: usize| {
+            let guard = graph.released_guard(index);
+            !graph.is_in(index, &[STREAMS]) && !matches!(guard, Some(Guard::Input | Guard::Output))
+        };
         let may_need = [
             spread(borrows().filter(|&it| conflicts(it)), &users, conflicts),
             spread(borrows(), &users, |_| true),
-            spread(all().filter(|&it| is_in_or_unknown(it, &READING)), &users, |_| true),
-            spread(all().filter(|&it| is_in_or_unknown(it, &WAITING)), &users, |_| true),
+            spread(
+                waits().chain(all().filter(|&it| graph.is_in(it, &[INPUT]))),
+                &users,
+                is_no_stream,
+            ),
+            spread(waits(), &users, is_no_stream),
         ];
         Graph { has_effects, is_inscrutable, may_need, ..graph }
     }

@@ -61,6 +61,8 @@ pub struct Difference {
     pub function: String,
     /// Its line in the bundle.
     pub line: Option<usize>,
+    /// For [`Change::ResultType`], how many closures start before this one in that line.
+    pub closures_before: usize,
 }
 
 impl Behaviour {
@@ -116,7 +118,9 @@ impl Behaviour {
             let closure = name.split_once("::<").map_or("", |(_, it)| it.trim_end_matches('>'));
             let places = [name, closure, closure.split("::{").next().unwrap_or("")];
             let line = places.into_iter().find_map(|name| bundle.0.get(name)?.line);
-            Some(Difference { change, function: name.clone(), line })
+            let earlier = bundle.0.range::<String, _>(..name).filter(|(it, _)| it.ends_with('}'));
+            let closures_before = earlier.filter(|(_, entry)| entry.line == line).count();
+            Some(Difference { change, function: name.clone(), line, closures_before })
         };
         let mut differences: Vec<Difference> = names.into_iter().filter_map(difference).collect();
         differences.sort_by_key(|difference| (difference.change, difference.line.is_none()));

@@ -26,7 +26,7 @@ pub struct Finding {
     pub place: Option<(PathBuf, usize)>,
     /// The replacements of a fix that rustc is sure of.
     pub fix: Vec<(Span, String)>,
-    /// Those of an error's first fix, however sure.
+    /// Those of its first fix, however sure.
     pub suggestion: Vec<(Span, String)>,
     /// An error's first help.
     pub help: Option<String>,
@@ -89,7 +89,7 @@ impl Finding {
             call: outermost.map(|span| span.start),
             place: place.map(|span| (span.file_name.as_str().into(), span.line_start)),
             fix: fixes().find_map(|help| help.spans.iter().map(sure).collect()).unwrap_or_default(),
-            suggestion: suggestion.filter(|_| is_error).unwrap_or_default(),
+            suggestion: suggestion.unwrap_or_default(),
             help: help
                 .filter(|_| is_error)
                 .and_then(|it| it.message.lines().next())

@@ -154,12 +154,18 @@ impl Rustc {
 }
 
 fn ask(program: &Path, arguments: &[&str]) -> Result<String> {
-    let output = Command::new(program).args(arguments).output().map_err(at_path(program))?;
+    // The program may be rustup's proxy. It is to name a pinned toolchain that is missing, and not
+    // to fetch it unseen.
+    let mut command = Command::new(program);
+    let output = command
+        .args(arguments)
+        .env("RUSTUP_AUTO_INSTALL", "0")
+        .output()
+        .map_err(at_path(program))?;
     if !output.status.success() {
-        // It may be rustup, which tells of a toolchain that is pinned and missing.
         let said = String::from_utf8_lossy(&output.stderr);
-        let error = said.lines().find_map(|line| line.strip_prefix("error: "));
-        return Err(at_path(program)(std::io::Error::other(error.unwrap_or(said.trim()))));
+        let error = said.split_once("error: ").map_or(&*said, |(_, error)| error);
+        return Err(at_path(program)(std::io::Error::other(error.trim())));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -1,8 +1,9 @@
 //! For a difference that no rewrite has mended: which expression to change, and what to write.
 
 use super::forms::{IfLet, closure_body, tail};
-use super::sites::Sites;
+use super::sites::{HIDDEN_LIFETIME, Sites};
 use crate::compare::{Change, Difference, is_drop_glue};
+use crate::compiler::Finding;
 use crate::source::Span;
 use crate::syntax::{Spot, span_of, starts_with};
 use cargo_metadata::Edition;
@@ -30,6 +31,21 @@ impl Sites<'_> {
         });
         // A function's own tail is its last.
         candidates.pop()
+    }
+
+    /// For code that does not compile in the file's edition.
+    pub fn advice_on_error(&self, error: &Finding, own: Edition) -> Option<String> {
+        if error.code == HIDDEN_LIFETIME {
+            let advice = "give all that the result borrows one lifetime, as in \
+                          `fn f<'a>(x: &'a X, y: &'a Y) -> impl Trait + 'a`; or return a `Box<dyn Trait + 'a>`";
+            return Some(advice.into());
+        }
+        let line = self.line_at(error.offset()?);
+        let mut advice = None;
+        self.walk_foreign(&[line], |spot, _| {
+            advice = advice.take().or(self.for_into_iter(spot, own))
+        });
+        advice.or(error.help.clone())
     }
 
     fn for_temporary(&self, spot: Spot, own: Edition) -> Option<String> {
@@ -69,14 +85,14 @@ impl Sites<'_> {
     fn quote(&self, span: Span) -> String {
         let text = Vec::from_iter(self.draft.source.text[span].split_whitespace()).join(" ");
         match text.char_indices().nth(QUOTE_LIMIT) {
-            Some((end, _)) => format!("{}..", &text[..end]),
+            Some((end, _)) => format!("{} /* and the rest */", &text[..end]),
             None => text,
         }
     }
 }
 
 fn for_closure(spot: Spot) -> Option<String> {
-    let advice = "start this closure with `let _ = (&first, &second);`, naming each variable that \
-                  it captures in the order of their drops";
+    let advice = "start this closure with `let _ = (&first, &second);`, naming each whole variable \
+                  that it captures, in the order in which it first uses them";
     closure_body(spot).map(|_| advice.into())
 }

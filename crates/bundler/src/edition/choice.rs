@@ -13,6 +13,10 @@ pub struct Choice {
 }
 
 impl Choice {
+    pub fn has_begun(&self) -> bool {
+        self.untried.is_some()
+    }
+
     /// The next edition, for code that was written in `own`.
     pub fn next(&mut self, program: &Program, own: Edition) -> Option<Edition> {
         let untried = self.untried.get_or_insert_with(|| {

@@ -5,7 +5,7 @@
 
 use crate::syntax::{Kind, Spot, Token, flatten};
 
-/// An `if` with a `let` in its condition.
+/// An `if` or a `while` with a `let` in its condition.
 pub struct IfLet<'t> {
     pub tokens: &'t [Token],
     pub condition: &'t [Token],
@@ -37,28 +37,37 @@ impl<'t> IfLet<'t> {
         is_whole.then_some((pattern, value))
     }
 
-    /// Whether it has a `break` or a `continue` with no label, which cannot leave a labelled block.
-    pub fn leaves_loop(&self) -> bool {
-        fn leaves(tokens: &[Token]) -> bool {
-            (0..tokens.len()).map(|index| Spot { siblings: tokens, index, parent: None }).any(
-                |it| {
-                    let has_label =
-                        it.rest().get(1).is_some_and(|next| next.text.starts_with('\''));
-                    let is_jump = it.token().is("break") || it.token().is("continue");
-                    (is_jump && !has_label)
-                        || (!it.is_headed_by(&LOOPS) && leaves(&it.token().children))
-                },
-            )
-        }
-        leaves(self.tokens)
+    pub fn is_loop(&self) -> bool {
+        self.tokens[0].is("while")
     }
 }
 
 const LOOPS: [&str; 3] = ["for", "while", "loop"];
 
-/// The index of the block that an `if` runs when its condition holds.
+/// The `break`s and `continue`s among the tokens that have no label, and are in no loop there.
+pub fn bare_jumps(tokens: &[Token]) -> Vec<&Token> {
+    let mut jumps = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        let has_label = tokens.get(index + 1).is_some_and(|next| next.kind == Kind::Lifetime);
+        if (token.is("break") || token.is("continue")) && !has_label {
+            jumps.push(token);
+        } else if loop_keyword(Spot { siblings: tokens, index, parent: None }).is_none() {
+            jumps.extend(bare_jumps(&token.children));
+        }
+    }
+    jumps
+}
+
+/// The keyword of the loop whose body this is.
+pub fn loop_keyword<'a, 't>(body: Spot<'a, 't>) -> Option<Spot<'a, 't>> {
+    let before = (1..).map_while(|steps| body.back(steps));
+    let mut head = before.take_while(|it| !it.token().is(";") && !it.token().is("{"));
+    body.token().is("{").then(|| head.find(|it| LOOPS.contains(&&*it.token().text)))?
+}
+
+/// The index of the block that an `if` or a `while` runs when its condition holds.
 fn first_branch(tokens: &[Token]) -> Option<usize> {
-    tokens.first().filter(|first| first.is("if"))?;
+    tokens.first().filter(|first| first.is("if") || first.is("while"))?;
     // The blocks that the condition itself is still to have.
     let (mut in_pattern, mut awaited) = (false, 0);
     for (index, token) in tokens.iter().enumerate().skip(1) {
@@ -87,15 +96,21 @@ fn length_of_if(tokens: &[Token]) -> Option<usize> {
     }
 }
 
-/// What follows the last `;` of a block that has locals, if that starts here and may make a temporary.
+/// The last expression of a block that has locals, if it starts here and may make a temporary.
 pub fn tail<'t>(spot: Spot<'_, 't>) -> Option<&'t [Token]> {
-    let is_last = spot.follows(&[";"]) && !spot.rest().iter().any(|token| token.is(";"));
+    let starts_statement = |it: Spot| {
+        let goes_on = it.token().kind == Kind::Punct
+            || ["else", "as", "in", "{"].contains(&&*it.token().text);
+        it.follows(&[";"]) || (it.follows(&["{"]) && !goes_on)
+    };
+    let mut rest = (spot.index + 1..spot.siblings.len()).map(|index| Spot { index, ..spot });
+    let is_last =
+        starts_statement(spot) && !rest.any(|it| starts_statement(it) || it.token().is(";"));
     let is_in_block = spot.parent.is_some_and(|it| it.token().is("{") && it.callee().is_none());
-    let last = Spot { index: spot.siblings.len() - 1, ..spot };
-    let ends_in_loop = last.token().is("{") && last.is_headed_by(&LOOPS);
     let has_locals = || spot.siblings[..spot.index].iter().any(|token| token.is("let"));
     let has_call = || flatten(spot.rest()).any(|token| token.is("(") || token.is("{"));
-    (is_last && is_in_block && !ends_in_loop && has_locals() && has_call()).then_some(spot.rest())
+    let is_loop = LOOPS.contains(&&*spot.token().text);
+    (is_last && is_in_block && !is_loop && has_locals() && has_call()).then_some(spot.rest())
 }
 
 /// The body of the closure that starts here, unless the closure names its result's type.

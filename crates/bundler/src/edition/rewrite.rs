@@ -1,22 +1,28 @@
 //! Says in the file's edition what a piece of code meant in its own.
 
-use super::forms::{IfLet, closure_body, tail};
+use super::forms::{IfLet, bare_jumps, closure_body, loop_keyword, tail};
 use crate::error::Result;
 use crate::files::Files;
 use crate::source::{Edits, Origin, Source};
-use crate::syntax::{Spot, span_of, walk};
+use crate::syntax::{Item, Kind, Spot, span_of, starts_with, walk};
 use std::collections::BTreeSet;
+
+const LOOP_LABEL: &str = "'enclosing_loop";
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rewrite {
     /// Before 2024, an `if let` keeps its temporaries through the `else`, as a `match` always does.
     IfLetAsMatch,
-    /// In 2024, an `if let` drops them before the `else`, and can be a chain.
+    /// In 2024, an `if let` drops them before the `else`, and it or a `while` can be a chain.
     IfLetAsStatement,
+    /// That may make a labelled block, which only a jump with a label can leave.
+    LabelLoop,
     /// In 2024, a block drops its tail's temporaries before its locals, as a `let` always does.
     TailAsLet,
     /// A closure that never returns has the result `()` before 2024, and then `!`.
     ClosureResult(&'static str),
+    /// In 2024, a result of `impl Trait` may borrow from all the parameters.
+    OneLifetime,
     /// What rustc suggests.
     Replace { old: String, new: String },
 }
@@ -60,16 +66,34 @@ impl Rewrite {
             Rewrite::IfLetAsStatement => {
                 let found = IfLet::at(spot.rest())?;
                 let (keyword, links) = (found.otherwise.first(), Vec::from_iter(found.links()));
-                if if keyword.is_some() { found.leaves_loop() } else { links.is_empty() } {
+                if keyword.is_none() && links.is_empty() {
                     return None;
                 }
                 links.iter().for_each(|link| edits.replace(link.span.clone(), "{ if"));
+                if found.is_loop() {
+                    edits.replace(spot.token().span.clone(), "loop { if");
+                    edits.insert(found.then.span.start, "{ ");
+                    edits.insert(found.then.span.end, " continue }");
+                }
                 edits.insert(found.then.span.end, " }".repeat(links.len()));
-                if let Some(keyword) = keyword {
+                if found.is_loop() {
+                    edits.insert(found.then.span.end, " break }");
+                } else if let Some(keyword) = keyword {
                     edits.insert(start, format!("{open}'branch: {{ "));
                     edits.insert(found.then.span.start, "{ break 'branch ");
                     edits.replace(keyword.span.clone(), "};");
                     edits.insert(span_of(found.tokens).end, format!(" }}{close}"));
+                }
+            }
+            Rewrite::LabelLoop => {
+                let keyword = loop_keyword(spot)?;
+                let own = keyword.back(2).map(Spot::token).filter(|it| it.kind == Kind::Lifetime);
+                let label = own.map_or(LOOP_LABEL, |label| &label.text);
+                if own.is_none() {
+                    edits.insert(keyword.token().span.start, format!("{label}: "));
+                }
+                for jump in bare_jumps(&spot.token().children) {
+                    edits.insert(jump.span.end, format!(" {label}"));
                 }
             }
             Rewrite::TailAsLet => {
@@ -83,6 +107,22 @@ impl Rewrite {
                 let (open, close) = if is_block { ("", "") } else { ("{ ", " }") };
                 edits.insert(span_of(body).start, format!("-> {result} {open}"));
                 edits.insert(span_of(body).end, close);
+            }
+            Rewrite::OneLifetime => {
+                let function = Item::at(spot.rest()).filter(|_| spot.token().is("fn"))?;
+                let [_, name, rest @ ..] = function.declaration else { return None };
+                let arrow = rest.windows(3).position(|it| starts_with(it, &["(", "->", "impl"]))?;
+                let result = rest[arrow..].split(|it| it.is("where") || it.is("{")).next()?;
+                match &rest[0] {
+                    generics if generics.is("<") => edits.insert(generics.span.end, "'borrow, "),
+                    _ => edits.insert(name.span.end, "<'borrow>"),
+                }
+                for pair in rest[arrow].children.windows(2) {
+                    if pair[0].is("&") && pair[1].kind != Kind::Lifetime {
+                        edits.insert(pair[0].span.end, "'borrow ");
+                    }
+                }
+                edits.insert(span_of(result).end, " + 'borrow");
             }
             Rewrite::Replace { old, new } => {
                 source.text[start..].starts_with(old).then_some(())?;
@@ -125,15 +165,33 @@ mod tests {
             statement("if let 1 = match a { _ => 1 } && b { c } { d }"),
             "if let 1 = match a { _ => 1 } { if b { c } } { d }"
         );
-        let leaving = "if let 1 = b { continue } else { d }";
-        assert_eq!(statement(leaving), leaving);
+        assert_eq!(
+            statement("while let 1 = a && b { c }"),
+            "loop { if let 1 = a { if b { { c } continue } } break }"
+        );
+    }
+
+    #[test]
+    fn each_jump_gets_the_label_of_its_own_loop() {
+        assert_eq!(
+            rewritten(Rewrite::LabelLoop, "for a in b { 'c: loop { break 1; } if d { continue } }"),
+            "'enclosing_loop: for a in b { 'c: loop { break 'c 1; } if d { continue 'enclosing_loop } }"
+        );
     }
 
     #[test]
     fn only_a_tail_after_locals_is_named() {
         assert_eq!(
-            rewritten(Rewrite::TailAsLet, "{ let a = [0; 2]; f(&g()) } { f(); g() }"),
-            "{ let a = [0; 2]; let value = { f(&g()) }; value } { f(); g() }"
+            rewritten(Rewrite::TailAsLet, "{ let a = [0; 2]; for _ in a {} f(&g()) } { f(); g() }"),
+            "{ let a = [0; 2]; for _ in a {} let value = { f(&g()) }; value } { f(); g() }"
+        );
+    }
+
+    #[test]
+    fn the_borrowed_parameters_and_the_result_share_a_lifetime() {
+        assert_eq!(
+            rewritten(Rewrite::OneLifetime, "fn f<T>(&self, a: &[T]) -> impl A<T> where T: B {}"),
+            "fn f<'borrow, T>(&'borrow self, a: &'borrow [T]) -> impl A<T> + 'borrow where T: B {}"
         );
     }
 

@@ -1,6 +1,6 @@
 //! Finds the places in a draft where an edition may have caused a failure, and their rewrites.
 
-use super::forms::IfLet;
+use super::forms::{IfLet, bare_jumps, loop_keyword, tail};
 use super::rewrite::{Rewrite, Rewrites};
 use crate::compare::{Change, Difference};
 use crate::compiler::Finding;
@@ -8,12 +8,14 @@ use crate::draft::Draft;
 use crate::error::Result;
 use crate::program::Program;
 use crate::source::{Edits, Origin, Span, line_starts, overlap};
-use crate::syntax::{ItemKind, Macros, Spot, Token, flatten, names, span_of, walk};
+use crate::syntax::{Item, ItemKind, Macros, Spot, Token, flatten, names, span_of, walk};
 use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
 
 /// The error of a result that is `impl Trait` and borrows, which it does unasked from 2024 on.
-const HIDDEN_LIFETIME: &str = "E0700";
+pub const HIDDEN_LIFETIME: &str = "E0700";
+/// The errors of a temporary that outlives what it borrows.
+const OUTLIVING: [&str; 2] = ["E0597", "E0716"];
 const FIRST_WITH_USE_BOUNDS: Version = Version::new(1, 82, 0);
 
 pub struct Sites<'a> {
@@ -40,7 +42,9 @@ impl<'a> Sites<'a> {
         let closures = of_kind(Change::ResultType).filter_map(|closure| {
             let line = [self.line(closure.line?)?];
             let results = [Rewrite::ClosureResult("()"), Rewrite::ClosureResult("!")];
-            results.iter().find_map(|it| self.within(&line, it, made).into_iter().next())
+            results.iter().find_map(|it| {
+                self.within(&line, it, made).into_iter().nth(closure.closures_before)
+            })
         });
         let code = Vec::from_iter(of_kind(Change::Order).flat_map(|it| self.code_of(it)));
         let drops = [Rewrite::IfLetAsMatch, Rewrite::IfLetAsStatement, Rewrite::TailAsLet];
@@ -49,46 +53,87 @@ impl<'a> Sites<'a> {
         kinds.find(|sites: &Vec<Site>| !sites.is_empty()).unwrap_or_default()
     }
 
-    /// For the errors that only an edition causes: let chains, and lifetimes that are not captured.
+    /// For the errors that only an edition causes: let chains, a tail whose temporary borrows a
+    /// local, and lifetimes that are not captured.
     pub fn for_errors(&self, errors: &[Finding], made: &Rewrites) -> Vec<Site> {
-        let mut chains = Vec::new();
+        let (mut chains, mut tails, mut functions, mut sites) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let errors_in = |tokens: &[Token]| {
+            let span = span_of(tokens);
+            errors.iter().filter(move |error| error.offset().is_some_and(|it| span.contains(&it)))
+        };
         walk(&self.tokens[0], |spot| {
-            let Some(found) = IfLet::at(spot.rest()).filter(|it| it.sides().is_none()) else {
-                return;
-            };
-            let mut offsets = errors.iter().filter_map(Finding::offset);
-            if offsets.any(|offset| span_of(found.condition).contains(&offset)) {
+            let chain = IfLet::at(spot.rest()).filter(|it| it.sides().is_none());
+            if chain.is_some_and(|chain| errors_in(chain.condition).next().is_some()) {
                 chains.push(spot.token().span.clone());
             }
-        });
-        let mut sites = self.within(&chains, &Rewrite::IfLetAsStatement, made);
-        let version = self.program.judge.and_then(|judge| judge.rust.as_ref());
-        for error in errors.iter().filter(|error| error.code == HIDDEN_LIFETIME) {
-            let Some((span, mut bound)) = error.suggestion.first().cloned() else { continue };
-            if version.is_some_and(|version| *version < FIRST_WITH_USE_BOUNDS) {
-                bound = format!(" + {}", bound.split(['<', ',', '>']).nth(1).unwrap_or("'_"));
+            if tail(spot)
+                .is_some_and(|it| errors_in(it).any(|error| OUTLIVING.contains(&&*error.code)))
+            {
+                tails.push(spot.token().span.start..spot.token().span.start + 1);
             }
-            sites.extend(self.replacement(span, &bound, made));
-        }
+            let Some(function) = Item::at(spot.rest()).filter(|_| spot.token().is("fn")) else {
+                return;
+            };
+            let Some(error) =
+                errors_in(function.tokens).find(|error| error.code == HIDDEN_LIFETIME)
+            else {
+                return;
+            };
+            // rustc suggests a bound for one borrow at a time.
+            let parameters = function.tokens.iter().find(|token| token.is("("));
+            let borrows =
+                parameters.iter().flat_map(|it| &it.children).filter(|token| token.is("&"));
+            match &error.suggestion[..] {
+                [(span, bound)] if borrows.count() < 2 => {
+                    sites.extend(self.replacement(span.clone(), &self.capture(bound), made));
+                }
+                _ => functions.push(spot.token().span.clone()),
+            }
+        });
+        sites.extend(self.within(&chains, &Rewrite::IfLetAsStatement, made));
+        sites.extend(self.within(&tails, &Rewrite::TailAsLet, made));
+        sites.extend(self.within(&functions, &Rewrite::OneLifetime, made));
         sites
     }
 
-    /// rustc's own fixes, for errors that are known to be an edition's doing.
-    pub fn fixes(&self, errors: &[Finding], made: &Rewrites) -> Vec<Site> {
-        // In a macro rustc is sure of none. For an error of syntax, which has no number, it is right.
-        let parts =
-            errors.iter().flat_map(|it| if it.code.is_empty() { &it.suggestion } else { &it.fix });
-        parts.filter_map(|(span, new)| self.replacement(span.clone(), new, made)).collect()
+    /// rustc's suggestion of a `use<..>` bound, as the judge's version takes it.
+    fn capture(&self, bound: &str) -> String {
+        let version = self.program.judge.and_then(|judge| judge.rust.as_ref());
+        match bound.split(['<', ',', ' ', '>']).rfind(|word| word.starts_with('\'')) {
+            Some(lifetime) if version.is_some_and(|it| *it < FIRST_WITH_USE_BOUNDS) => {
+                format!(" + {lifetime}")
+            }
+            _ => bound.into(),
+        }
     }
 
-    /// For such a difference: in an older macro, which no lint has seen expanded, `.into_iter()` may borrow.
-    pub fn borrowing_iterators(&self, difference: &Difference, made: &Rewrites) -> Vec<Site> {
+    /// For errors that are known to be an edition's doing.
+    pub fn for_edition_errors(&self, errors: &[Finding], made: &Rewrites) -> Vec<Site> {
+        let lines =
+            Vec::from_iter(errors.iter().filter_map(|error| Some(self.line_at(error.offset()?))));
+        let iterators = self.borrowing_iterators(&lines, made);
+        // In a macro rustc is sure of no fix. For an error of syntax, which has no number, it is right.
+        let parts =
+            errors.iter().flat_map(|it| if it.code.is_empty() { &it.suggestion } else { &it.fix });
+        let fixes = parts.filter_map(|(span, new)| self.replacement(span.clone(), new, made));
+        if iterators.is_empty() { fixes.collect() } else { iterators }
+    }
+
+    /// For such a difference.
+    pub fn for_edition_difference(&self, difference: &Difference, made: &Rewrites) -> Vec<Site> {
+        let code =
+            if difference.change == Change::Calls { self.code_of(difference) } else { Vec::new() };
+        self.borrowing_iterators(&code, made)
+    }
+
+    /// In an older macro, which no lint has seen expanded, `.into_iter()` may borrow an array.
+    fn borrowing_iterators(&self, spans: &[Span], made: &Rewrites) -> Vec<Site> {
         let mut sites = Vec::new();
-        self.walk_foreign(&self.code_of(difference), |spot, own| {
+        self.walk_foreign(spans, |spot, own| {
             let is_older_macro =
                 own < self.program.edition && spot.enclosing_definition().is_some();
-            if difference.change == Change::Calls && is_older_macro && spot.token().is("into_iter")
-            {
+            if is_older_macro && spot.token().is("into_iter") {
                 sites.extend(self.replacement(spot.token().span.clone(), "iter", made));
             }
         });
@@ -138,6 +183,17 @@ impl<'a> Sites<'a> {
                 && !made.0.contains(&(origin, rewrite.clone()))
             {
                 let krate = self.owner(spot.token().span.start);
+                let with_else = IfLet::at(spot.rest()).filter(|it| !it.otherwise.is_empty());
+                if *rewrite == Rewrite::IfLetAsStatement
+                    && with_else.is_some_and(|it| !bare_jumps(it.tokens).is_empty())
+                {
+                    // In a macro's body the loop may be the caller's.
+                    let Some(body) = spot.ancestors().find(|&it| loop_keyword(it).is_some()) else {
+                        return;
+                    };
+                    let origin = source.origin(body.token().span.start);
+                    sites.push(Site { origin, rewrite: Rewrite::LabelLoop, krate });
+                }
                 sites.push(Site { origin, rewrite: rewrite.clone(), krate });
             }
         });
@@ -154,6 +210,11 @@ impl<'a> Sites<'a> {
         let key = (source.origin(start), Rewrite::Replace { old: old.into(), new });
         let is_new = !made.0.contains(&key);
         is_new.then(|| Site { origin: key.0, rewrite: key.1, krate: self.owner(start) })
+    }
+
+    pub(super) fn line_at(&self, offset: usize) -> Span {
+        let (before, after) = self.draft.source.text.split_at(offset);
+        before.rfind('\n').unwrap_or(0)..offset + after.find('\n').unwrap_or(after.len())
     }
 
     fn line(&self, number: usize) -> Option<Span> {

@@ -69,6 +69,13 @@ impl Expander<'_> {
             let is_call = item.kind == ItemKind::MacroCall && !defines_macro;
             let inner = is_call.then(|| self.expand(item, site, depth + 1)).flatten();
             let mut tokens = inner.unwrap_or_else(|| item.tokens.to_vec());
+            // In a `const _`, an expansion's last call may lack the `;` that its own call had.
+            if let Some(last) = tokens.last().filter(|last| !last.is(";") && !last.is("{")) {
+                tokens.push(Token {
+                    blank: Blank::None,
+                    ..Token::new(Kind::Punct, ";", last.span.clone())
+                });
+            }
             tokens.iter_mut().take(1).for_each(|first| first.blank = Blank::Line);
             expanded.extend(tokens);
         }
@@ -133,8 +140,13 @@ fn as_plain_text(tokens: &[Token], splitting: &HashSet<String>) -> Option<Vec<To
         };
         rest = &rest[item.tokens.len()..];
         if let Some(body) = item.members() {
-            plain.extend_from_slice(&item.tokens[..item.tokens.len() - 1]);
-            plain.push(body.with_children(as_plain_text(&body.children, splitting)?));
+            let members = body.with_children(as_plain_text(&body.children, splitting)?);
+            plain.extend(
+                item.tokens
+                    .iter()
+                    .map(|it| if std::ptr::eq(it, body) { &members } else { it })
+                    .cloned(),
+            );
             continue;
         }
         let mut would_change = false;

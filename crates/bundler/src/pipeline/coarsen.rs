@@ -4,7 +4,7 @@ use crate::error::Problem;
 use crate::prune::{Plan, Scope};
 use std::collections::VecDeque;
 
-/// Each suspect in turn keeps all its impls; then each in turn keeps everything.
+/// Each suspect in turn gets the next wider [`Scope`], and then each the one after.
 pub struct Coarsening {
     /// The failure that is to go away.
     pub reason: Problem,
@@ -16,7 +16,7 @@ pub struct Coarsening {
 
 impl Coarsening {
     pub fn new(reason: Problem, plan: &Plan, suspects: &[usize]) -> Coarsening {
-        let steps = [Scope::AllImpls, Scope::Everything]
+        let steps = [Scope::AllImpls, Scope::HiddenImpls, Scope::Everything]
             .map(|scope| suspects.iter().map(move |&it| (it, scope)));
         let untried = steps.into_iter().flatten().filter(|&(it, scope)| plan.scope(it) < scope);
         Coarsening { reason, before: plan.clone(), untried: untried.collect(), current: None }
@@ -44,6 +44,6 @@ mod tests {
         let mut coarsening = Coarsening::new(reason, &plan, &[1, 0]);
         let plans = std::iter::from_fn(|| coarsening.next());
         let scopes = Vec::from_iter(plans.map(|plan| [0, 1].map(|it| plan.scope(it) as u8)));
-        assert_eq!(scopes, [[1, 1], [1, 2], [2, 0]]);
+        assert_eq!(scopes, [[1, 1], [1, 2], [2, 0], [1, 3], [3, 0]]);
     }
 }

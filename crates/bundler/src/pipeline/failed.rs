@@ -62,9 +62,11 @@ impl<'a> Failed<'a> {
         let original = || self.examiner.behaviour(self.view);
         let blame = self.trial.blame_edition(self.failure, self.owner, original)?;
         Ok(blame.map(|blame| match self.failure {
-            Failure::Errors(errors) => self.edition_cause(blame, self.sites.fixes(errors, made)),
+            Failure::Errors(errors) => {
+                self.edition_cause(blame, self.sites.for_edition_errors(errors, made))
+            }
             Failure::Differences(all) => {
-                self.edition_cause(blame, self.sites.borrowing_iterators(&all[0], made))
+                self.edition_cause(blame, self.sites.for_edition_difference(&all[0], made))
             }
         }))
     }

@@ -17,6 +17,7 @@ use crate::load::Manner;
 use crate::program::Program;
 use crate::prune::{Plan, Scope, mend};
 use cargo_metadata::Edition;
+use std::path::PathBuf;
 
 /// After this many drafts that lack an impl, no more are guessed at.
 const MEND_LIMIT: usize = 12;
@@ -32,8 +33,14 @@ pub struct Ladder {
     mends: usize,
     /// The fourth rung, with what is left if no crate helps.
     coarsening: Option<(Coarsening, LastRung)>,
-    /// The edition of the code that was just rewritten, in a draft that compiled.
-    rewritten: Option<Edition>,
+    rewritten: Option<Rewritten>,
+}
+
+/// The failure that the last step met with rewrites.
+struct Rewritten {
+    own: Edition,
+    had_compiled: bool,
+    place: Option<(PathBuf, usize)>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,9 +59,11 @@ impl Ladder {
         editions: &mut Choice,
     ) -> Attempt<()> {
         let program = failed.examiner.study.program;
-        if let (Some(own), Failure::Errors(_)) = (self.rewritten.take(), failed.failure) {
+        if let (Some(rewritten), Failure::Errors(_)) = (self.rewritten.take(), failed.failure)
+            && (rewritten.had_compiled || rewritten.place == failed.reason.place)
+        {
             // The rewrite does not compile, so what it was to mend stays.
-            return Err(self.other_edition(editions.next(program, own), &failed.reason));
+            return Err(self.other_edition(editions.next(program, rewritten.own), &failed.reason));
         } else if failed.failure.needs_nightly() {
             return Err(Error::Refused(failed.reason.clone()).into());
         }
@@ -131,7 +140,9 @@ impl Ladder {
                 return Err(self.other_edition(next, &failed.reason));
             }
         }
-        self.rewritten = matches!(failed.failure, Failure::Differences(_)).then_some(cause.own);
+        let had_compiled = matches!(failed.failure, Failure::Differences(_));
+        self.rewritten =
+            Some(Rewritten { own: cause.own, had_compiled, place: failed.reason.place.clone() });
         self.rewrites.0.extend(cause.sites.into_iter().map(|site| (site.origin, site.rewrite)));
         Ok(())
     }

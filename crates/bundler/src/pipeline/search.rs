@@ -15,6 +15,7 @@ use crate::load::Manner;
 use crate::prune::{Scope, Selection};
 use crate::study::{Id, Study};
 use crate::threads::{join, spawn};
+use cargo_metadata::Edition;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
@@ -77,6 +78,7 @@ impl<'a> Search<'a> {
                     continue;
                 }
             }
+            self.prefer_edition_of_gaps(study, &selection)?;
             let drafted = reviewed.and_then(|()| Ok(self.draft(study, &selection)?));
             if let Some((draft, doubts)) = self.admit(study, drafted)?
                 && let Some(found) = self.examine(study, &selection, draft, doubts)?
@@ -94,6 +96,32 @@ impl<'a> Search<'a> {
             }
         }
         Selection::of(study, &self.ladder.plan, &self.expansion.generated)
+    }
+
+    /// No lint moves a gap to another edition and no trial compares it, so its own is tried first.
+    fn prefer_edition_of_gaps(&mut self, study: &Study, selection: &Selection) -> Attempt<()> {
+        let program = study.program;
+        let mut gaps = selection.kept().filter(|&id| selection.facts(id).is_likely_gap);
+        let is_better = |own: Edition| {
+            own != program.edition && program.judge.is_some_and(|it| it.editions.contains(&own))
+        };
+        let Some(gap) = gaps.find(|gap| is_better(program.crates[gap.krate].edition())) else {
+            return Ok(());
+        };
+        if self.standing.editions.has_begun() {
+            return Ok(());
+        }
+        let (krate, origin) = (
+            &program.crates[gap.krate],
+            study.sources[gap.krate].origin(selection.unit(gap).anchor),
+        );
+        let cause =
+            format!("this code of `{}` cannot be checked here in another", krate.package.name);
+        self.standing.note_edition(program.edition, Some(&study.files.problem(origin, cause, "")));
+        self.standing
+            .editions
+            .next(program, krate.edition())
+            .map_or(Ok(()), |it| Err(Setback::Edition(it)))
     }
 
     /// The draft, and the doubts that need no compiler.
@@ -167,7 +195,9 @@ impl<'a> Search<'a> {
                 let explain = |(view, failure)| examiner.trial(&draft, view).explain(&failure);
                 doubts.extend(failure.map(explain));
                 self.ladder.settle();
-                return Ok(verified.map(|it| self.found(study, selection, draft, it, doubts)));
+                return Ok(verified
+                    .map(|it| self.found(study, selection, draft, it, doubts))
+                    .transpose()?);
             }
         };
         self.failing_view = Some(view);
@@ -180,7 +210,7 @@ impl<'a> Search<'a> {
             let trial = examiner.trial(&draft, view);
             let mut doubts = vec![by_edition.cloned().unwrap_or_else(|| trial.explain(&failure))];
             doubts.extend(trial.explain_further(all));
-            let found = self.found(study, selection, draft, verified, doubts);
+            let found = self.found(study, selection, draft, verified, doubts)?;
             let is_unexplained = by_edition.is_none();
             self.standing.offer(found, Rank { differences: all.len(), rewrites, is_unexplained });
         }
@@ -196,16 +226,19 @@ impl<'a> Search<'a> {
         draft: Draft,
         verified: Verified,
         doubts: Vec<Problem>,
-    ) -> Found {
+    ) -> Result<Found> {
         let unlikely = self.explorer.left_out.iter().filter(|world| !world.is_likely);
         let mut notes = Vec::from_iter(unlikely.map(|world| world.problem.clone()));
         let mut warnings = [draft.warnings(), verified.warnings.clone()].concat();
         for view in &study.views {
             if let Some((offset, gap)) = view.gaps.found_in(&draft.source).next() {
-                let cause =
+                let mut cause =
                     format!("with {} this does not compile here: {}", view.world, gap.error);
-                let way_out =
-                    "that is expected of code for another system; all that it may use is kept";
+                let own = study.program.crates[draft.owner(offset, study.program)?].edition();
+                if own != study.program.edition {
+                    cause += &format!("; nor can it be moved from edition {own}");
+                }
+                let way_out = "if that is only for lack of the system's API, all that it may use is kept; read it in the file";
                 let list = if view.world.is_likely { &mut warnings } else { &mut notes };
                 list.push(draft.files.problem(draft.source.origin(offset), cause, way_out));
             }
@@ -226,7 +259,7 @@ impl<'a> Search<'a> {
                 notes.push(falls_short(reason, &kept));
             }
         }
-        Found { draft, verified, edition: study.program.edition, doubts, warnings, notes }
+        Ok(Found { draft, verified, edition: study.program.edition, doubts, warnings, notes })
     }
 }
 

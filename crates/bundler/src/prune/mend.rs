@@ -6,7 +6,7 @@
 use super::selection::Selection;
 use crate::compiler::Finding;
 use crate::source::words;
-use crate::study::{Id, Role, shapes};
+use crate::study::{Id, Role, Unit, shapes};
 use std::collections::{BTreeSet, HashSet};
 
 const MISMATCHED_TYPES: &str = "E0308";
@@ -17,16 +17,19 @@ type Pick<'a> = (&'a [Id], &'a dyn Fn(Id) -> bool);
 /// What to put back for the errors.
 pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeSet<Id> {
     let gone = selection.all().filter(|&id| !selection.has(id) && selection.facts(id).is_on);
-    let (mut idle, others): (Vec<Id>, Vec<Id>) =
-        gone.partition(|&id| selection.types(id).is_some());
-    idle.retain(|&id| selection.can_matter(id));
-    let mut restored = BTreeSet::new();
+    let (impls, others): (Vec<Id>, Vec<Id>) = gone.partition(|&id| selection.types(id).is_some());
+    let (idle, mut inferable): (Vec<Id>, Vec<Id>) =
+        impls.iter().partition(|&&id| selection.can_matter(id));
+    inferable.retain(|&id| selection.can_matter_by_inference(id));
+    let (renames, mut restored) = (renames(selection), BTreeSet::new());
     let complaints =
         errors.iter().map(|it| (format!("{} {}", it.message, it.details), unmet_bound(it)));
     for (complaint, wanted) in &BTreeSet::from_iter(complaints) {
         let shapes = shapes(complaint);
         let words = words(complaint).chain(shapes.iter().map(String::as_str));
-        let words: HashSet<&str> = words.collect();
+        let mut words: HashSet<&str> = words.collect();
+        let renamed = renames.iter().filter(|(original, _)| words.contains(original));
+        words.extend(Vec::from_iter(renamed.map(|&(_, alias)| alias)));
         let bounds = bounds(selection, &words);
         let name = |id: Id| &*selection.unit(id).name;
         let is_named = |id: Id| words.contains(name(id));
@@ -44,15 +47,16 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeSet<Id> {
             may_hide_impl(id) && types.any(|it| words.contains(it))
         };
         let hides_the_impl = |id: Id| {
-            let own = || selection.words(id);
             may_hide_impl(id)
                 && !wanted.is_empty()
-                && wanted.iter().all(|it| own().any(|word| word == *it))
+                && selection.words(id).is_superset(&HashSet::from_iter(wanted.clone()))
         };
         // From the surest pick to the least sure.
-        let picks: [Pick; 9] = [
+        let picks: [Pick; 10] = [
             (&idle, &|id| is_named(id) && has_types(id)),
             (&idle, &|id| has_method(id) && has_types(id)),
+            // A type that only inference picks, shown as `_`, is named by nothing but its impl.
+            (&inferable, &|id| words.contains("_") && (is_named(id) || bounds.contains(name(id)))),
             (&others, &hides_the_impl),
             (&idle, &|id| bounds.contains(name(id)) && has_types(id)),
             (&idle, &|id| {
@@ -94,6 +98,16 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeSet<Id> {
         pending.extend(Vec::from_iter(needed.filter(|&&other| restored.insert(other))));
     }
     restored
+}
+
+/// Each name that a `use` changes, with its alias. An error has the first, and an impl may have the second.
+fn renames<'a>(selection: &Selection<'a>) -> Vec<(&'a str, &'a str)> {
+    let rename = |id: Id| {
+        let Unit { role: Role::Import(import), name, .. } = selection.unit(id) else { return None };
+        let is_alias = |original: &&String| *original != name && name != "_" && !import.is_open;
+        Some((import.path.last().filter(is_alias)?.as_str(), name.as_str()))
+    };
+    selection.all().filter_map(rename).collect()
 }
 
 /// The two types of an error that says "expected `A`, found `B`".

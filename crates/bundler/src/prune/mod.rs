@@ -42,6 +42,9 @@ pub enum Scope {
     Used,
     /// Also each impl whose trait and types are all in use, which is each that can matter.
     AllImpls,
+    /// Also each macro call, constant and function that may have an impl inside, and each impl for
+    /// a type that only inference may name.
+    HiddenImpls,
     Everything,
 }
 

@@ -63,7 +63,7 @@ impl<'a> Selection<'a> {
         }
         // A gap uses impls that it does not name, and no trial would miss them.
         let mut plan = Plan { has_stubs: false, ..plan.clone() };
-        (0..study.sources.len()).for_each(|krate| plan.widen(krate, Scope::AllImpls));
+        (0..study.sources.len()).for_each(|krate| plan.widen(krate, Scope::HiddenImpls));
         Selection::by_plan(study, plan, generated)
     }
 
@@ -179,7 +179,7 @@ impl<'a> Selector<'a> {
         let (is_inside, is_instantiated) =
             (selection.has(parent), selection.facts(id).is_instantiated);
         let is_doubted = |name: &str| selection.doubted.contains(name);
-        let keeps_all_impls = selection.plan.scope(id.krate) > Scope::Used;
+        let keeps_hidden = selection.plan.scope(id.krate) >= Scope::HiddenImpls;
         Ok(match (&unit.role, &selection.unit(parent).role) {
             _ if !selection.facts(id).is_on => Need::Gone,
             (Role::TraitImpl(header), _) => {
@@ -206,16 +206,14 @@ impl<'a> Selector<'a> {
             (Role::Module, _) => named_if(is_inside && selection.mentioned.contains(&*unit.name)),
             (Role::Opaque, _) if is_inside && self.declared_by(id)?.any(is_doubted) => Need::Doubt,
             (Role::Opaque, _) if is_instantiated => Need::Named,
+            (Role::Opaque, Role::Module) if keeps_hidden => Need::Named,
             (_, Role::Module | Role::InherentImpl)
-                if unit.holds_impl
-                    && !selection.has(id)
-                    && (is_instantiated || keeps_all_impls) =>
+                if unit.holds_impl && !selection.has(id) && (is_instantiated || keeps_hidden) =>
             {
                 Need::Named
             }
             (Role::Opaque, Role::Module) if is_inside => {
-                let is_named = self.declared_by(id)?.any(|name| selection.mentioned.contains(name));
-                named_if(is_named || keeps_all_impls)
+                named_if(self.declared_by(id)?.any(|name| selection.mentioned.contains(name)))
             }
             (Role::Opaque, _) | (Role::Alias, Role::Trait) => named_if(is_inside),
             (_, Role::Module) if is_doubted(&unit.name) => Need::Doubt,
@@ -277,7 +275,12 @@ impl<'a> Selector<'a> {
             // It is a gap, so rustc has not seen its header.
             return if selection.names_types(header) { Need::Doubt } else { Need::Gone };
         } else if !selection.can_matter(id) {
-            return Need::Gone;
+            let keeps_hidden = selection.plan.scope(id.krate) >= Scope::HiddenImpls;
+            return if keeps_hidden && selection.can_matter_by_inference(id) {
+                Need::Named
+            } else {
+                Need::Gone
+            };
         } else if named.iter().any(|&it| selection.need(it) == Need::Doubt) {
             return Need::Doubt;
         }

@@ -94,9 +94,14 @@ impl<'a> Selection<'a> {
         self.crates[&id.krate].outline.mentions(id.unit, self.keeps_body(id))
     }
 
-    /// All the words of a unit, whatever stays of it.
-    pub fn words(&self, id: Id) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.crates[&id.krate].outline.words(self.unit(id).span.clone())
+    /// All the words of a unit and of the macros that it calls, whatever stays of them.
+    pub fn words(&self, id: Id) -> HashSet<&'a str> {
+        let is_macro =
+            |&it: &Id| self.crates.contains_key(&it.krate) && self.unit(it).role == Role::Macro;
+        let units = self.uses(id).filter(is_macro).chain([id]);
+        units
+            .flat_map(|it| self.crates[&it.krate].outline.words(self.unit(it).span.clone()))
+            .collect()
     }
 
     /// What the part of the unit that stays uses.
@@ -137,6 +142,14 @@ impl<'a> Selection<'a> {
     /// Whether nothing in an impl's header is unused, so that the impl can matter at all.
     pub fn can_matter(&self, id: Id) -> bool {
         self.facts(id).is_on && self.header(id).into_iter().all(|named| self.has(named))
+    }
+
+    /// Whether only the trait's arguments are unused. Inference may pick such a type from the impl alone.
+    pub fn can_matter_by_inference(&self, id: Id) -> bool {
+        let Role::TraitImpl(header) = &self.unit(id).role else { return false };
+        let mut named = self.facts(id).uses.iter().filter(|it| it.part == Part::Header);
+        self.own_trait(id).is_some()
+            && named.all(|it| header.arguments.contains(&it.offset) || self.has(it.target))
     }
 
     /// The trait of an impl, if it is the program's own and is reached.

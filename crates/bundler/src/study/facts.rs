@@ -7,6 +7,9 @@ use crate::error::Result;
 use crate::source::Span;
 use std::collections::{BTreeSet, HashMap};
 
+/// rustc is not sure of this lint's fix if it gives an `impl Trait` parameter a name.
+const OVERCAPTURES: &str = "impl_trait_overcaptures";
+
 /// A unit of a crate, both by their index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id {
@@ -107,7 +110,8 @@ impl Facts {
             let others = compiled.warnings(None)?;
             // `unsafe_op_in_unsafe_fn` goes by a number. It stays a warning, so its fix would only add bytes.
             let needed = others.into_iter().filter(|finding| finding.is_lint());
-            let parts = needed.flat_map(|finding| finding.fix);
+            let parts =
+                needed.flat_map(|it| if it.code == OVERCAPTURES { it.suggestion } else { it.fix });
             let parts = parts.map(|(span, text)| narrowed(&marked.source.text, span, &text));
             for (span, text) in parts {
                 fixes.insert((marked.unmark(span.start), marked.unmark(span.end), text));

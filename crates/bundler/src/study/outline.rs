@@ -16,6 +16,7 @@ const SHORT_BODY: usize = 40;
 
 #[derive(PartialEq)]
 pub enum Role {
+    /// Also a `const _` that only holds items.
     Module,
     Trait,
     /// A struct, enum or union.
@@ -43,6 +44,8 @@ pub enum Role {
 pub struct Header {
     /// The trait and the type, without the impl's parameters and bounds. A derive has none.
     pub span: Option<Span>,
+    /// The trait's arguments.
+    pub arguments: Span,
     /// The names in it of types that are no parameters, and the [`shapes`] of the others.
     pub types: Vec<String>,
 }
@@ -208,6 +211,7 @@ impl Outline {
             for path in split_commas(attribute.arguments()) {
                 let role = Role::TraitImpl(Header {
                     span: None,
+                    arguments: 0..0,
                     types: vec![self.units[data].name.clone()],
                 });
                 let (name, span) = (path[path.len() - 1].name(), span_of(path));
@@ -264,8 +268,9 @@ fn classify<'t>(item: &Item<'t>, text: &str) -> Vec<(Role, &'t str, usize)> {
             }
             let span =
                 trait_path[0].span.start..self_type.last().map_or(anchor, |last| last.span.end);
+            let arguments = if arguments.is_empty() { 0..0 } else { span_of(arguments) };
             types.extend(shapes(&text[span.clone()]));
-            Role::TraitImpl(Header { span: Some(span), types })
+            Role::TraitImpl(Header { span: Some(span), arguments, types })
         }
         ItemKind::Function => {
             // A caller may run it while compiling, or need the type that only its body tells.
@@ -280,6 +285,7 @@ fn classify<'t>(item: &Item<'t>, text: &str) -> Vec<(Role, &'t str, usize)> {
             Role::Function { body: item.body().map(|body| body.span.clone()), can_be_hollow }
         }
         ItemKind::Value if name != "_" => Role::Value,
+        ItemKind::Value if item.members().is_some() => Role::Module,
         ItemKind::ExternBlock => Role::InherentImpl,
         ItemKind::Value | ItemKind::MacroCall => Role::Opaque,
         ItemKind::Module => Role::Module,
@@ -297,7 +303,7 @@ fn is_longer_than_stub(body: &Token) -> bool {
 
 fn holds_impl(item: &Item) -> bool {
     let mut found = false;
-    if matches!(item.kind, ItemKind::Function | ItemKind::Value) {
+    if matches!(item.kind, ItemKind::Function | ItemKind::Value) && item.members().is_none() {
         walk(item.declaration, |spot| {
             let inner = spot.token().is("impl").then(|| Item::at(spot.rest())).flatten();
             found |= spot.parent.is_some_and(|group| group.token().is("{"))

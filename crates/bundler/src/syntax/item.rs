@@ -146,10 +146,21 @@ impl<'t> Item<'t> {
         self.declaration.last().filter(|token| token.is("{"))
     }
 
-    /// The braces of a module, trait, impl or extern block, which hold more items.
+    /// The braces that hold more items: a module's, a trait's, an impl's, an extern block's, or those
+    /// of a `const _: () = { .. };` that has nothing else.
     pub fn members(&self) -> Option<&'t Token> {
         use ItemKind::{ExternBlock, Impl, Module, Trait};
-        self.body().filter(|_| matches!(self.kind, Module | Trait | Impl | ExternBlock))
+        if !starts_with(self.declaration, &["const", "_", ":", "(", "="]) {
+            return self
+                .body()
+                .filter(|_| matches!(self.kind, Module | Trait | Impl | ExternBlock));
+        }
+        let block = match &self.declaration[5..] {
+            [block, _] => block,
+            [keyword, block, _] if keyword.is("unsafe") => block,
+            _ => return None,
+        };
+        (block.is("{") && only_items(&block.children).is_some()).then_some(block)
     }
 
     pub fn span(&self) -> Span {
