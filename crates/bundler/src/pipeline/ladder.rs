@@ -3,7 +3,7 @@
 //! 1. The bodies and impls that the errors name are put back.
 //! 2. A crate that the judge has is inlined, if it must share a type with an inlined one.
 //! 3. If an edition is the cause, the judge's other editions are tried, and then rewrites.
-//! 4. One crate keeps all its impls, or all its code.
+//! 4. One crate keeps all its impls, then what may hide one, and then all its code.
 //! 5. The crate with the failing code keeps its macro calls as they were written.
 //!
 //! Rungs 2 and 5, and another edition, change what is studied, and so end the attempt.
