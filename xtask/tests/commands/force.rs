@@ -63,3 +63,16 @@ fn the_closing_line_names_a_compiler_that_has_not_seen_the_file() {
     closing(" --judge new").says("not verified)");
     closing("").says("not verified)");
 }
+
+#[test]
+fn a_system_that_cannot_be_studied_here_gets_whole_libraries() {
+    let sandbox = Sandbox::problem("judge = \"codeforces\"", "fn main() { app::used() }");
+    // Each alias fails only once the one before it is left out.
+    let aliases = String::from_iter((0..9).map(|n| format!("pub type A{} = A{n};", n + 1)));
+    let windows = format!("pub type A0 = std::os::windows::raw::HANDLE; {aliases}");
+    let library =
+        format!("#[cfg(windows)] mod api {{ {windows} }} pub fn used() {{}} pub fn spare() {{}}");
+    sandbox.write("src/lib.rs", library);
+    sandbox.run("bundle").fails().says("no bundle can be checked with").says(HINT);
+    sandbox.run("bundle --force -o -").passes().prints("fn spare()");
+}

@@ -37,7 +37,8 @@ impl Sites<'_> {
     pub fn advice_on_error(&self, error: &Finding, own: Edition) -> Option<String> {
         if error.code == HIDDEN_LIFETIME {
             let advice = "give all that the result borrows one lifetime, as in \
-                          `fn f<'a>(x: &'a X, y: &'a Y) -> impl Trait + 'a`; or return a `Box<dyn Trait + 'a>`";
+                          `fn f<'a>(x: &'a X, y: &'a Y) -> impl Trait + 'a`; \
+                          or return a `Box<dyn Trait + 'a>`";
             return Some(advice.into());
         }
         let line = self.line_at(error.offset()?);

@@ -4,6 +4,7 @@
 //! finds their worlds, each gets a [`review`], and after a failure the [`ladder`] tells what to change.
 //! A change to what is studied ends the attempt; the [`standing`] is kept for the next.
 
+mod caveats;
 mod coarsen;
 mod explore;
 mod failed;

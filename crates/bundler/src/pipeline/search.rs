@@ -1,5 +1,6 @@
 //! Tries drafts until one passes: the smallest first, and then as the [`Ladder`] changes it.
 
+use super::caveats::{Caveats, shortfalls};
 use super::explore::Explorer;
 use super::failed::Failed;
 use super::ladder::Ladder;
@@ -13,7 +14,7 @@ use crate::error::{Attempt, Error, Problem, Result, Setback};
 use crate::expand::Expansion;
 use crate::load::Manner;
 use crate::prune::{Scope, Selection};
-use crate::study::{Id, Study};
+use crate::study::Study;
 use crate::threads::{join, spawn};
 use cargo_metadata::Edition;
 use std::cmp::Reverse;
@@ -105,23 +106,15 @@ impl<'a> Search<'a> {
         let is_better = |own: Edition| {
             own != program.edition && program.judge.is_some_and(|it| it.editions.contains(&own))
         };
-        let Some(gap) = gaps.find(|gap| is_better(program.crates[gap.krate].edition())) else {
-            return Ok(());
-        };
-        if self.standing.editions.has_begun() {
-            return Ok(());
-        }
-        let (krate, origin) = (
-            &program.crates[gap.krate],
-            study.sources[gap.krate].origin(selection.unit(gap).anchor),
-        );
+        let gap = gaps.find(|gap| is_better(program.crates[gap.krate].edition()));
+        let Some(gap) = gap.filter(|_| !self.standing.editions.has_begun()) else { return Ok(()) };
+        let krate = &program.crates[gap.krate];
+        let origin = study.sources[gap.krate].origin(selection.unit(gap).anchor);
         let cause =
             format!("this code of `{}` cannot be checked here in another", krate.package.name);
         self.standing.note_edition(program.edition, Some(&study.files.problem(origin, cause, "")));
-        self.standing
-            .editions
-            .next(program, krate.edition())
-            .map_or(Ok(()), |it| Err(Setback::Edition(it)))
+        let next = self.standing.editions.next(program, krate.edition());
+        next.map_or(Ok(()), |edition| Err(Setback::Edition(edition)))
     }
 
     /// The draft, and the doubts that need no compiler.
@@ -218,7 +211,6 @@ impl<'a> Search<'a> {
         climbed.map(|()| None)
     }
 
-    /// The file, with what the user should know: its gaps, and why it is larger than it might be.
     fn found(
         &self,
         study: &Study,
@@ -227,43 +219,10 @@ impl<'a> Search<'a> {
         verified: Verified,
         doubts: Vec<Problem>,
     ) -> Result<Found> {
-        let unlikely = self.explorer.left_out.iter().filter(|world| !world.is_likely);
-        let mut notes = Vec::from_iter(unlikely.map(|world| world.problem.clone()));
-        let mut warnings = [draft.warnings(), verified.warnings.clone()].concat();
-        for view in &study.views {
-            if let Some((offset, gap)) = view.gaps.found_in(&draft.source).next() {
-                let mut cause =
-                    format!("with {} this does not compile here: {}", view.world, gap.error);
-                let own = study.program.crates[draft.owner(offset, study.program)?].edition();
-                if own != study.program.edition {
-                    cause += &format!("; nor can it be moved from edition {own}");
-                }
-                let way_out = "if that is only for lack of the system's API, all that it may use is kept; read it in the file";
-                let list = if view.world.is_likely { &mut warnings } else { &mut notes };
-                list.push(draft.files.problem(draft.source.origin(offset), cause, way_out));
-            }
-        }
-        let name = |krate: usize| &study.program.crates[krate].package.name;
-        for (krate, reason) in &self.ladder.reasons {
-            let kept = match selection.plan.scope(*krate) {
-                Scope::Everything => format!("`{}` is kept whole", name(*krate)),
-                _ => format!("`{}` keeps every impl of its types in use", name(*krate)),
-            };
-            notes.push(falls_short(reason, &kept));
-        }
-        for (krate, manner) in self.manners.iter().enumerate() {
-            if let Manner::AsWritten(Some(reason)) = manner
-                && selection.has(Id { krate, unit: 0 })
-            {
-                let kept = format!("the macro calls of `{}` are kept whole", name(krate));
-                notes.push(falls_short(reason, &kept));
-            }
-        }
+        let Caveats { mut warnings, mut notes } =
+            Caveats::of(&draft, study, &self.explorer.left_out)?;
+        warnings.extend(verified.warnings.clone());
+        notes.extend(shortfalls(study, selection, &self.ladder.reasons, self.manners));
         Ok(Found { draft, verified, edition: study.program.edition, doubts, warnings, notes })
     }
-}
-
-fn falls_short(reason: &Problem, what: &str) -> Problem {
-    let cause = format!("{what}, since otherwise {}", reason.cause);
-    Problem { place: reason.place.clone(), cause, way_out: "the file is right, only larger".into() }
 }

@@ -7,8 +7,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-const KEYS: &str = "manifest edition absent present max-bytes max-compilations warnings refuses may-refuse \
-    warns notes prune no-final-newline never-has flags example size-limit advises forced typed-in judge-cfg judge-crate judge-edition judge-system judge-rust";
+const KEYS: &str = "manifest example edition flags prune size-limit typed-in no-final-newline \
+    judge-cfg judge-crate judge-edition judge-system judge-rust absent present never-has max-bytes \
+    max-compilations warnings refuses advises forced may-refuse warns notes";
 
 pub struct Case(Archive);
 
