@@ -94,7 +94,10 @@ impl Source {
         let before = self.text[..span.start].trim_end_matches([' ', '\t']);
         let after = &self.text[span.end..];
         let trailing = &after[..after.find('\n').unwrap_or(after.len())];
-        let ends_line = trailing.trim().is_empty() || trailing.trim_start().starts_with("//");
+        let after_comment =
+            trailing.trim_start().strip_prefix("/*").and_then(|it| it.split_once("*/"));
+        let rest = after_comment.map_or(trailing, |(_, rest)| rest).trim();
+        let ends_line = rest.is_empty() || rest.starts_with("//");
         if ends_line && (before.is_empty() || before.ends_with('\n')) {
             before.len().saturating_sub(1)..span.end + trailing.len()
         } else {
@@ -109,7 +112,7 @@ impl Source {
         match between.split_once('\n') {
             Some(_) if previous_end == 0 && !is_notice(between) => 0..lines.end,
             Some((first, _))
-                if lines.start < span.start && !first.contains("/*") && !is_notice(between) =>
+                if lines.start < span.start && !is_in_comment(first) && !is_notice(between) =>
             {
                 // A blank line above it stays, unless there is one below.
                 let is_last_blank = between[first.len()..].starts_with("\n\n")
@@ -202,6 +205,11 @@ impl Edits {
 
 pub fn overlap(a: &Span, b: &Span) -> bool {
     a.start < b.end && b.start < a.end
+}
+
+/// Whether a line that has no code ends within a block comment.
+fn is_in_comment(line: &str) -> bool {
+    line.matches("/*").count() > line.matches("*/").count()
 }
 
 /// Whether a comment credits someone, or names a licence.

@@ -16,6 +16,8 @@ pub struct Conditions {
     /// Where a macro is given a word such as `windows`, which it may put in a `cfg`. The word may
     /// also be a variable, so it cannot be disguised.
     pub loose_atoms: Vec<usize>,
+    /// Where a macro fills in a system's value, as in `cfg(target_os = $name)`.
+    pub open_values: Vec<usize>,
     built_in_atoms: Vec<usize>,
 }
 
@@ -27,6 +29,11 @@ impl Conditions {
             for tokens in Predicate::tokens_in(spot) {
                 found.predicates.push((Predicate::parse(tokens, text), tokens[0].span.start));
                 found.note_built_in(tokens);
+                let words = Vec::from_iter(flatten(tokens));
+                let is_open = |it: &[&Token]| {
+                    Atom::is_judges_name(&it[0].text) && it[1].is("=") && it[2].is("$")
+                };
+                found.open_values.extend(words.windows(3).any(is_open).then_some(token.span.start));
             }
             // A macro's rule that looks for a `cfg` must still find it in disguise.
             if spot.follows(&["cfg"])

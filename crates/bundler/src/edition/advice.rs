@@ -8,7 +8,7 @@ use crate::source::Span;
 use crate::syntax::{Spot, span_of, starts_with};
 use cargo_metadata::Edition;
 
-/// A longer expression is quoted by its start.
+/// A longer expression is not quoted.
 const QUOTE_LIMIT: usize = 60;
 
 pub struct Advice {
@@ -27,10 +27,12 @@ impl Sites<'_> {
                 Change::Calls => self.for_into_iter(spot, own),
                 _ => self.for_pattern_fragment(spot, own),
             };
-            candidates.extend(text.map(|text| Advice { offset: spot.token().span.start, text }));
+            let end = span_of(spot.rest()).end;
+            candidates
+                .extend(text.map(|text| (end, Advice { offset: spot.token().span.start, text })));
         });
-        // A function's own tail is its last.
-        candidates.pop()
+        // A function's own tail ends after those of the blocks in it.
+        candidates.into_iter().max_by_key(|&(end, _)| end).map(|(_, advice)| advice)
     }
 
     /// For code that does not compile in the file's edition.
@@ -83,12 +85,11 @@ impl Sites<'_> {
         })
     }
 
-    fn quote(&self, span: Span) -> String {
-        let text = Vec::from_iter(self.draft.source.text[span].split_whitespace()).join(" ");
-        match text.char_indices().nth(QUOTE_LIMIT) {
-            Some((end, _)) => format!("{} /* and the rest */", &text[..end]),
-            None => text,
-        }
+    /// The expression, if it is short and as the user wrote it.
+    fn quote(&self, span: Span) -> &str {
+        let source = &self.draft.source;
+        let is_quotable = span.len() <= QUOTE_LIMIT && source.is_untouched(span.clone());
+        if is_quotable { &source.text[span] } else { "<this expression>" }
     }
 }
 

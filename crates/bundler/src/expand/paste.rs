@@ -39,8 +39,7 @@ impl Paster<'_> {
                 let original = self.source.slice(span.clone()).edited(edits.within(&span));
                 let indentation = self.source.indentation(span.start);
                 edits.replace(span, self.printer.print(splice, &original, indentation)?);
-                generated
-                    .extend((!original.text.starts_with('#')).then(|| origin(splice.span.start)));
+                generated.extend((!splice.is_attributed).then(|| origin(splice.span.start)));
             }
             let expanded = self.source.edited(edits);
             let versions = [self.source, &expanded];

@@ -27,6 +27,8 @@ pub struct Splice {
     pub nearby_names: HashSet<String>,
     /// Whether hygiene, grouping or a `macro_rules!` step went into it.
     pub is_doubtful: bool,
+    /// Whether it starts with an attribute or a doc comment, and so may be an item of the user's.
+    pub is_attributed: bool,
 }
 
 /// What to do with fragments in a proc macro's output.
@@ -210,6 +212,7 @@ impl<'a> Splicer<'a> {
                 .map(String::from)
                 .collect(),
             is_doubtful,
+            is_attributed: spot.token().is("#"),
         });
         Vec::new()
     }

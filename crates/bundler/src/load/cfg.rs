@@ -73,6 +73,8 @@ fn simplify(spot: Spot, tokens: &[Token], source: &Source, loader: &Loader, edit
     let attribute = brackets.and_then(|group| {
         [1, 2].into_iter().find_map(|steps| Attribute::at(group.back(steps)?.rest()))
     });
+    let is_from_macro =
+        !source.is_untouched(span_of(tokens)) && !predicate.has_template() && !spot.is_in_macro();
     match (predicate.value(), attribute) {
         (Some(value), None) if spot.callee() == Some("cfg") => {
             let mut calls = (0..spot.index).filter_map(|index| Spot { index, ..spot }.call());
@@ -97,7 +99,7 @@ fn simplify(spot: Spot, tokens: &[Token], source: &Source, loader: &Loader, edit
             edits.replace(source.with_space(attribute.span()), Source::join(applied));
         }
         _ if predicate.atoms() != written.atoms()
-            || (predicate.value().is_some()
+            || ((predicate.value().is_some() || is_from_macro)
                 && source.text[span_of(tokens)] != predicate.to_string()) =>
         {
             edits.replace(span_of(tokens), predicate.to_string());

@@ -58,11 +58,12 @@ impl<'a> Selection<'a> {
         generated: &HashSet<Origin>,
     ) -> Result<Selection<'a>> {
         let selection = Selection::by_plan(study, plan.clone(), generated)?;
-        if !selection.kept().any(|id| selection.facts(id).is_likely_gap) {
+        // A gap uses impls that it does not name, and a probe asks for them. No trial would miss them.
+        let has_gap = selection.kept().any(|id| selection.facts(id).is_likely_gap);
+        if !has_gap && !selection.has_probe() {
             return Ok(selection);
         }
-        // A gap uses impls that it does not name, and no trial would miss them.
-        let mut plan = Plan { has_stubs: false, ..plan.clone() };
+        let mut plan = Plan { has_stubs: plan.has_stubs && !has_gap, ..plan.clone() };
         (0..study.sources.len()).for_each(|krate| plan.widen(krate, Scope::HiddenImpls));
         Selection::by_plan(study, plan, generated)
     }

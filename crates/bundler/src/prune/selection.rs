@@ -167,6 +167,16 @@ impl<'a> Selection<'a> {
         items.filter(|&item| self.unit(item).name == self.unit(id).name).collect()
     }
 
+    /// Whether what stays has a constant that tells whether a type has a trait.
+    pub fn has_probe(&self) -> bool {
+        self.crates.iter().any(|(&krate, Reached { outline, .. })| {
+            outline
+                .probes
+                .iter()
+                .any(|&offset| self.has(Id { krate, unit: outline.unit_at(offset) }))
+        })
+    }
+
     /// The predicates of all the crates that are reached.
     pub fn all_predicates(&self) -> Vec<&'a Predicate> {
         let all = self.crates.values().flat_map(|reached| &reached.outline.conditions.predicates);

@@ -117,19 +117,39 @@ impl Facts {
                 fixes.insert((marked.unmark(span.start), marked.unmark(span.end), text));
             }
         }
-        // No imitated world reaches a `cfg` that a macro builds from a word such as `windows`.
-        for &offset in &outline.conditions.loose_atoms {
-            let facts = &mut units[outline.unit_at(offset)];
-            for Id { krate, unit } in Vec::from_iter(facts.uses.iter().map(|it| it.target)) {
-                let other = study.outline(krate)?;
-                if other.units[unit].role == Role::Macro && other.conditions.has_template() {
-                    (facts.is_gap, facts.is_likely_gap) = (true, true);
-                }
+        let given = BTreeSet::from_iter(
+            outline.conditions.loose_atoms.iter().map(|&it| outline.unit_at(it)),
+        );
+        for (unit, facts) in units.iter_mut().enumerate() {
+            if calls_for_a_system(study, krate, facts, given.contains(&unit))? {
+                (facts.is_gap, facts.is_likely_gap) = (true, true);
             }
         }
         let fixes = fixes.into_iter().map(|(start, end, text)| (start..end, text)).collect();
         Ok(Facts { units, fixes })
     }
+}
+
+/// Whether a unit calls a macro that builds a system's `cfg`, which no imitated world reaches: from a
+/// value, or from a word such as `windows` if the unit `gives_word`.
+fn calls_for_a_system(
+    study: &Study,
+    user: usize,
+    facts: &UnitFacts,
+    gives_word: bool,
+) -> Result<bool> {
+    for Id { krate, unit } in facts.uses.iter().map(|it| it.target) {
+        if krate == user || study.program.crates[krate].has_macros {
+            let Outline { units, conditions, .. } = study.outline(krate)?;
+            let fills_value = conditions.open_values.iter().any(|it| units[unit].span.contains(it));
+            if units[unit].role == Role::Macro
+                && (fills_value || (gives_word && conditions.has_template()))
+            {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// A replacement without the ends that it leaves as they are, so that pruning can still edit those.

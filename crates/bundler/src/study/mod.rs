@@ -7,6 +7,7 @@ mod facts;
 mod gaps;
 mod marks;
 mod outline;
+mod probes;
 
 pub use facts::{Facts, Id, Part, UnitFacts};
 pub use outline::{Header, Import, LINKER_ATTRIBUTES, Outline, Role, Unit, shapes};

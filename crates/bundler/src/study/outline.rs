@@ -1,5 +1,6 @@
 //! Divides a crate into units: the pieces that can be removed one by one.
 
+use super::probes::probes;
 use crate::cfg::{Conditions, Predicate};
 use crate::source::{Source, Span};
 use crate::syntax::{
@@ -85,6 +86,8 @@ pub struct Outline {
     pub conditions: Conditions,
     /// The `#[deprecated]` attributes that the crate has of its own.
     pub deprecations: Vec<Span>,
+    /// The offsets of the constants that tell whether a type has a trait.
+    pub probes: Vec<usize>,
     /// Each identifier, and each name that a format string captures, by its offset.
     words: Vec<(usize, String)>,
 }
@@ -104,7 +107,8 @@ impl Outline {
             words.extend(found.into_iter().map(|word| (token.span.start, word.to_owned())));
         });
         let conditions = Conditions::find(tokens, &source.text);
-        let mut outline = Outline { units: Vec::new(), conditions, deprecations, words };
+        let mut outline =
+            Outline { units: Vec::new(), conditions, deprecations, probes: probes(tokens), words };
         outline.add(Role::Module, "", 0..source.text.len() + 1, 0, None);
         outline.add_items(source, tokens, 0, 0);
         outline

@@ -1,0 +1,61 @@
+//! Finds the constants that tell whether a type has a trait.
+//!
+//! Such a constant is in an inherent impl with a bound, and again in a trait that any type has, which
+//! serves where the bound fails. Without an idle impl it would change, and the IR has only its effects.
+
+use crate::syntax::{Item, ItemKind, Token, items, walk};
+use std::collections::HashSet;
+
+/// The offsets of the inherent ones, also in macros.
+pub fn probes(tokens: &[Token]) -> Vec<usize> {
+    let (mut bounded, mut declared, mut universal) = (Vec::new(), Vec::new(), HashSet::new());
+    walk(tokens, |spot| {
+        let starts_item = spot.token().is("impl") || spot.token().is("trait");
+        let Some(item) = starts_item.then(|| Item::at(spot.rest())).flatten() else { return };
+        let members = item.members().map_or(Vec::new(), |body| items(&body.children));
+        let constants =
+            members.iter().filter(|it| it.kind == ItemKind::Value).filter_map(Item::name);
+        if item.kind == ItemKind::Trait {
+            return declared
+                .extend(constants.map(|name| (item.declaration[1].name(), name.name())));
+        }
+        match (item.impl_header(), has_bound(item.declaration)) {
+            ((_, None, _), true) => bounded.extend(constants),
+            (([_, ..], Some(path), _), false) => universal.extend(path.iter().map(Token::name)),
+            _ => {}
+        }
+    });
+    let has_fallback = |name: &&Token| {
+        declared
+            .iter()
+            .any(|&(owner, constant)| constant == name.name() && universal.contains(owner))
+    };
+    bounded.into_iter().filter(has_fallback).map(|name| name.span.start).collect()
+}
+
+/// Whether an impl asks more of a parameter than `?Sized`.
+fn has_bound(declaration: &[Token]) -> bool {
+    let is_bound = |(index, token): (usize, &Token)| {
+        let is_const = index >= 2 && declaration[index - 2].is("const");
+        token.is("+") || (token.is(":") && !is_const && !declaration[index + 1].is("?"))
+    };
+    declaration.iter().enumerate().any(is_bound)
+}
+
+#[cfg(test)]
+mod tests {
+    fn count(fallback: &str) -> usize {
+        let text = format!(
+            "trait No {{ const YES: bool; }} {fallback} \
+             impl<T: Ord> W<T> {{ const YES: bool = true; }}"
+        );
+        super::probes(&crate::syntax::lex(&text).ok().unwrap()).len()
+    }
+
+    #[test]
+    fn only_a_trait_without_bounds_is_a_fallback() {
+        assert_eq!(count("impl<T: ?Sized> No for T { const YES: bool = false; }"), 1);
+        assert_eq!(count("impl<T: Ord> No for W<T> { const YES: bool = true; }"), 0);
+        assert_eq!(count("impl No for u8 { const YES: bool = false; }"), 0);
+    }
+}
