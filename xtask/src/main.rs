@@ -3,10 +3,11 @@
 // Each folder imports only from the groups below it.
 mod commands;
 
+mod watch;
+
 mod delivery;
 mod judging;
 mod making;
-mod watch;
 
 mod workspace;
 

@@ -36,6 +36,7 @@ mod workspace;
 pub use error::{Error, Problem};
 #[doc(hidden)]
 pub use first_release::{Bundle, Executable, Options, Stage, bundle};
+pub use load::named_files;
 pub use output::{Build, Output, Share};
 pub use request::Bundler;
 pub use target::Target;

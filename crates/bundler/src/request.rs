@@ -18,6 +18,7 @@ pub struct Bundler<'a> {
     pub(crate) forces: bool,
     pub(crate) size_limit: usize,
     pub(crate) builds: bool,
+    pub(crate) is_interactive: bool,
     pub(crate) target: Option<Target>,
     pub(crate) linker_arguments: Vec<String>,
     pub(crate) progress: &'a (dyn Fn(Step) + Sync),
@@ -36,6 +37,7 @@ impl<'a> Bundler<'a> {
             forces: false,
             size_limit: LARGE_FILE,
             builds: false,
+            is_interactive: false,
             target: None,
             linker_arguments: Vec::new(),
             progress: &|_| {},
@@ -72,6 +74,11 @@ impl<'a> Bundler<'a> {
     /// still checked.
     pub fn build(self, builds: bool) -> Self {
         Bundler { builds, ..self }
+    }
+
+    /// Sets whether the judge waits for the program's output before it gives more input.
+    pub fn interactive(self, is_interactive: bool) -> Self {
+        Bundler { is_interactive, ..self }
     }
 
     /// Makes the bundle for one judge.

@@ -2,6 +2,7 @@
 
 use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
+use std::collections::BTreeMap;
 
 /// How a judge compiles a submission. What is left unset is taken to be as on this machine.
 #[derive(Clone, Debug, Default, Hash)]
@@ -9,6 +10,7 @@ pub struct Target {
     pub(crate) editions: Vec<Edition>,
     pub(crate) system: Option<String>,
     pub(crate) cfgs: Vec<String>,
+    pub(crate) variables: BTreeMap<String, String>,
     pub(crate) rust: Option<Version>,
     pub(crate) crates: Vec<Provided>,
 }
@@ -41,6 +43,12 @@ impl Target {
     /// Adds what the judge passes to `--cfg`.
     pub fn cfg(mut self, cfg: impl Into<String>) -> Target {
         self.cfgs.push(cfg.into());
+        self
+    }
+
+    /// Adds an environment variable that the judge's compiler has.
+    pub fn variable(mut self, name: impl Into<String>, value: impl Into<String>) -> Target {
+        self.variables.insert(name.into(), value.into());
         self
     }
 

@@ -10,7 +10,7 @@ use crate::threads::try_in_parallel;
 use crate::tools::Tools;
 use ninebit_syntax::{Atom, Predicate};
 use ninebit_toolchain::{Flags, Rustc};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 /// What judges run on.
@@ -22,6 +22,8 @@ const OTHER_SYSTEMS: [&str; 3] =
 #[derive(Clone, Default, PartialEq)]
 pub struct World {
     atoms: BTreeSet<Atom>,
+    /// The values that the judge is known to give its variables. Any other that is set has `1`.
+    values: BTreeMap<String, String>,
     /// Whether real judges are like this, so that code must not go unchecked here.
     pub is_likely: bool,
 }
@@ -112,6 +114,7 @@ impl<'a> Worlds<'a> {
     fn on_system(self, system_cfg: &[String], is_likely_system: bool) -> Vec<World> {
         let usual = [Atom::ONLINE_JUDGE.to_owned()];
         let judges_cfgs = self.judge.map_or(&usual[..], |judge| &judge.cfgs);
+        let values = self.judge.map(|judge| judge.variables.clone()).unwrap_or_default();
         let world = |(is_debug, has_judges_cfgs): (bool, bool)| {
             let mut atoms = BTreeSet::from_iter(system_cfg.iter().map(|it| Atom::parse(it)));
             atoms.retain(|atom| atom.name != Atom::DEBUG);
@@ -119,8 +122,10 @@ impl<'a> Worlds<'a> {
             for cfg in judges_cfgs.iter().filter(|_| has_judges_cfgs) {
                 atoms.extend([Atom::parse(cfg), Atom::new(Atom::VARIABLE, Some(cfg))]);
             }
+            let variables = values.keys().filter(|_| has_judges_cfgs);
+            atoms.extend(variables.map(|name| Atom::new(Atom::VARIABLE, Some(name))));
             let has_likely_flags = !is_debug && (has_judges_cfgs || self.judge.is_none());
-            World { atoms, is_likely: is_likely_system && has_likely_flags }
+            World { atoms, values: values.clone(), is_likely: is_likely_system && has_likely_flags }
         };
         let is_named = self.judge.is_some();
         [(false, is_named), (false, !is_named), (true, is_named), (true, !is_named)]
@@ -139,6 +144,7 @@ impl<'a> Worlds<'a> {
         });
         let with = |more: &[&Atom]| World {
             atoms: first.atoms.iter().chain(more.iter().copied()).cloned().collect(),
+            values: first.values.clone(),
             is_likely: false,
         };
         optional.chunks(1).chain([&optional[..]]).map(with).collect()
@@ -174,7 +180,8 @@ impl World {
         for atom in &self.atoms {
             match &atom.value {
                 Some(name) if atom.name == Atom::VARIABLE => {
-                    flags.variables.extend(mentions(name).then(|| name.clone()));
+                    let value = self.values.get(name).map_or("1", String::as_str);
+                    flags.variables.extend(mentions(name).then(|| (name.clone(), value.into())));
                 }
                 _ if !mentions(&atom.name) => {}
                 _ => flags.cfgs.push(atom.disguised().to_string()),

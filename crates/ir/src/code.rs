@@ -14,6 +14,8 @@ pub struct Instruction<'a> {
     pub text: &'a str,
     /// For a call, the block that drops the function's values if the call panics.
     pub cleanup: Option<&'a str>,
+    /// The number of the metadata that has its place in the source.
+    pub location: Option<&'a str>,
 }
 
 impl Block<'_> {
@@ -56,7 +58,7 @@ pub fn blocks(code: &str) -> Vec<(&str, Block<'_>)> {
     order
 }
 
-const NEVER: Instruction = Instruction { text: "  unreachable", cleanup: None };
+const NEVER: Instruction = Instruction { text: "  unreachable", cleanup: None, location: None };
 
 /// The first label, and each label's block.
 fn parse(code: &str) -> Option<(&str, HashMap<&str, Block<'_>>)> {
@@ -68,14 +70,16 @@ fn parse(code: &str) -> Option<(&str, HashMap<&str, Block<'_>>)> {
             continue;
         };
         let text = line.split(", !").next().unwrap_or(line);
+        let location = line.split_once(", !dbg !").and_then(|(_, rest)| rest.split(',').next());
         let mut labels = text.split("label ").skip(1).filter_map(|rest| locals(rest).next());
         // An `invoke` has a second line: `to label %next unwind label %cleanup`.
         if text.trim_start().starts_with("to label ") {
             block.successors.extend(labels.next());
-            block.instructions.last_mut()?.cleanup = labels.next();
+            let invoke = block.instructions.last_mut()?;
+            (invoke.cleanup, invoke.location) = (labels.next(), location);
         } else {
             block.successors.extend(labels);
-            block.instructions.push(Instruction { text, cleanup: None });
+            block.instructions.push(Instruction { text, cleanup: None, location });
         }
     }
     Some((blocks.first()?.0, blocks.into_iter().collect()))

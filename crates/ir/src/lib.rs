@@ -10,6 +10,8 @@
 //! - Is one of them linked into one crate, perhaps in another edition? Then instructions differ for
 //!   harmless reasons. A [`Behaviour`] keeps what must not: each function's calls, its constants, and
 //!   the order of its effects. [`Behaviour::differences`] compares two of those.
+//!
+//! Of one program alone, [`bypasses`] tells where it goes around the buffer of judge-io.
 #![forbid(unsafe_code)]
 
 // Reading the text.
@@ -27,9 +29,13 @@ mod exact;
 mod order;
 mod summary;
 
+// One program's use of the standard streams.
+mod streams;
+
 pub use behaviour::{Behaviour, Difference};
 pub use effects::SourceFacts;
 pub use exact::altered;
 pub use names::{Rename, is_drop_glue, name_of};
 pub use reader::{Function, Listing, Place, own_functions};
+pub use streams::{Bypass, BypassKind, bypasses};
 pub use summary::Change;

@@ -50,6 +50,15 @@ impl Node<'_> {
         self.target(symbols(call).next()?)
     }
 
+    /// The place of an instruction in its code, or else its own.
+    pub fn place_at(&self, location: Option<&str>, listings: &[Listing]) -> Option<Place> {
+        let line = location.and_then(|number| {
+            let (_, rest) = listings[self.listing].0.split_once(&format!("\n!{number} = "))?;
+            field(rest.lines().next()?, "(line: ")?.parse().ok().filter(|&line| line > 0)
+        });
+        self.place.clone().map(|place| Place { line: line.unwrap_or(place.line), ..place })
+    }
+
     pub fn is_vtable(&self) -> bool {
         self.symbol.starts_with("vtable")
     }

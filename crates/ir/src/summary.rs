@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
         for (label, block) in blocks {
             let (own, panics) =
                 (steps.entry(label).or_default(), self.graph.panics(self.node, block));
-            for &Instruction { text: line, cleanup } in &block.instructions {
+            for &Instruction { text: line, cleanup, .. } in &block.instructions {
                 if self.counts(line, panics)
                     && let Some(what) = self.read_instruction(line, every_call_counts)
                 {

@@ -1,7 +1,5 @@
 //! The fast way to read a plain integer.
 
-use std::convert::TryFrom;
-
 /// The length and value of the word that `bytes` starts with, if it is 1 to 18 digits and is not
 /// near their end. It takes eight bytes at once, since a loop over digits would stall on each
 /// number whose length the processor did not guess.
@@ -11,7 +9,7 @@ pub fn natural(bytes: &[u8]) -> Option<(usize, i64)> {
     const EACH: u64 = 0x0101_0101_0101_0101;
     let (mut length, mut value) = (0, 0_u64);
     loop {
-        let eight = TryFrom::try_from(bytes.get(length..length + 8)?).ok()?;
+        let eight = std::convert::TryFrom::try_from(bytes.get(length..length + 8)?).ok()?;
         let digits = u64::from_le_bytes(eight) ^ (EACH * 0x30);
         let above_nine = (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xf0);
         let count = above_nine.trailing_zeros() as usize / 8;

@@ -63,6 +63,11 @@ fn reads_every_kind_of_value_however_the_file_was_saved() {
 }
 
 #[test]
+fn a_word_is_read_as_its_characters() {
+    assert_eq!(outcome(" né#\r\nx", show::<Vec<char>>), "['n', 'é', '#']");
+}
+
+#[test]
 fn unread_input_is_ignored_even_if_it_is_bad_or_endless() {
     assert_eq!(outcome(b"\xEF\xBB\xBF1 x\xFF\n2", show::<u8>), "1");
     let (mut endless, mut output) = (b"5".chain(std::io::repeat(b'\n')), Vec::new());

@@ -1,17 +1,33 @@
 //! Compares an output with the answer, token by token.
 
+use std::collections::BTreeSet;
+
 /// testlib adds this to a tolerance, so that a difference of exactly the tolerance passes.
 const ROUNDING_SLACK: f64 = 1e-15;
 
-/// Which differences between an output and its answer do not count. White space never does.
+/// Which differences between an output and its answer do not count.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Comparison {
     /// Numbers may differ by this much, absolutely or relative to the answer's.
     pub tolerance: Option<f64>,
     /// ASCII letters may differ in case.
     pub ignores_case: bool,
+    /// The white space that counts.
+    pub layout: Layout,
+}
+
+/// How much of the white space counts. That at the end of a line or of the text never does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Layout {
+    /// None of it.
+    #[default]
+    Free,
+    /// Whether there is a line break between two tokens. Blank lines do not count.
+    LineBreaks,
     /// Each token must be on the line that it has in the answer.
-    pub minds_lines: bool,
+    Lines,
+    /// That, and the spaces before each token must be the answer's.
+    Spaces,
 }
 
 /// The first tokens that differ. `None` is the end of the text.
@@ -30,6 +46,8 @@ pub struct Mismatch {
 pub struct Token<Text = Vec<u8>> {
     /// The word.
     pub text: Text,
+    /// The white space before it on its line.
+    pub gap: Text,
     /// Its whole line.
     pub line: Text,
     /// The line's number, from 1.
@@ -43,7 +61,7 @@ pub struct Token<Text = Vec<u8>> {
 pub enum Remedy {
     /// Setting `ignores_case`.
     IgnoreCase,
-    /// Clearing `minds_lines`.
+    /// Setting the `layout` to [`Layout::Free`].
     IgnoreLines,
     /// Setting this `tolerance`.
     Tolerance(f64),
@@ -62,32 +80,65 @@ impl Comparison {
         }
         let mends = |remedy: &Remedy| self.with(*remedy).first_difference(output, answer).is_none();
         let [found, expected] = pair.map(|token| {
-            let Token { text, line, line_number, position } = token?;
-            Some(Token { text: text.into(), line: line.into(), line_number, position })
+            let Token { text, gap, line, line_number, position } = token?;
+            Some(Token {
+                text: text.into(),
+                gap: gap.into(),
+                line: line.into(),
+                line_number,
+                position,
+            })
         });
         Some(Mismatch { expected, found, remedy: remedies.into_iter().find(mends) })
+    }
+
+    /// The numbers of the lines that differ, in the output and in the answer.
+    pub fn differing_lines(self, output: &[u8], answer: &[u8]) -> [BTreeSet<usize>; 2] {
+        let texts = [output, answer].map(<[u8]>::trim_ascii_end);
+        let [found, expected] = texts.map(|text| Vec::from_iter(text.split(|&it| it == b'\n')));
+        // Where the lines pair up, a surplus token in one does not count against those after it.
+        if found.len() == expected.len() {
+            let pairs = (1..).zip(found.into_iter().zip(expected));
+            let wrong = pairs.filter(|(_, (a, b))| self.differences(a, b).next().is_some());
+            let numbers = BTreeSet::from_iter(wrong.map(|(number, _)| number));
+            return [numbers.clone(), numbers];
+        }
+        [0, 1].map(|side| {
+            let tokens = self.differences(output, answer).filter_map(|pair| pair[side]);
+            tokens.map(|token| token.line_number).collect()
+        })
     }
 
     fn with(self, remedy: Remedy) -> Comparison {
         match remedy {
             Remedy::IgnoreCase => Comparison { ignores_case: true, ..self },
-            Remedy::IgnoreLines => Comparison { minds_lines: false, ..self },
+            Remedy::IgnoreLines => Comparison { layout: Layout::Free, ..self },
             Remedy::Tolerance(tolerance) => Comparison { tolerance: Some(tolerance), ..self },
         }
     }
 
     fn first_difference<'a>(self, output: &'a [u8], answer: &'a [u8]) -> Option<Pair<'a>> {
-        if output == answer {
-            return None;
-        }
+        if output == answer { None } else { self.differences(output, answer).next() }
+    }
+
+    fn differences<'a>(self, output: &'a [u8], answer: &'a [u8]) -> impl Iterator<Item = Pair<'a>> {
         let (mut found, mut expected) = (tokens(output), tokens(answer));
-        loop {
-            match [found.next(), expected.next()] {
-                [None, None] => return None,
-                [Some(found), Some(expected)]
-                    if (!self.minds_lines || found.line_number == expected.line_number)
-                        && self.agree(found.text, expected.text) => {}
-                pair => return Some(pair),
+        let pairs = std::iter::repeat_with(move || [found.next(), expected.next()]);
+        pairs.take_while(|pair| pair.iter().any(Option::is_some)).filter(move |pair| match pair {
+            [Some(found), Some(expected)] => {
+                !(self.stand_alike(found, expected) && self.agree(found.text, expected.text))
+            }
+            _ => true,
+        })
+    }
+
+    fn stand_alike(self, found: &Token<&[u8]>, expected: &Token<&[u8]>) -> bool {
+        match self.layout {
+            Layout::Free => true,
+            Layout::LineBreaks => (found.position == 0) == (expected.position == 0),
+            Layout::Lines => found.line_number == expected.line_number,
+            Layout::Spaces => {
+                found.line_number == expected.line_number && found.gap == expected.gap
             }
         }
     }
@@ -107,8 +158,13 @@ impl Comparison {
 
 fn tokens(text: &[u8]) -> impl Iterator<Item = Token<&[u8]>> {
     (1..).zip(text.split(|&byte| byte == b'\n')).flat_map(|(line_number, line)| {
-        let words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-        words.enumerate().map(move |(position, text)| Token { text, line, line_number, position })
+        let mut rest = line;
+        (0..).map_while(move |position| {
+            let (gap, after) = rest.split_at(rest.len() - rest.trim_ascii_start().len());
+            let text = after.split(u8::is_ascii_whitespace).next().filter(|it| !it.is_empty())?;
+            rest = &after[text.len()..];
+            Some(Token { text, gap, line, line_number, position })
+        })
     })
 }
 
@@ -136,7 +192,7 @@ mod tests {
     #[test]
     fn a_remedy_is_named_only_if_it_mends_everything() {
         let plain = Comparison::default();
-        let strict = Comparison { minds_lines: true, ..plain };
+        let strict = Comparison { layout: Layout::Lines, ..plain };
         assert_eq!(remedy(plain, "Yes no", "YES NO"), Some(Some(Remedy::IgnoreCase)));
         assert_eq!(remedy(plain, "Yes no", "YES YES"), Some(None));
         assert_eq!(remedy(plain, "0.3333333", "0.333333333"), Some(Some(Remedy::Tolerance(1e-6))));
@@ -144,5 +200,44 @@ mod tests {
         assert_eq!(remedy(plain, "1\n2", "1 2"), None);
         assert_eq!(remedy(strict, "1\n2", "1 2"), Some(Some(Remedy::IgnoreLines)));
         assert_eq!(remedy(strict, "1  2 \r\n\n", "1 2"), None);
+    }
+
+    /// Each layout against a plain statement of its rule, on every pair of short texts.
+    #[test]
+    fn each_layout_minds_its_own_white_space() {
+        let texts = Vec::from_iter((0..3usize.pow(5)).map(|code| {
+            String::from_iter((0..5).map(|at| [' ', 'a', '\n'][code / 3usize.pow(at) % 3]))
+        }));
+        let squeezed = |line: &str| Vec::from_iter(line.split_whitespace()).join(" ");
+        let essence = |layout, text: &str| -> Vec<String> {
+            let lines = text.trim_end().lines();
+            match layout {
+                Layout::Free => vec![squeezed(text)],
+                Layout::LineBreaks => lines.map(squeezed).filter(|it| !it.is_empty()).collect(),
+                Layout::Lines => lines.map(squeezed).collect(),
+                Layout::Spaces => lines.map(|line| line.trim_end().into()).collect(),
+            }
+        };
+        for layout in [Layout::Free, Layout::LineBreaks, Layout::Lines, Layout::Spaces] {
+            let comparison = Comparison { layout, ..Comparison::default() };
+            let known = Vec::from_iter(texts.iter().map(|text| (text, essence(layout, text))));
+            for ((output, a), (answer, b)) in
+                known.iter().flat_map(|a| known.iter().map(move |b| (a, b)))
+            {
+                let difference = comparison.first_difference(output.as_bytes(), answer.as_bytes());
+                assert_eq!(difference.is_none(), a == b, "{layout:?} {output:?} {answer:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_lines_that_differ_are_those_that_the_comparison_minds() {
+        let lines = |output: &str, answer: &str| {
+            let close = Comparison::default().with(Remedy::Tolerance(1e-6));
+            close.differing_lines(output.as_bytes(), answer.as_bytes()).map(Vec::from_iter)
+        };
+        assert_eq!(lines("1 9\n2.0\n4\n", "1\n2\n3\n\n"), [[1, 3], [1, 3]]);
+        assert_eq!(lines("1\n5\n3\n", "1 2 3\n"), [[2], [1]]);
+        assert_eq!(lines("1\n", "1\n2\n3\n"), [vec![], vec![2, 3]]);
     }
 }

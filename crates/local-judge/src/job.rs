@@ -56,7 +56,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// How long a program may sleep or wait.
+    /// How long a program may sleep or wait, also for an interactor's replies.
     pub fn waiting_time(&self) -> Duration {
         self.time * 2 + Duration::from_secs(1)
     }
@@ -87,6 +87,8 @@ pub enum Ending {
     TimeLimit,
     /// Past its time for sleeping and waiting.
     WaitLimit,
+    /// Past that same time, while its dialogue still went on.
+    TalkLimit,
     /// Past its memory.
     MemoryLimit,
     /// Past the size that an output may have.

@@ -101,7 +101,9 @@ impl Judge {
         let stderr = Tail::of(&task.stderr)?;
         let interactors_objection = match (&interactor, &report.interactor) {
             (_, Some(Ending::Dismissed)) => None,
-            (_, Some(Ending::WaitLimit)) if report.ending == Ending::WaitLimit => None,
+            (_, Some(end @ (Ending::WaitLimit | Ending::TalkLimit))) if report.ending == *end => {
+                None
+            }
             (Some(task), Some(ending)) => objection(Role::Interactor, task, ending)?,
             _ => None,
         };
@@ -127,6 +129,7 @@ impl Judge {
             usage: report.usage,
             input: Tail::of(&desk.input)?,
             output: if output.is_file() { Tail::of(output)? } else { Tail::default() },
+            answer: Tail::of(&desk.answer)?,
             stderr,
             remark,
             dialogue: report.dialogue,
@@ -257,6 +260,7 @@ fn fault(task: &Task, report: &Report, stderr: &Tail) -> Option<Verdict> {
             Verdict::TimeLimit(Timeout::BothWaiting)
         }
         Ending::WaitLimit => Verdict::TimeLimit(Timeout::Waiting),
+        Ending::TalkLimit => Verdict::TimeLimit(Timeout::Talking),
         Ending::Exit { code: Some(0), .. } | Ending::Dismissed => return None,
         Ending::Exit { description, .. } => Verdict::RuntimeError(description.clone()),
     })

@@ -14,7 +14,7 @@ mod text;
 mod verdict;
 
 pub use cases::{Case, Folder};
-pub use compare::{Comparison, Mismatch, Remedy, Token};
+pub use compare::{Comparison, Layout, Mismatch, Remedy, Token};
 pub use dialogue::{Speaker, Turn};
 pub use error::Error;
 pub use job::{Ending, Limits, Program, Usage};

@@ -19,6 +19,9 @@ pub const ARGUMENT: &str = "--supervise-for-local-judge";
 const LAST_WORD: Duration = Duration::from_millis(200);
 /// A longer gap between two looks means that we did not get to run, not that the program waited.
 const LONGEST_GAP: Duration = Duration::from_millis(50);
+/// No more of an interactor's thinking in one turn counts against the solution. A longer thought, as
+/// for setting up a case, is the interactor's own affair.
+const LONGEST_THOUGHT: Duration = Duration::from_millis(500);
 const STDERR_LIMIT: u64 = 64 << 20;
 
 /// Call this first in `main`. A [`Judge`](crate::Judge) starts the current executable again to
@@ -88,9 +91,12 @@ fn watch_dialogue(
     dialogue: &mut Dialogue,
     caller: &JoinHandle<()>,
 ) -> io::Result<Ending> {
-    let (mut clock, mut failed_at) = (Clock::start(caller), None);
+    let (mut clock, mut failed_at, mut turns) = (Clock::start(caller), None, Turns::default());
     loop {
-        let is_busy = solution.look()? | interactor.look()? | dialogue.has_moved();
+        let is_busy = (solution.look()? | interactor.look()?) || process::has_busy_thread();
+        if dialogue.has_moved() {
+            turns.note(interactor.usage.time, clock.waited);
+        }
         match [&solution.ending, &interactor.ending].map(|it| it.as_ref().map(Ending::is_success)) {
             [Some(_), Some(_)] | [_, Some(false)] => return Ok(Ending::Dismissed),
             [Some(false), None] => {
@@ -98,14 +104,32 @@ fn watch_dialogue(
                     return Ok(Ending::Dismissed);
                 }
             }
-            _ if clock.waited > solution.task.limits.waiting_time() => {
-                return Ok(Ending::WaitLimit);
+            _ if clock.waited + turns.thinking > solution.task.limits.waiting_time() => {
+                let is_silent = clock.waited - turns.waited_before_last > LONGEST_THOUGHT;
+                return Ok(if is_silent { Ending::WaitLimit } else { Ending::TalkLimit });
             }
             [Some(true), None] => dialogue.hang_up(Speaker::Solution),
             [None, Some(true)] => dialogue.hang_up(Speaker::Interactor),
             [None, None] => {}
         }
         clock.tick(is_busy)?;
+    }
+}
+
+/// The turns of a dialogue so far.
+#[derive(Default)]
+struct Turns {
+    /// The interactor's processor time that the solution has waited for.
+    thinking: Duration,
+    /// All of the interactor's processor time, and the [`Clock`]'s count, up to the last turn.
+    used_before_last: Duration,
+    waited_before_last: Duration,
+}
+
+impl Turns {
+    fn note(&mut self, used: Duration, waited: Duration) {
+        self.thinking += (used - self.used_before_last).min(LONGEST_THOUGHT);
+        (self.used_before_last, self.waited_before_last) = (used, waited);
     }
 }
 

@@ -17,7 +17,9 @@ pub struct Judgement {
     pub input: Tail,
     /// What it printed, or wrote to the output file. With an interactor, see `dialogue`.
     pub output: Tail,
-    /// Its standard error.
+    /// The answer, which is empty if the case has none.
+    pub answer: Tail,
+    /// The solution's standard error.
     pub stderr: Tail,
     /// The message of a checker or an interactor that did not reject it, such as a score.
     pub remark: Option<(Role, Tail)>,
@@ -68,6 +70,8 @@ pub enum Timeout {
     Waiting,
     /// It and the interactor waited for each other.
     BothWaiting,
+    /// Its dialogue with the interactor went on and on.
+    Talking,
 }
 
 /// A program that has a say in the verdict.

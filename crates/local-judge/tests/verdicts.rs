@@ -4,7 +4,7 @@ use libtest_mimic::{Arguments, Trial};
 use local_judge::{Ending, Judge, Judgement, Limits, Program, Role, Rules, Speaker};
 use local_judge::{Timeout, Verdict, Wrong};
 use std::hint::black_box;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, fs, io, process, thread};
 
 fn main() {
@@ -29,7 +29,8 @@ fn main() {
         named_files,
         checkers,
         whoever_fails_first_decides,
-        a_checker_follows_an_interactor
+        a_checker_follows_an_interactor,
+        an_endless_dialogue_is_the_solutions_fault
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
@@ -79,6 +80,20 @@ fn act(part: &str, files: &[String]) {
             }
             fs::write(&files[1], reply).unwrap();
         }
+        "parrot" => io::stdin().lines().for_each(|line| println!("{}", line.unwrap())),
+        "ask-and-think" | "ask-and-sleep" => loop {
+            println!("again");
+            hear();
+            match part {
+                "ask-and-think" => think(Duration::from_millis(2)),
+                _ => thread::sleep(Duration::from_millis(2)),
+            }
+        },
+        "think-and-ask" => {
+            think(Duration::from_secs(2));
+            println!("7");
+            hear();
+        }
         "same-length" if read(1).trim().len() != read(2).trim().len() => {
             println!("on stdout");
             eprintln!("on stderr");
@@ -87,6 +102,11 @@ fn act(part: &str, files: &[String]) {
         "same-length" => {}
         _ => unreachable!(),
     }
+}
+
+fn think(time: Duration) {
+    let start = Instant::now();
+    while start.elapsed() < time {}
 }
 
 fn recurse(depth: usize) -> usize {
@@ -201,4 +221,17 @@ fn a_checker_follows_an_interactor() {
         judge(&rules, "echo", Some("88")),
         Verdict::WrongAnswer(Wrong::Rejected(Role::Checker, _))
     );
+}
+
+fn an_endless_dialogue_is_the_solutions_fault() {
+    let mut rules = rules(500);
+    for part in ["ask-and-think", "ask-and-sleep"] {
+        rules.interactor = Some(actor(part));
+        assert_verdict!(judge(&rules, "parrot", None), Verdict::TimeLimit(Timeout::Talking));
+    }
+    rules.limits.time = Duration::from_millis(200);
+    rules.interactor = Some(actor("think-and-ask"));
+    assert_verdict!(judge(&rules, "echo", None), Verdict::Accepted);
+    rules.interactor = Some(actor("ask-and-sleep"));
+    assert_verdict!(judge(&rules, "quit", None), Verdict::JuryFailure(Role::Interactor, _));
 }

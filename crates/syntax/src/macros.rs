@@ -74,6 +74,7 @@ impl<'t> Macros<'t> {
                 self.leads_to.entry(name.name()).or_default().push(alias.name());
                 self.aliases.push((name.name(), alias.name()));
             }
+            _ if spot.follows(&["std", "::"]) => {}
             [name, bang, ..] if bang.is("!") && spot.enclosing_definition().is_none() => {
                 self.calls.entry(krate).or_default().insert(name.name());
             }

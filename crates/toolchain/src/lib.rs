@@ -5,7 +5,8 @@
 //!
 //! [`Rustc`] finds a compiler and starts each command, which a [`Runner`] runs within its limits and
 //! writes to the [`Log`]. The result is a [`Report`] of [`Finding`]s, and the [`Inputs`] that were
-//! read. Outputs go to a [`scratch`] folder, or to an entry of the [`Cache`].
+//! read. Outputs go to a [`scratch`] folder, or to an entry of the [`Cache`]. A [`Snapshot`] tells
+//! whether files have changed since.
 #![forbid(unsafe_code)]
 
 mod cache;
@@ -17,6 +18,7 @@ mod report;
 mod runner;
 mod rustc;
 pub mod scratch;
+mod snapshot;
 
 pub use cache::{Cache, digest, executable_time, time_of};
 pub use error::{Error, read, read_json, write, write_json};
@@ -26,3 +28,4 @@ pub use log::Log;
 pub use report::{Finding, Report};
 pub use runner::Runner;
 pub use rustc::{Flags, Product, Rustc};
+pub use snapshot::{Scope, Snapshot, Stamp};

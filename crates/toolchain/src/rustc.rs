@@ -43,7 +43,7 @@ pub enum Product {
 #[derive(Clone, Default, Hash, PartialEq)]
 pub struct Flags {
     pub cfgs: Vec<String>,
-    pub variables: Vec<String>,
+    pub variables: Vec<(String, String)>,
     /// Turns off the debug assertions that an unoptimised build has.
     pub is_release: bool,
 }
@@ -72,8 +72,7 @@ impl Product {
 impl Rustc {
     /// The compiler that cargo uses, and what `meanwhile` gives for this machine's target tuple.
     pub fn find<T>(meanwhile: impl FnOnce(&str) -> T) -> Result<(Rustc, T)> {
-        // Cargo itself explains a configuration that cannot be read.
-        let named = cargo_config2::Config::load().ok().and_then(|config| config.build.rustc);
+        let named = configured();
         let rustc = Rustc::at(named.clone().unwrap_or("rustc".into()))?;
         if rustc.version().is_none_or(|version| version < OLDEST) {
             let cause = format!("it is {}, and Rust {OLDEST} or later is needed", rustc.release);
@@ -91,6 +90,12 @@ impl Rustc {
         let real = tools.join("rustc").with_extension(std::env::consts::EXE_EXTENSION);
         let program = if named.is_none() && real.is_file() { real } else { rustc.program };
         Ok((Rustc { program, host_cfg: lines.map(String::from).collect(), tools, ..rustc }, result))
+    }
+
+    /// The target tuples that cargo's compiler knows.
+    pub fn systems() -> Result<Vec<String>> {
+        let printed = ask(&configured().unwrap_or("rustc".into()), &["--print=target-list"])?;
+        Ok(printed.lines().map(String::from).collect())
     }
 
     fn at(program: PathBuf) -> Result<Rustc> {
@@ -156,10 +161,15 @@ impl Rustc {
         if flags.is_release {
             command.arg("-Cdebug-assertions=off");
         }
-        command.envs(flags.variables.iter().map(|variable| (variable, "1")));
+        command.envs(flags.variables.iter().cloned());
         command.arg("--out-dir").arg(dir).stdin(Stdio::null());
         command
     }
+}
+
+/// The compiler that cargo is told to use. Cargo itself explains a configuration that cannot be read.
+fn configured() -> Option<PathBuf> {
+    cargo_config2::Config::load().ok()?.build.rustc
 }
 
 fn ask(program: &Path, arguments: &[&str]) -> Result<String> {

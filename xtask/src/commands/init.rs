@@ -1,6 +1,6 @@
 use crate::files::Changes;
 use crate::making::scaffold;
-use crate::making::starter::{self, JUDGE_IO_TEMPLATE, STD_TEMPLATE};
+use crate::making::starter::{self, STD_TEMPLATE};
 use crate::terminal;
 use crate::workspace::config::Config;
 use crate::workspace::judges::OnlineJudge;
@@ -23,7 +23,8 @@ macro_rules! judge_io_sources {
 }
 
 const JUDGE_IO: Sources =
-    judge_io_sources!("lib.rs", "digits.rs", "stream.rs", "strict.rs", "value.rs");
+    judge_io_sources!("lib.rs", "digits.rs", "shared.rs", "stream.rs", "strict.rs", "value.rs");
+const JUDGE_IO_TEMPLATE: &str = include_str!("../../templates/judge_io.rs");
 const LIBRARY: Sources = &[("lib.rs", include_str!("../../templates/library.rs"))];
 const SETTINGS: [&str; 3] = ["workspace", "metadata", "ninebit"];
 const TEMPLATE: &str = "template.rs";
@@ -60,23 +61,24 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     let (config, root) = (Config::of(&metadata)?, metadata.workspace_root.as_std_path());
     let mut manifest = Manifest::of(root)?;
 
-    let dependencies = match config.dependencies {
-        Some(dependencies) => dependencies,
-        None => {
-            let own = libraries(&metadata);
-            let has_judge_io = metadata.packages.iter().any(|package| package.name == "judge-io");
-            let missing =
-                [("judge-io", JUDGE_IO, !has_judge_io), ("library", LIBRARY, own.is_empty())];
-            for (name, sources, _) in missing.into_iter().filter(|(.., is_missing)| *is_missing) {
-                let judges = config.judges.all();
-                added.push(add_crate(name, sources, judges, root, &mut manifest, &mut changes)?);
-            }
-            let own = if own.is_empty() { vec!["library".into()] } else { own };
-            let names = [vec!["judge-io".into()], own].concat();
-            manifest.table(&SETTINGS)?.insert("dependencies", Array::from_iter(&names).into());
-            names
+    // Nothing is known of a judge-io that is there already, so only our own gets its template.
+    let mut first_text = STD_TEMPLATE;
+    if config.dependencies.is_none() {
+        let mut add = |name, sources| {
+            add_crate(name, sources, config.judges.all(), root, &mut manifest, &mut changes)
+        };
+        if !metadata.packages.iter().any(|package| package.name == "judge-io") {
+            added.push(add("judge-io", JUDGE_IO)?);
+            first_text = JUDGE_IO_TEMPLATE;
         }
-    };
+        let mut own = libraries(&metadata);
+        if own.is_empty() {
+            added.push(add("library", LIBRARY)?);
+            own.push("library".into());
+        }
+        let names = Array::from_iter(["judge-io".into()].iter().chain(&own));
+        manifest.table(&SETTINGS)?.insert("dependencies", names.into());
+    }
     if config.template.is_none() {
         manifest.table(&SETTINGS)?.insert("template", TEMPLATE.into());
     }
@@ -84,10 +86,10 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
         added.push(root.join("Cargo.toml"));
     }
     let template = root.join(config.template.unwrap_or(TEMPLATE.into()));
-    let has_judge_io = project.survey()?.packages.iter().any(starter::suits_template)
-        && dependencies.iter().any(|name| name == "judge-io");
+    // If cargo cannot read what has been made, all of it is undone.
+    project.survey()?;
     if !template.exists() {
-        changes.create(&template, if has_judge_io { JUDGE_IO_TEMPLATE } else { STD_TEMPLATE })?;
+        changes.create(&template, first_text)?;
         added.push(template);
     }
     added.extend(ignore_target(root, &mut changes)?);

@@ -122,7 +122,7 @@ fn complete(problem: &Problem, plan: &Plan, changes: &mut Changes) -> Result<()>
         let stored: [(&str, Value); 5] = [
             ("time-limit-seconds", scaffold::number(settings.time_limit_seconds)),
             ("memory-limit-mb", scaffold::number(settings.memory_limit_mb.into())),
-            ("interactive", (settings.interactive || settings.interactor.is_some()).into()),
+            ("interactive", settings.is_interactive().into()),
             ("input-file", file(&settings.input_file)),
             ("output-file", file(&settings.output_file)),
         ];

@@ -22,7 +22,7 @@ use ninebit_bundler::Workspace;
 struct Choice {
     /// A problem's id, its letter in the last contest, a binary's name, or . for the current folder's problem
     id: Option<String>,
-    /// Go by this judge, whichever the problem names
+    /// Go by this judge, whichever the problem names; `none` builds as for this machine
     #[arg(long, value_name = "NAME")]
     judge: Option<String>,
 }

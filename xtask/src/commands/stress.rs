@@ -1,6 +1,8 @@
 use super::{Choice, Debugging};
 use crate::judging;
 use crate::judging::compile::Compiler;
+use crate::judging::helper::Helper;
+use crate::judging::recheck::Recheck;
 use crate::judging::report::{self, Report};
 use crate::judging::stress::{End, Extent, Fault, Round, Stress};
 use crate::terminal;
@@ -21,8 +23,8 @@ const DEFAULT_ROUNDS: usize = 1000;
 #[derive(clap::Args)]
 #[command(after_help = "\
 The generator and the reference are examples of the package, and the first run writes a start for
-each. The generator gets a seed as its argument and prints one input. With a checker or an
-interactor, the reference is optional.
+each; the keys `generator` and `reference` name others, or a program's path. The generator gets a
+seed as its argument and prints one input. With a checker or an interactor, the reference is optional.
 
 Examples:
   ninebit stress 1906A
@@ -48,17 +50,6 @@ fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
 
-/// A kind of example that `stress` runs.
-struct Helper {
-    role: &'static str,
-    start: &'static str,
-}
-
-const GENERATOR: Helper =
-    Helper { role: "generator", start: include_str!("../../templates/generator.rs") };
-const REFERENCE: Helper =
-    Helper { role: "reference", start: include_str!("../../templates/reference.rs") };
-
 pub fn run(args: &Args, project: &Project) -> Result<()> {
     let workspace = project.open()?;
     let problem = args.choice.problem(&workspace)?;
@@ -66,8 +57,8 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     let (generator, reference) = helpers(&problem)?;
     let compiler = Compiler::new(&workspace, &problem, args.debugging.debug)?;
     let stress = Stress {
-        generator: compiler.build(generator)?,
-        reference: reference.map(|reference| compiler.build(reference)).transpose()?,
+        generator: compiler.helper(Helper::Generator, generator)?,
+        reference: reference.map(|name| compiler.helper(Helper::Reference, name)).transpose()?,
         solution: compiler.solution()?,
         judge: judging::judge_for(&compiler)?,
     };
@@ -113,13 +104,16 @@ fn explain(
         Fault::Judged(judgement) => judgement,
     };
     let (name, answer) = (&format!("seed {seed}"), stress.answer_of(round));
-    let (has_answer, debugs) = (stress.reference.is_some(), compiler.debugs);
-    let report = Report { name, judgement: &judgement, rules, has_answer, debugs };
+    let (has_answer, shows_stderr) = (stress.reference.is_some(), compiler.shows_stderr());
+    let report = Report { name, judgement: &judgement, rules, has_answer, shows_stderr };
     terminal::print(format!("{report}{}", report.help(problem).unwrap_or_default()))?;
     Ok(if let Verdict::JuryFailure(role, _) = judgement.verdict {
         let (role, kept) = (report::role(role), save(kept, round, answer)?);
         format!("the {role} failed with seed {seed}; the input is kept as {kept}")
     } else {
+        let finding =
+            Recheck::new(compiler).finding(&stress.judge, &round.input, answer, &judgement);
+        finding.map(terminal::print).transpose()?;
         let sample = save(&problem.samples_dir(), round, answer)?;
         format!("{} fails with seed {seed}; the case is saved as {sample}", problem.id())
     })
@@ -139,39 +133,40 @@ fn save(dir: &Path, round: &Round, answer: Option<&Path>) -> Result<String> {
     Ok(terminal::path(&path))
 }
 
-/// The generator and the reference. Writes a start for each that is needed and missing.
-fn helpers<'w>(problem: &Problem<'w>) -> Result<(&'w Target, Option<&'w Target>)> {
-    let (generator, reference) = (GENERATOR.find(problem), REFERENCE.find(problem));
-    let has_jury = problem.settings.checker.is_some() || problem.settings.interactor.is_some();
-    let lacks_reference = reference.is_none() && !has_jury;
+/// The names of the generator and the reference. Writes a start for each that is needed and missing.
+fn helpers<'p>(problem: &'p Problem) -> Result<(&'p str, Option<&'p str>)> {
+    let settings = &problem.settings;
+    let generator = settings.generator.as_deref().or(usual_example(problem, Helper::Generator));
+    let reference = settings.reference.as_deref().or(usual_example(problem, Helper::Reference));
+    let lacks_reference = reference.is_none() && problem.jury_names().next().is_none();
     if let (Some(generator), false) = (generator, lacks_reference) {
         return Ok((generator, reference));
     }
     let (mut roles, mut paths) = (Vec::new(), Vec::new());
-    for (helper, is_missing) in [(GENERATOR, generator.is_none()), (REFERENCE, lacks_reference)] {
-        if is_missing {
-            let name = example_name(problem.binary.target, helper.role);
-            paths.push(problem.start_example(&name, helper.start)?);
-            roles.push(helper.role);
-        }
+    let needs = [(Helper::Generator, generator.is_none()), (Helper::Reference, lacks_reference)];
+    for (helper, _) in needs.into_iter().filter(|(_, is_missing)| *is_missing) {
+        let name = example_name(problem.binary.target, helper.name());
+        paths.push(problem.start_example(&name, helper.skeleton())?);
+        roles.push(helper.name());
     }
     let (roles, paths) = (roles.join(" and no "), paths.join(" and "));
     bail!("{} had no {roles}: finish {paths}, and run this again", problem.id())
 }
 
-impl Helper {
-    fn find<'w>(&self, problem: &Problem<'w>) -> Option<&'w Target> {
-        let is_for = |example: &Target, binary| {
-            example.name.replace('-', "_") == example_name(binary, self.role)
-        };
-        let own = problem.examples().find(|example| is_for(example, problem.binary.target));
-        let unclaimed = problem.examples().filter(|example| {
-            let is_claimed = binaries_of(problem.binary.package).any(|it| is_for(example, it));
-            problem.owns_package && example.name.ends_with(self.role) && !is_claimed
-        });
-        match Vec::from_iter(unclaimed)[..] {
-            [only] => own.or(Some(only)),
-            _ => own,
-        }
-    }
+/// The example that is named after the solution and the helper, or else the only one named after the
+/// helper that is no other binary's.
+fn usual_example<'w>(problem: &Problem<'w>, helper: Helper) -> Option<&'w str> {
+    let is_for = |example: &Target, binary| {
+        example.name.replace('-', "_") == example_name(binary, helper.name())
+    };
+    let own = problem.examples().find(|example| is_for(example, problem.binary.target));
+    let unclaimed = problem.examples().filter(|example| {
+        let is_claimed = binaries_of(problem.binary.package).any(|it| is_for(example, it));
+        problem.owns_package && example.name.ends_with(helper.name()) && !is_claimed
+    });
+    let example = match Vec::from_iter(unclaimed)[..] {
+        [only] => own.or(Some(only)),
+        _ => own,
+    };
+    example.map(|example| example.name.as_str())
 }

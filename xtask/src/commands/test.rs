@@ -1,5 +1,6 @@
 use super::{Choice, Debugging, Example};
 use crate::judging::compile::Compiler;
+use crate::judging::recheck::Recheck;
 use crate::judging::{self, Outcome};
 use crate::terminal;
 use crate::watch::{self, Watch};
@@ -36,7 +37,7 @@ pub struct Args {
     case: Option<String>,
     #[command(flatten)]
     debugging: Debugging,
-    /// Test again after each change; with no id, whichever solution was saved last
+    /// Test again after each change; with no id, each solution that is saved
     #[arg(long)]
     watch: bool,
 }
@@ -47,27 +48,33 @@ pub fn run(args: &Args, project: &Project) -> Result<ExitCode> {
 
 fn test_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
     let workspace = project.open()?;
+    let test = |problem: &Problem| {
+        watch.during(&workspace, problem, args.cases.as_deref(), || test(&workspace, problem, args))
+    };
     if args.example.name.is_some() {
-        return test(&workspace, &args.example.or(&args.choice, &workspace)?, args, watch);
+        return test(&args.example.or(&args.choice, &workspace)?);
     }
     let catalog = Catalog::of(&workspace.metadata)?;
     let is_bare = args.choice.id.is_none() && args.cases.is_none() && args.case.is_none();
     let mut entries = if is_bare { catalog.declared() } else { Vec::new() };
     if args.watch && args.choice.id.is_none() && !catalog.is_in_a_problem() {
         let is_first_pass = !watch.memory().follower.has_begun();
-        let Some(last) = watch.follow(&catalog, &workspace.metadata) else { return Ok(()) };
+        let saved = watch.follow(&catalog, &workspace.metadata);
         if !is_first_pass || entries.is_empty() {
-            entries = vec![last];
+            // The last saved is the one to be read, so its result comes last.
+            entries = saved.into_iter().rev().collect();
         }
     } else if entries.is_empty() {
         entries.push(catalog.choose(args.choice.id.as_deref())?);
     }
     let total = entries.len();
     let mut outcomes = entries.into_iter().map(|entry| {
-        let problem = catalog.open(entry, args.choice.judge.as_deref())?;
-        test(&workspace, &problem, args, watch)
+        let problem = catalog.open(entry, args.choice.judge.as_deref());
+        let outcome = problem.and_then(|problem| test(&problem));
+        watch.memory().follower.finish(entry);
+        outcome
     });
-    if total == 1 {
+    if total <= 1 {
         return outcomes.try_for_each(|outcome| outcome);
     }
     match outcomes.filter_map(Result::err).inspect(terminal::error).count() {
@@ -76,13 +83,10 @@ fn test_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
     }
 }
 
-fn test(workspace: &Workspace, problem: &Problem, args: &Args, watch: &Watch) -> Result<()> {
+fn test(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<()> {
     let (id, debugs) = (problem.id(), args.debugging.debug);
-    watch.memory().list.add_problem(workspace, problem, args.cases.as_deref());
     let compiler = Compiler::new(workspace, problem, debugs)?;
-    let built = compiler.solution().and_then(|it| Ok((it, judging::judge_for(&compiler)?)));
-    watch.memory().list.add_sources(&workspace.metadata, &compiler.sources());
-    let (solution, judge) = built?;
+    let (solution, judge) = (compiler.solution()?, judging::judge_for(&compiler)?);
     problem.ensure_judgeable()?;
     let mut cases = samples::find(problem, args.cases.as_deref())?;
     let files = match problem.settings.interactor {
@@ -95,9 +99,10 @@ fn test(workspace: &Workspace, problem: &Problem, args: &Args, watch: &Watch) ->
         cases = vec![samples::pick(cases, name)?];
     }
     terminal::status("Testing", problem.heading());
-    let outcomes = judging::judge_all(&compiler, &judge, &solution, &cases, |_, report| {
-        terminal::print(report)
-    })?;
+    let outcomes =
+        judging::judge_all(&Recheck::new(&compiler), &judge, &solution, &cases, |_, report| {
+            terminal::print(report)
+        })?;
     let passed = judging::count(&outcomes, Outcome::Passed);
     terminal::print(format!("{id}: {passed} of {} passed", cases.len()))?;
     match (cases.len() - passed, judging::count(&outcomes, Outcome::Unanswered)) {

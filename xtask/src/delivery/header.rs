@@ -1,5 +1,6 @@
 //! The comment that starts a bundle, and by which one is recognised.
 
+use crate::workspace::judges::NO_JUDGE;
 use crate::workspace::problem::Problem;
 use cargo_metadata::Edition;
 use std::fs::File;
@@ -19,9 +20,13 @@ pub fn lines(
     Request { own_name, problem, is_whole, is_forced }: Request,
     edition: Edition,
 ) -> Vec<String> {
-    let example = if problem.binary.target.is_example() { "--example " } else { "" };
-    let mut command = format!("{own_name} bundle {example}{}", problem.id());
-    if let Some(judge) = problem.judge.as_ref().filter(|_| problem.is_on_another_judge()) {
+    let mut command = match problem.binary.target {
+        example if example.is_example() => format!("{own_name} bundle --example {}", example.name),
+        _ => format!("{own_name} bundle {}", problem.id()),
+    };
+    if problem.builds_at_home {
+        command += &format!(" --judge {NO_JUDGE}");
+    } else if let Some(judge) = problem.judge.as_ref().filter(|_| problem.is_on_another_judge()) {
         command += &format!(" --judge {}", judge.name);
     }
     if is_whole {

@@ -1,25 +1,25 @@
 //! Builds a problem's programs with cargo, as its judge would.
 
-use super::report;
+use super::helper::Helper;
 use crate::files::check_id;
 use crate::terminal::Activity;
+use crate::workspace::judges::OnlineJudge;
 use crate::workspace::problem::Problem;
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::Target;
-use local_judge::{Program, Role};
+use local_judge::Program;
 use ninebit_bundler::Workspace;
-use ninebit_toolchain::Inputs;
-use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 /// A judge knows nothing of the user's `[profile.release]`.
-const JUDGES_PROFILE: [(&str, &str); 3] = [
+const JUDGES_PROFILE: [(&str, &str); 4] = [
     ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "3"),
     ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "false"),
     ("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", "false"),
+    ("CARGO_PROFILE_RELEASE_PANIC", "unwind"),
 ];
 
 /// Optimisation stays on with these, so that time limits keep their meaning.
@@ -32,55 +32,54 @@ const DEBUG_PROFILE: [(&str, &str); 4] = [
 
 /// The programs that it builds last as long as it does.
 pub struct Compiler<'a> {
-    workspace: &'a Workspace,
+    pub workspace: &'a Workspace,
     pub problem: &'a Problem<'a>,
     pub debugs: bool,
     scratch: TempDir,
-    sources: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(workspace: &'a Workspace, problem: &'a Problem, debugs: bool) -> Result<Self> {
-        let scratch = workspace.scratch()?;
-        Ok(Compiler { workspace, problem, debugs, scratch, sources: RefCell::default() })
+        Ok(Compiler { workspace, problem, debugs, scratch: workspace.scratch()? })
     }
 
     pub fn scratch(&self) -> &Path {
         self.scratch.path()
     }
 
-    /// The local files that went into the programs so far.
-    pub fn sources(&self) -> Vec<PathBuf> {
-        self.sources.borrow().clone()
+    /// Whether the user is after what the programs write to standard error.
+    pub fn shows_stderr(&self) -> bool {
+        self.debugs || self.problem.builds_at_home
     }
 
     pub fn solution(&self) -> Result<Program> {
         self.build(self.problem.binary.target)
     }
 
-    /// A checker or an interactor: an example of the package, or a program's path from its folder. If
-    /// the name could be an example's, and nothing there has it, a start is written.
-    pub fn jury_program(&self, role: Role, name: &str) -> Result<Program> {
+    /// The solution with the checks of `--debug`. The user has not asked for it, so cargo says nothing.
+    pub fn checked_solution(&self) -> Result<Program> {
+        let target = self.problem.binary.target;
+        let mut cargo = self.cargo(target, true)?;
+        cargo.stderr(Stdio::null());
+        Ok(self.in_judges_environment(&self.run(cargo, target)?, true))
+    }
+
+    /// An example of the package, or a program's path from its folder. If the name could be an
+    /// example's, and nothing there has it, a start is written.
+    pub fn helper(&self, helper: Helper, name: &str) -> Result<Program> {
         let problem = self.problem;
-        if let Some(example) = problem.examples().find(|example| example.name == name) {
+        if let Some(example) = problem.example(name) {
             return self.build(example);
         }
-        let paths = [std::env::consts::EXE_SUFFIX, ""].map(|suffix| format!("{name}{suffix}"));
-        let mut paths = paths.into_iter().map(|path| problem.dir().join(path));
-        if let Some(path) = paths.find(|path| is_program(path)) {
-            self.sources.borrow_mut().push(path.clone());
+        if let Some(path) = problem.program_paths(name).into_iter().find(|path| is_program(path)) {
             return Ok(Program::new(path));
         }
-        let start = match role {
-            Role::Checker => include_str!("../../templates/checker.rs"),
-            Role::Interactor => include_str!("../../templates/interactor.rs"),
-        };
         // An example would hide the program that is yet to be compiled from `checker.cpp`.
         let mut files = problem.dir().read_dir().into_iter().flatten().flatten();
         let has_source = files.any(|file| file.path().file_stem() == Some(name.as_ref()));
-        let (role, package) = (report::role(role), &problem.binary.package.name);
+        let (role, package) = (helper.name(), &problem.binary.package.name);
         if check_id(name).is_ok() && !has_source {
-            let path = problem.start_example(name, start)?;
+            let path = problem.start_example(name, helper.skeleton())?;
             bail!("{} had no {role}: finish {path}, and run this again", problem.id());
         }
         let examples = Vec::from_iter(problem.examples().map(|it| it.name.as_str()));
@@ -91,50 +90,65 @@ impl<'a> Compiler<'a> {
         )
     }
 
-    pub fn build(&self, target: &Target) -> Result<Program> {
+    fn build(&self, target: &Target) -> Result<Program> {
+        Ok(self.program(&self.run(self.cargo(target, self.debugs)?, target)?))
+    }
+
+    /// Returns a copy of the executable that cargo builds.
+    fn run(&self, cargo: Command, target: &Target) -> Result<PathBuf> {
         let _activity = Activity::start(format!("compiling {}", target.name));
-        let package = self.problem.binary.package;
-        let built = self.workspace.run_cargo(self.cargo(target)?, package, "release")?;
+        let built = self.workspace.run_cargo(cargo, self.problem.binary.package, "release")?;
         ensure!(built.is_success, "`{}` does not compile", target.name);
         let mut named = built.artifacts().filter(|artifact| artifact.target.name == target.name);
         let program = named.find_map(|it| Some((it.executable.as_ref()?, &it.filenames)));
         let (executable, files) =
             program.with_context(|| format!("`{}` is no program", target.name))?;
-        let inputs = Inputs::beside(executable.as_ref()).unwrap_or_default();
-        self.sources.borrow_mut().extend(inputs.files);
 
-        // Cargo reuses the path for other flags, and for another package's program of this name.
+        // Once `built` is gone, cargo may reuse the path for other flags, or for another package's
+        // program of this name.
         let dir = tempfile::tempdir_in(self.scratch())?.keep();
         let copy = |file: &Path| dir.join(file.file_name().unwrap_or_default());
         for file in files.iter().filter(|file| file.is_file()) {
             fs::copy(file, copy(file.as_ref())).with_context(|| format!("cannot copy {file}"))?;
         }
-        Ok(self.program(&copy(executable.as_ref())))
+        Ok(copy(executable.as_ref()))
+    }
+
+    pub fn program(&self, path: &Path) -> Program {
+        self.in_judges_environment(path, self.debugs)
     }
 
     /// A backtrace takes tens of megabytes, so the user's environment must not turn it on.
-    pub fn program(&self, path: &Path) -> Program {
-        Program::new(path).env("RUST_BACKTRACE", if self.debugs { "1" } else { "0" })
+    fn in_judges_environment(&self, path: &Path, debugs: bool) -> Program {
+        let program = Program::new(path).env("RUST_BACKTRACE", if debugs { "1" } else { "0" });
+        let variables = self.problem.build_judge().into_iter().flat_map(|judge| &judge.variables);
+        variables.fold(program, |program, (name, value)| program.env(name, value))
     }
 
-    fn cargo(&self, target: &Target) -> Result<Command> {
+    fn cargo(&self, target: &Target, debugs: bool) -> Result<Command> {
         let mut cargo = self.workspace.cargo("rustc", self.problem.binary.package);
         let kind = if target.is_example() { "--example" } else { "--bin" };
         cargo.args(["--release", kind, &target.name, "--"]);
         cargo.args(stack_argument(self.problem)?.map(|argument| format!("-Clink-arg={argument}")));
-        if let Some(judge) = &self.problem.judge {
-            cargo.envs(JUDGES_PROFILE);
-            // A bundle is one crate, so the judge's cfgs reach the libraries too.
-            let set = judge.cfgs.iter().map(|cfg| format!("--cfg={cfg}"));
-            let declared = judge.cfg_declarations().map(|it| format!("--check-cfg={it}"));
-            // Even when this is empty, it takes the place of the user's flags.
-            cargo.env("CARGO_ENCODED_RUSTFLAGS", Vec::from_iter(set.chain(declared)).join("\x1f"));
+        if let Some(judge) = self.problem.build_judge() {
+            cargo.envs(JUDGES_PROFILE).envs(&judge.variables);
+            // These take the place of the user's flags.
+            cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags(judge, debugs).join("\x1f"));
         }
-        if self.debugs {
+        if debugs {
             cargo.envs(DEBUG_PROFILE);
         }
         Ok(cargo)
     }
+}
+
+/// A bundle is one crate, so the judge's `cfg`s reach the libraries too. The profile is repeated here,
+/// since only flags win over a `[profile.release.package.NAME]`.
+fn rustflags(judge: &OnlineJudge, debugs: bool) -> Vec<String> {
+    let checks = ["overflow-checks", "debug-assertions"].map(|check| format!("-C{check}={debugs}"));
+    let set = judge.cfgs.iter().map(|cfg| format!("--cfg={cfg}"));
+    let declared = judge.cfg_declarations().map(|it| format!("--check-cfg={it}"));
+    ["-Copt-level=3".into()].into_iter().chain(checks).chain(set).chain(declared).collect()
 }
 
 /// A source file is none.

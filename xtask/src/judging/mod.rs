@@ -1,14 +1,21 @@
 //! Building a problem's programs and judging them, as `test`, `stress` and `bundle` share it.
 
 pub mod compile;
+mod difference;
+mod excerpt;
+pub mod helper;
+pub mod recheck;
 pub mod report;
 pub mod stress;
+pub mod verify;
 
 use crate::terminal::Activity;
 use crate::terminal::{self, plain};
 use anyhow::{Result, bail};
 use compile::Compiler;
-use local_judge::{Case, Judge, Program, Role, Rules, Verdict};
+use helper::Helper;
+use local_judge::{Case, Judge, Program, Rules, Verdict};
+use recheck::Recheck;
 use report::Report;
 
 /// What became of a case.
@@ -30,28 +37,28 @@ pub fn judge_for(compiler: &Compiler) -> Result<Judge> {
             "float-tolerance = {tolerance} accepts nearly any number; six decimal places are 1e-6"
         ));
     }
-    let build = |role, name: &Option<String>| {
-        name.as_ref().map(|name| compiler.jury_program(role, name)).transpose()
+    let build = |helper, name: &Option<String>| {
+        name.as_ref().map(|name| compiler.helper(helper, name)).transpose()
     };
     let mut rules = Rules::new(compiler.problem.limits());
     rules.comparison = comparison;
-    rules.checker = build(Role::Checker, &settings.checker)?;
-    rules.interactor = build(Role::Interactor, &settings.interactor)?;
+    rules.checker = build(Helper::Checker, &settings.checker)?;
+    rules.interactor = build(Helper::Interactor, &settings.interactor)?;
     rules.input_file = settings.input_file.as_ref().map(|name| name.as_str().into());
     rules.output_file = settings.output_file.as_ref().map(|name| name.as_str().into());
     Ok(Judge::new(rules, compiler.scratch()))
 }
 
-/// Judges each case, and passes its report to `show` at once.
+/// Judges each case, and passes its report to `show` at once, and then what a [`Recheck`] finds.
 pub fn judge_all(
-    compiler: &Compiler,
+    recheck: &Recheck,
     judge: &Judge,
     solution: &Program,
     cases: &[Case],
     mut show: impl FnMut(Outcome, &str) -> Result<()>,
 ) -> Result<Vec<Outcome>> {
     let width = cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0);
-    let (rules, mut helps) = (judge.rules(), Vec::new());
+    let (compiler, rules, mut helps) = (recheck.compiler, judge.rules(), Vec::new());
     let judge_one = |case: &Case| {
         let name = format!("{:width$}", plain(&case.name));
         let Some(input) = &case.input else {
@@ -69,13 +76,18 @@ pub fn judge_all(
             }
             _ => Outcome::Failed,
         };
-        let (has_answer, debugs) = (case.answer.is_some(), compiler.debugs);
-        let report = Report { name: &name, judgement: &judgement, rules, has_answer, debugs };
+        let (has_answer, shows_stderr) = (case.answer.is_some(), compiler.shows_stderr());
+        let report = Report { name: &name, judgement: &judgement, rules, has_answer, shows_stderr };
         let new_help = report.help(compiler.problem).filter(|help| !helps.contains(help));
         show(outcome, &format!("{report}{}", new_help.as_deref().unwrap_or_default()))?;
         helps.extend(new_help);
         if let Verdict::JuryFailure(role, _) = judgement.verdict {
             bail!("the {} failed on {}", report::role(role), name.trim_end());
+        }
+        if matches!(outcome, Outcome::Failed | Outcome::UnansweredAndFailed)
+            && let Some(finding) = recheck.finding(judge, input, case.answer.as_deref(), &judgement)
+        {
+            show(outcome, &finding)?;
         }
         Ok(outcome)
     };

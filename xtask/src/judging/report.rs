@@ -1,14 +1,14 @@
 //! A verdict as the user reads it.
 
-use crate::terminal::{BAD, GOOD, plain};
+use super::difference::{self, first_difference, may_be_another_answer};
+use super::excerpt::{SHORT_LINES, SHORT_WIDTH, clipped, excerpt};
+use super::helper::Helper;
+use crate::terminal::{BAD, GOOD};
 use crate::workspace::problem::{Problem, example_name};
-use local_judge::{Ending, Failure, Judgement, Mismatch, Remedy, Role, Rules, Speaker, Tail};
-use local_judge::{Timeout, Token, Turn, Verdict, Wrong};
+use local_judge::{Ending, Failure, Judgement, Remedy, Role, Rules, Speaker, Tail};
+use local_judge::{Timeout, Turn, Verdict, Wrong};
 use std::fmt;
 
-const SHORT_LINES: usize = 20;
-const SHORT_WIDTH: usize = 100;
-const SPELLED_WIDTH: usize = 40;
 /// Enough for a panic's message to stay in sight above its backtrace.
 const DEBUG_LINES: usize = 300;
 
@@ -18,7 +18,8 @@ pub struct Report<'a> {
     pub judgement: &'a Judgement,
     pub rules: &'a Rules,
     pub has_answer: bool,
-    pub debugs: bool,
+    /// Whether standard error is shown at length, and after a pass too.
+    pub shows_stderr: bool,
 }
 
 impl fmt::Display for Report<'_> {
@@ -43,7 +44,7 @@ impl fmt::Display for Report<'_> {
         if !passed && !self.has_answer && self.rules.checker.is_some() {
             f.write_str("\n    the case has no answer, so the checker's ANSWER is empty")?;
         }
-        match (self.debugs, passed) {
+        match (self.shows_stderr, passed) {
             (true, _) => f.write_str(&excerpt("stderr", &stderr.bytes, DEBUG_LINES)),
             (false, false) => f.write_str(&excerpt("stderr", &stderr.bytes, SHORT_LINES)),
             (false, true) => Ok(()),
@@ -60,11 +61,11 @@ impl Report<'_> {
         let table = problem.table();
         let (key, condition) = match mismatch.remedy {
             Some(Remedy::IgnoreCase) => ("ignore-case = true".into(), "takes any letter case"),
-            Some(Remedy::IgnoreLines) => ("strict-lines = false".into(), "ignores line breaks"),
+            Some(Remedy::IgnoreLines) => ("strict-lines = false".into(), "ignores white space"),
             Some(Remedy::Tolerance(it)) => {
                 (format!("float-tolerance = {it:e}"), "allows that error")
             }
-            None if may_be_another_answer(mismatch) => {
+            None if may_be_another_answer(mismatch, self.judgement) => {
                 let name = example_name(problem.binary.target, "checker");
                 return Some(format!(
                     "\n    if several answers are right, add `checker = \"{name}\"` to {table}, or \
@@ -104,6 +105,10 @@ impl Report<'_> {
             Verdict::TimeLimit(Timeout::BothWaiting) => {
                 ("TLE", "both sides were waiting: is a flush, or a line's end, missing?".into())
             }
+            Verdict::TimeLimit(Timeout::Talking) => (
+                "TLE",
+                format!("the dialogue still went on after {waited} s of waiting for replies"),
+            ),
             Verdict::Unjudged => {
                 ("??", format!("not judged: there is no {}.out", self.name.trim_end()))
             }
@@ -118,7 +123,10 @@ impl Report<'_> {
             Verdict::JuryFailure(who, how) => {
                 ("FAIL", format!("the {} failed: {}", role(*who), failure(how)))
             }
-            Verdict::WrongAnswer(Wrong::Differs(mismatch)) => ("WA", difference(mismatch)),
+            Verdict::WrongAnswer(Wrong::Differs(mismatch)) => {
+                let whole = difference::whole(self.judgement, self.rules.comparison);
+                ("WA", whole.unwrap_or_default() + &first_difference(mismatch))
+            }
             Verdict::WrongAnswer(Wrong::Flood(bytes)) => {
                 ("WA", format!("stopped after {} MB of output", bytes >> 20))
             }
@@ -143,16 +151,15 @@ pub fn missing_input(name: &str) -> String {
 }
 
 pub fn role(role: Role) -> &'static str {
-    match role {
-        Role::Checker => "checker",
-        Role::Interactor => "interactor",
-    }
+    Helper::from(role).name()
 }
 
 pub fn failure(failure: &Failure) -> String {
     let how = match &failure.ending {
         Ending::Exit { description, .. } => description,
-        Ending::TimeLimit | Ending::WaitLimit | Ending::Dismissed => "it ran too long",
+        Ending::TimeLimit | Ending::WaitLimit | Ending::TalkLimit | Ending::Dismissed => {
+            "it ran too long"
+        }
         Ending::MemoryLimit => "it took too much memory",
         Ending::OutputLimit => "it printed too much",
     };
@@ -179,76 +186,4 @@ fn conversation(turns: &[Turn]) -> String {
         text.extend(said.lines().map(|line| format!("{speaker} {line}\n")));
     }
     excerpt("dialogue", text.as_bytes(), SHORT_LINES)
-}
-
-/// An output that ends early, or says "no" for "yes", is wrong whatever a checker allows.
-fn may_be_another_answer(Mismatch { expected, found, .. }: &Mismatch) -> bool {
-    let (Some(expected), Some(found)) = (expected, found) else { return false };
-    let is_decision =
-        |token: &Token| matches!(&token.text.to_ascii_lowercase()[..], b"yes" | b"no");
-    !(is_decision(expected) && is_decision(found))
-}
-
-fn difference(Mismatch { expected, found, .. }: &Mismatch) -> String {
-    let [expected_line, found_line] = [expected, found].map(|token| match token {
-        Some(token) => format!("line {}: {}", token.line_number, around(token)),
-        None => "the end of the output".into(),
-    });
-    let mut text = format!("expected {expected_line}\n    found    {found_line}");
-    let tokens = [expected, found].map(|token| token.as_ref().map_or(&[][..], |it| &it.text));
-    // Tokens can look alike through a character that is invisible, or another script's, or far in.
-    let is_plain = |token: &&[u8]| token.iter().all(u8::is_ascii_graphic);
-    let common = tokens[0].iter().zip(tokens[1]).take_while(|(a, b)| a == b).count();
-    if !tokens.iter().all(is_plain) || common >= SHORT_WIDTH / 2 {
-        let [expected, found] = tokens.map(|token| spelled(token, common));
-        text += &format!("\n    exactly, expected {expected} and found {found}");
-    }
-    text
-}
-
-/// The part of a token around a byte, in ASCII.
-fn spelled(token: &[u8], at: usize) -> String {
-    let is_char_start = |index: &usize| token[*index] & 0xC0 != 0x80;
-    let start = (0..at.saturating_sub(SPELLED_WIDTH / 2)).rfind(is_char_start).unwrap_or(0);
-    let chunks = token[start..].utf8_chunks().flat_map(|chunk| {
-        let valid = chunk.valid().chars().map(|c| c.escape_default().to_string());
-        valid.chain([chunk.invalid().escape_ascii().to_string()])
-    });
-    let text: String = chunks.take(SPELLED_WIDTH).collect();
-    if start == 0 { format!("\"{text}\"") } else { format!("\"{text}\" (from byte {})", start + 1) }
-}
-
-/// The token's line, or in a long one the part from the token on.
-fn around(token: &Token) -> String {
-    let line = String::from_utf8_lossy(&token.line);
-    if line.len() <= SHORT_WIDTH || token.position < 3 {
-        return clipped(line.trim_end());
-    }
-    let tokens = line.split_ascii_whitespace().skip(token.position).take(SHORT_WIDTH);
-    format!("(from token {}) {}", token.position + 1, clipped(&Vec::from_iter(tokens).join(" ")))
-}
-
-fn clipped(line: &str) -> String {
-    clipped_to(line, SHORT_WIDTH)
-}
-
-fn clipped_to(line: &str, width: usize) -> String {
-    match line.char_indices().nth(width) {
-        Some((end, _)) => plain(&line[..end]) + "...",
-        None => plain(line),
-    }
-}
-
-/// The last lines of a text under a label, or nothing if it is empty.
-fn excerpt(label: &str, text: &[u8], most: usize) -> String {
-    let text = String::from_utf8_lossy(text);
-    let lines: Vec<&str> = text.trim_end().trim_start_matches('\n').lines().collect();
-    let skipped = lines.len().saturating_sub(most);
-    let line = |line: &&str| format!("\n      {}", clipped_to(line, most.max(2 * SHORT_WIDTH)));
-    let body: String = lines[skipped..].iter().map(line).collect();
-    match (lines.len(), skipped) {
-        (0, _) => String::new(),
-        (_, 0) => format!("\n    {label}:{body}"),
-        _ => format!("\n    {label}, last lines:{body}"),
-    }
 }

@@ -145,6 +145,7 @@ mod tests {
             ("1846E2", ["1846E2", "cf-1846e2", "codeforces", &url("problemset/problem/1846/E2")]),
             ("102697B", ["102697B", "gym-102697b", "codeforces", &url("gym/102697/problem/B")]),
             ("ABC042_C", ["abc042_c", "atcoder-abc042-c", "atcoder", ""]),
+            ("awc0001_a", ["awc0001_a", "atcoder-awc0001-a", "atcoder", ""]),
             ("two_sum", ["two_sum", "problem-two-sum", "", ""]),
         ] {
             assert_eq!(parse(given).unwrap(), expected);
@@ -157,6 +158,8 @@ mod tests {
             ("codeforces.com/contest/275/problem/a?locale=en", "275A cf-275a codeforces"),
             ("m1.codeforces.com/problemset/problem/4/A/", "4A cf-4a codeforces"),
             ("codeforc.es/contest/2050/problem/B1", "2050B1 cf-2050b1 codeforces"),
+            ("codeforces.me/contest/4/problem/A", "4A cf-4a codeforces"),
+            ("open.kattis.com/challenge/hello", "hello kattis-hello kattis"),
             ("codeforces.ml/contest/921/problem/01", "921-01 cf-921-01 codeforces"),
             ("codeforces.net/gym/102697/problem/053", "102697-053 gym-102697-053 codeforces"),
             ("codeforces.com/problemset/gymProblem/100001/C", "100001C gym-100001c codeforces"),

@@ -2,10 +2,11 @@
 
 use crate::terminal;
 use crate::workspace::settings::FileName;
-use ninebit_syntax::{lex, span_of, starts_with, walk};
+use ninebit_syntax::{lex, names, span_of, starts_with, walk};
 use toml_edit::Value;
 
-const FOR_JUDGE_IO: &str = include_str!("../../templates/files_judge_io.rs");
+const WITH_MACROS: &str = include_str!("../../templates/files_io_buffer.rs");
+const WITHOUT_MACROS: &str = include_str!("../../templates/files_judge_io.rs");
 const FOR_STD: &str = include_str!("../../templates/files_std.rs");
 
 #[derive(Default, PartialEq)]
@@ -26,8 +27,8 @@ impl NamedFiles {
         if *self == NamedFiles::default() {
             return template;
         }
-        let mut call = None;
-        walk(&lex(&template).unwrap_or_default(), |spot| {
+        let (tokens, mut call) = (lex(&template).unwrap_or_default(), None);
+        walk(&tokens, |spot| {
             let paths: [&[&str]; 2] =
                 [&["judge_io", "::", "Io", "::", "run"], &["Io", "::", "run"]];
             let path = paths.into_iter().find(|path| starts_with(spot.rest(), path));
@@ -37,11 +38,14 @@ impl NamedFiles {
             terminal::note(format!("{id} has named files, so its solution is not the template"));
             return self.filled_into(FOR_STD);
         };
+        // Only a template that prints to `IoBuffer` is known to have `Io::run_on` beside it.
+        let has_macros = names(&tokens).any(|name| name == "IoBuffer");
+        let runner = if has_macros { WITH_MACROS } else { WITHOUT_MACROS };
         template.replace_range(call, "run_on_files");
-        format!("{}\n\n{}", template.trim_end(), self.filled_into(FOR_JUDGE_IO))
+        format!("{}\n\n{}", template.trim_end(), self.filled_into(runner))
     }
 
-    /// The two texts use the standard streams, and each stream with a file is replaced by that.
+    /// The texts use the standard streams, and each stream with a file is replaced by that.
     fn filled_into(&self, text: &str) -> String {
         let streams = [("stdin", "open", &self.input), ("stdout", "create", &self.output)];
         streams.into_iter().fold(text.into(), |text, (stream, opening, name)| {

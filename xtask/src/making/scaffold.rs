@@ -71,7 +71,7 @@ impl Plan<'_> {
             table.entry(key).or_insert(value.into());
         }
         let dependencies = starter.dependencies(self.identity.judge, member)?;
-        let solution = starter.template(self.identity.judge, &dependencies)?;
+        let solution = starter.template(self.identity.judge)?;
         let solution = self.files.opened_in(solution, id);
         let table = manifest.table(&["dependencies"])?;
         dependencies.into_iter().for_each(|(name, value)| drop(table.insert(&name, value)));

@@ -6,23 +6,12 @@ use crate::workspace::judges::{Crate, OnlineJudge};
 use crate::workspace::manifest::Manifest;
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Metadata, Package, Target};
-use ninebit_syntax::{lex, names};
 use toml_edit::{Array, InlineTable, Item, Value};
 
 /// What a problem depends on in a workspace that has these, and names no dependencies itself. The
 /// library of its root package comes with them.
 const LIBRARIES: [&str; 2] = ["judge-io", "ninebit-core"];
-pub const JUDGE_IO_TEMPLATE: &str = include_str!("../../templates/judge_io.rs");
 pub const STD_TEMPLATE: &str = include_str!("../../templates/std_only.rs");
-
-/// Whether the package is a judge-io that our template can use. Copies of the first one lack `Io`.
-pub fn suits_template(package: &Package) -> bool {
-    let mut sources =
-        package.targets.iter().filter_map(|it| std::fs::read_to_string(&it.src_path).ok());
-    let names_io =
-        |root: String| lex(&root).is_ok_and(|tokens| names(&tokens).any(|it| it == "Io"));
-    package.name == "judge-io" && sources.any(names_io)
-}
 
 pub fn is_users_library(package: &Package) -> bool {
     package.targets.iter().any(Target::is_lib)
@@ -81,19 +70,13 @@ impl Starter<'_> {
         Some(InlineTable::from_iter([("path", path)]).into())
     }
 
-    pub fn template(
-        &self,
-        judge: Option<&OnlineJudge>,
-        dependencies: &[(String, Item)],
-    ) -> Result<String> {
+    /// Only a workspace knows which template suits its judge-io. Without one, std alone is used.
+    pub fn template(&self, judge: Option<&OnlineJudge>) -> Result<String> {
         let own = judge.and_then(|judge| judge.template.as_ref()).or(self.config.template.as_ref());
-        if let Some(path) = own.map(|path| self.metadata.workspace_root.as_std_path().join(path)) {
-            let cannot = || format!("cannot read the template {}", terminal::path(&path));
-            return std::fs::read_to_string(&path).with_context(cannot);
-        }
-        let is_dependency = |it: &&Package| dependencies.iter().any(|(name, _)| it.name == *name);
-        let has_judge_io = self.metadata.packages.iter().filter(is_dependency).any(suits_template);
-        Ok(if has_judge_io { JUDGE_IO_TEMPLATE } else { STD_TEMPLATE }.into())
+        let Some(path) = own else { return Ok(STD_TEMPLATE.into()) };
+        let path = self.metadata.workspace_root.as_std_path().join(path);
+        let cannot = || format!("cannot read the template {}", terminal::path(&path));
+        std::fs::read_to_string(&path).with_context(cannot)
     }
 }
 

@@ -8,13 +8,16 @@ mod follow;
 mod list;
 mod process;
 
-pub use list::Watchlist;
+use list::Watchlist;
 
+use crate::delivery::shelf::Shelf;
 use crate::terminal;
 use crate::workspace::catalog::{Catalog, Entry};
+use crate::workspace::problem::Problem;
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Metadata;
 use follow::Follower;
+use ninebit_bundler::{Binary, Workspace, named_files};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -33,8 +36,10 @@ const PAUSE_PER_LOOK: u32 = 20;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
     pub list: Watchlist,
-    /// Where `bundle` writes by default, so that even a broken manifest gets the old file called stale.
+    /// These two let `bundle` deal with its stale files even if a manifest is broken: the default
+    /// output of the solution that it took last, and the folder of all.
     pub output: Option<PathBuf>,
+    pub shelf: Option<Shelf>,
     pub has_copied: bool,
     pub follower: Follower,
 }
@@ -47,32 +52,59 @@ impl Watch {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The solution that was saved last, if there is any.
+    /// The saved solutions that are to be done, the last saved first.
     pub fn follow<'c, 'w>(
         &self,
         catalog: &'c Catalog<'w>,
         metadata: &Metadata,
-    ) -> Option<&'c Entry<'w>> {
+    ) -> Vec<&'c Entry<'w>> {
         let Memory { follower, list, .. } = &mut *self.memory();
         follower.choose(catalog, metadata, list)
+    }
+
+    /// Does some work on a problem, and watches all that the work depends on, even if it fails.
+    pub fn during<T>(
+        &self,
+        workspace: &Workspace,
+        problem: &Problem,
+        cases: Option<&Path>,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.memory().list.add_problem(workspace, problem, cases);
+        let outcome = work();
+        if self.memory().list.round_start().is_some() {
+            let (sources, list) = (sources_of(workspace, problem), &mut self.memory().list);
+            list.add(&workspace.metadata, [], sources);
+            list.add_inputs(workspace.take_inputs());
+        }
+        outcome
     }
 
     /// Waits for a change, and then ends this process.
     fn end_at_change(&self, file: &Path) -> ! {
         loop {
-            let (mut memory, start) = (self.memory(), Instant::now());
-            if let Some(changed) = memory.list.take_change() {
-                terminal::status("Changed", terminal::plain(&terminal::path(&changed)));
-                let saved = serde_json::to_vec(&*memory).map_err(io::Error::from);
-                if let Err(error) = saved.and_then(|json| fs::write(file, json)) {
-                    terminal::error(&anyhow::Error::from(error).context("cannot go on watching"));
-                }
-                process::end_round();
-            }
-            drop(memory);
+            let (memory, start) = (self.memory(), Instant::now());
+            end_if_changed(memory, file);
             thread::sleep(SHORTEST_PAUSE.max(start.elapsed() * PAUSE_PER_LOOK));
         }
     }
+}
+
+/// The files that a problem's programs name, whether or not they compile.
+fn sources_of(workspace: &Workspace, problem: &Problem) -> Vec<PathBuf> {
+    let jury = problem.jury_names().filter_map(|name| problem.example(name));
+    let programs = jury.map(|target| Binary { target, ..problem.binary }).chain([problem.binary]);
+    programs.flat_map(|program| named_files(workspace, program)).flatten().collect()
+}
+
+fn end_if_changed(mut memory: MutexGuard<Memory>, file: &Path) {
+    let Some(changed) = memory.list.take_change() else { return };
+    terminal::status("Changed", terminal::plain(&terminal::path(&changed)));
+    let saved = serde_json::to_vec(&*memory).map_err(io::Error::from);
+    if let Err(error) = saved.and_then(|json| fs::write(file, json)) {
+        terminal::error(&anyhow::Error::from(error).context("cannot go on watching"));
+    }
+    process::end_round();
 }
 
 /// Runs one round, or with `watches`, one after each change.
@@ -88,8 +120,7 @@ pub fn run(watches: bool, round: impl FnOnce(&Watch) -> Result<()>) -> Result<Ex
 
 fn start_rounds() -> Result<ExitCode> {
     let file = tempfile::NamedTempFile::new().context("cannot make a temporary file")?;
-    let first = Memory { list: Watchlist::active(), ..Memory::default() };
-    fs::write(&file, serde_json::to_vec(&first)?)?;
+    fs::write(&file, serde_json::to_vec(&Memory::default())?)?;
     loop {
         let status = process::run_round(MEMORY_VARIABLE, file.path()).context("cannot watch")?;
         // A round empties the file, and fills it again only when it has seen a change.
@@ -103,6 +134,8 @@ fn start_rounds() -> Result<ExitCode> {
 fn be_round(file: &Path, round: impl FnOnce(&Watch) -> Result<()>) -> Result<ExitCode> {
     let memory = fs::read(file).and_then(|json| fs::write(file, "").map(|()| json))?;
     let watch = Arc::new(Watch(Mutex::new(serde_json::from_slice(&memory)?)));
+    // A file's time comes from a coarser clock than `SystemTime::now`.
+    watch.memory().list.begin_round(fs::metadata(file)?.modified()?);
     process::begin_round(file.into())?;
     let watcher = {
         let (watch, file) = (watch.clone(), file.to_owned());
@@ -113,6 +146,7 @@ fn be_round(file: &Path, round: impl FnOnce(&Watch) -> Result<()>) -> Result<Exi
         return outcome.map(|()| ExitCode::SUCCESS);
     }
     let _ = outcome.inspect_err(terminal::error);
+    end_if_changed(watch.memory(), file);
     terminal::status("Watching", "for changes; Ctrl-C stops");
     let _ = watcher.join();
     Ok(ExitCode::FAILURE)

@@ -2,6 +2,7 @@
 
 use super::config::Config;
 use super::contest::{Seat, is_letter};
+use super::judges::NO_JUDGE;
 use super::problem::{Problem, binaries_of, dir_of, own_table};
 use super::settings::Settings;
 use crate::terminal::{self, plain};
@@ -24,7 +25,7 @@ pub struct Catalog<'w> {
     entries: Vec<Entry<'w>>,
 }
 
-/// A binary with its keys as they are written, so that a mistake in them troubles no other problem.
+/// A binary, or an example that has a table, with its keys as they are written, so that a mistake in them troubles no other problem.
 pub struct Entry<'w> {
     pub binary: Binary<'w>,
     keys: Map<String, Value>,
@@ -37,7 +38,15 @@ impl<'w> Catalog<'w> {
         let mut packages = metadata.workspace_packages();
         packages.sort_by_key(|package| &package.name);
         let entries = packages.into_iter().flat_map(|package| {
-            binaries_of(package).map(move |target| Entry::of(Binary { package, target }))
+            // A table is a binary's, if one has its name.
+            let is_problem = move |&target: &&Target| {
+                let is_binarys = binaries_of(package).any(|binary| binary.name == target.name);
+                target.is_example()
+                    && own_table(Binary { package, target }).is_some()
+                    && !is_binarys
+            };
+            let targets = binaries_of(package).chain(package.targets.iter().filter(is_problem));
+            targets.map(move |target| Entry::of(Binary { package, target }))
         });
         Ok(Catalog {
             config: Config::of(metadata)?,
@@ -163,15 +172,18 @@ impl<'w> Catalog<'w> {
                 None => format!("{manifest}: [package.metadata.problem]"),
             }
         })?;
-        let namesakes = self.entries.iter().filter(|it| it.id().eq_ignore_ascii_case(entry.id()));
+        let mut others = self.entries.iter().filter(|it| it.binary.target != entry.binary.target);
+        let builds_at_home = judge
+            .is_some_and(|name| name.eq_ignore_ascii_case(NO_JUDGE) && judges.named(name).is_err());
+        let judge = judge.filter(|_| !builds_at_home);
         Ok(Problem {
             binary: entry.binary,
             settings,
             judge: judge.map(|name| judges.named(name)).transpose()?.or(own_judge).cloned(),
             is_declared: entry.is_declared,
             owns_package: entry.owns_package,
-            // An example is no entry itself.
-            has_namesake: namesakes.count() > usize::from(entry.binary.target.is_bin()),
+            builds_at_home,
+            has_namesake: others.any(|other| other.id().eq_ignore_ascii_case(entry.id())),
         })
     }
 
@@ -182,6 +194,7 @@ impl<'w> Catalog<'w> {
     fn only(&self, name: &str, fits: impl Fn(&Entry) -> bool) -> Option<Result<&Entry<'w>>> {
         let found = self.entries.iter().filter(|entry| fits(entry)).collect();
         let found = prefer(found, |entry| self.is_here(entry));
+        let found = prefer(found, |entry| entry.binary.target.is_bin());
         let found = prefer(found, |entry| entry.is_declared && entry.has_id(name));
         match prefer(found, |entry| entry.id() == name || entry.is_declared)[..] {
             [] => None,
@@ -196,6 +209,7 @@ impl<'w> Catalog<'w> {
             let (dir, name) = (dir_of(entry.binary.package), &entry.binary.target.name);
             ["samples", "src/bin"].iter().any(|it| folder.starts_with(dir.join(it).join(name)))
         });
+        let found = prefer(found, |entry| entry.binary.target.is_bin());
         let found = prefer(found, |entry| self.is_here(entry) && is_default_run(entry.binary));
         match &prefer(found, |entry| entry.is_declared)[..] {
             [only] => Ok(only),

@@ -5,13 +5,18 @@ use crate::terminal::plain;
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
+use local_judge::Layout;
 use ninebit_bundler::Target;
+use ninebit_toolchain::Rustc;
 use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+
+/// As a judge's name on the command line, this asks for a build as for this machine.
+pub const NO_JUDGE: &str = "none";
 
 pub struct Judges(Vec<OnlineJudge>);
 
@@ -21,9 +26,11 @@ pub struct OnlineJudge {
     #[serde(skip)]
     pub name: String,
     rust: Option<Release>,
-    editions: Vec<Edition>,
+    editions: Vec<KnownEdition>,
     system: Option<String>,
     pub cfgs: Vec<String>,
+    /// The environment variables that it sets, for building and for running.
+    pub variables: BTreeMap<String, String>,
     pub crates: BTreeMap<String, Crate>,
     /// None where it is unlimited or unknown.
     pub stack_mb: Option<NonZeroU32>,
@@ -31,7 +38,10 @@ pub struct OnlineJudge {
     /// How it compares an output, unless a problem says otherwise.
     pub float_tolerance: Option<f64>,
     pub ignore_case: bool,
-    pub strict_lines: bool,
+    strict_lines: bool,
+    /// These two make `strict_lines` less strict, or more.
+    ignore_blank_lines: bool,
+    strict_spaces: bool,
     /// What its problems' package names start with, if not its name.
     pub prefix: Option<String>,
     pub id_case: Option<LetterCase>,
@@ -55,6 +65,11 @@ pub enum Crate {
         features: Vec<String>,
     },
 }
+
+/// Cargo's own type also takes editions that are yet to come.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+struct KnownEdition(Edition);
 
 /// One version. `1.89` and `=1.89.0` are both 1.89.0.
 #[derive(Clone, Deserialize)]
@@ -105,7 +120,10 @@ impl Judges {
         let mut table = toml_edit::de::from_str(include_str!("../../judges.toml"))?;
         correct(&mut table, corrections);
         let judge = |(name, entry): (String, Value)| {
-            OnlineJudge::parse(&name, entry).with_context(|| format!("judges.{}", plain(&name)))
+            let own_system = corrections.get(&name).and_then(|it| it.get("system")?.as_str());
+            let checked = own_system.map_or(Ok(()), check_system).context("system");
+            let judge = checked.and_then(|()| OnlineJudge::parse(&name, entry));
+            judge.with_context(|| format!("judges.{}", plain(&name)))
         };
         table.into_iter().map(judge).collect::<Result<_>>().map(Judges)
     }
@@ -120,6 +138,17 @@ impl Judges {
             format!("no judge is called `{}`; there are: {}", plain(name), names.join(", "))
         })
     }
+}
+
+fn check_system(system: &str) -> Result<()> {
+    let known = Rustc::systems()?;
+    ensure!(
+        known.iter().any(|it| it == system),
+        "there is no system `{}`; expected a target tuple such as x86_64-unknown-linux-gnu or \
+         x86_64-pc-windows-msvc, from `rustc --print target-list`",
+        plain(system)
+    );
+    Ok(())
 }
 
 /// Tables are corrected key by key, and `false` removes a key.
@@ -141,13 +170,27 @@ impl OnlineJudge {
         for cfg in &judge.cfgs {
             ensure!(cfg_form.is_match(cfg), "cfgs: `{}` is not NAME or NAME=\"VALUE\"", plain(cfg));
         }
+        let variable_form = Regex::new(r"^[A-Za-z_]\w*$")?;
+        for (name, value) in &judge.variables {
+            let is_good = variable_form.is_match(name) && !value.contains('\0');
+            ensure!(is_good, "variables: `{}` can be no environment variable", plain(name));
+        }
         let is_tolerance_good = judge.float_tolerance.is_none_or(|tolerance| tolerance >= 0.0);
         ensure!(is_tolerance_good, "float-tolerance: expected at least 0");
         Ok(OnlineJudge { name: name.into(), ..judge })
     }
 
     pub fn newest_edition(&self) -> Option<Edition> {
-        self.editions.iter().copied().max()
+        self.editions.iter().map(|edition| edition.0).max()
+    }
+
+    pub fn layout(&self) -> Layout {
+        match self.strict_lines {
+            false => Layout::Free,
+            true if self.strict_spaces => Layout::Spaces,
+            true if self.ignore_blank_lines => Layout::LineBreaks,
+            true => Layout::Lines,
+        }
     }
 
     /// Its `cfg`s in the form of `--check-cfg`, which keeps rustc from calling them unexpected.
@@ -159,9 +202,12 @@ impl OnlineJudge {
     }
 
     pub fn target(&self) -> Target {
-        let target = self.editions.iter().copied().fold(Target::new(), Target::edition);
+        let target =
+            self.editions.iter().map(|edition| edition.0).fold(Target::new(), Target::edition);
         let target = self.system.iter().fold(target, Target::system);
         let target = self.cfgs.iter().fold(target, Target::cfg);
+        let variables = self.variables.iter();
+        let target = variables.fold(target, |target, (name, value)| target.variable(name, value));
         let target = self.rust.iter().map(|rust| rust.0.clone()).fold(target, Target::rust);
         self.crates.iter().fold(target, |target, (name, provided)| {
             target.provide(name, provided.version().clone(), provided.features())
@@ -180,6 +226,20 @@ impl Crate {
             Crate::Plain(_) => &[],
             Crate::WithFeatures { features, .. } => features,
         }
+    }
+}
+
+impl TryFrom<String> for KnownEdition {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<KnownEdition, String> {
+        let all = [Edition::E2015, Edition::E2018, Edition::E2021, Edition::E2024];
+        all.into_iter().find(|edition| edition.as_str() == text).map(KnownEdition).ok_or_else(
+            || {
+                let names = all.map(|edition| edition.as_str()).join(", ");
+                format!("there is no edition `{}`; there are: {names}", plain(&text))
+            },
+        )
     }
 }
 

@@ -6,7 +6,7 @@ use crate::files::write_atomically;
 use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Package, Target};
-use local_judge::{Comparison, Limits};
+use local_judge::{Comparison, Layout, Limits};
 use ninebit_bundler::Binary;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ pub struct Problem<'w> {
     pub binary: Binary<'w>,
     pub settings: Settings,
     pub judge: Option<OnlineJudge>,
+    /// Whether it is built as for this machine. Its judge's limits and comparison hold all the same.
+    pub builds_at_home: bool,
     /// False for a plain binary, which goes by its name and has the default settings.
     pub is_declared: bool,
     /// Whether what its package holds under no binary's name, such as `samples/1.in`, is its own.
@@ -58,6 +60,25 @@ impl<'w> Problem<'w> {
         self.binary.package.targets.iter().filter(|target| target.is_example())
     }
 
+    pub fn example(&self, name: &str) -> Option<&'w Target> {
+        self.examples().find(|example| example.name == name)
+    }
+
+    /// Its checker and its interactor, as its settings name them.
+    pub fn jury_names(&self) -> impl Iterator<Item = &str> {
+        self.settings.checker.iter().chain(&self.settings.interactor).map(String::as_str)
+    }
+
+    /// Where the program is that its settings name, if that is no example.
+    pub fn program_paths(&self, name: &str) -> [PathBuf; 2] {
+        [std::env::consts::EXE_SUFFIX, ""].map(|suffix| self.dir().join(format!("{name}{suffix}")))
+    }
+
+    /// The judge whose way of building is followed.
+    pub fn build_judge(&self) -> Option<&OnlineJudge> {
+        self.judge.as_ref().filter(|_| !self.builds_at_home)
+    }
+
     pub fn limits(&self) -> Limits {
         let Settings { time_limit_seconds, memory_limit_mb, stack_mb, .. } = self.settings;
         let judges = self.judge.as_ref().and_then(|judge| judge.stack_mb).map(u32::from);
@@ -71,10 +92,15 @@ impl<'w> Problem<'w> {
     /// Its own keys, or else its judge's.
     pub fn comparison(&self) -> Comparison {
         let (own, judge) = (&self.settings, self.judge.as_ref());
+        let layout = match (own.strict_lines, judge.map(OnlineJudge::layout).unwrap_or_default()) {
+            (Some(false), _) => Layout::Free,
+            (Some(true), Layout::Free | Layout::LineBreaks) => Layout::Lines,
+            (_, judges) => judges,
+        };
         Comparison {
             tolerance: own.float_tolerance.or(judge.and_then(|it| it.float_tolerance)),
             ignores_case: own.ignore_case.unwrap_or(judge.is_some_and(|it| it.ignore_case)),
-            minds_lines: own.strict_lines.unwrap_or(judge.is_some_and(|it| it.strict_lines)),
+            layout,
         }
     }
 

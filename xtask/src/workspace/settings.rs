@@ -27,6 +27,8 @@ pub struct Settings {
     pub checker: Option<String>,
     pub interactive: bool,
     pub interactor: Option<String>,
+    pub generator: Option<String>,
+    pub reference: Option<String>,
     pub input_file: Option<FileName>,
     pub output_file: Option<FileName>,
 }
@@ -54,6 +56,8 @@ impl Default for Settings {
             checker: None,
             interactive: false,
             interactor: None,
+            generator: None,
+            reference: None,
             input_file: None,
             output_file: None,
         }
@@ -102,6 +106,10 @@ impl Settings {
             ensure!(!is_set || self.interactor.is_none(), "an interactor leaves no use for {key}");
         }
         Ok(())
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.interactive || self.interactor.is_some()
     }
 
     pub fn lacks_interactor(&self) -> bool {

@@ -6,10 +6,12 @@
 #![warn(missing_docs)]
 
 mod digits;
+mod shared;
 mod stream;
 mod strict;
 mod value;
 
+pub use shared::IoBuffer;
 pub use stream::Io;
 pub use strict::{answer, run, Input, Solver};
 pub use value::{Usize1, Value};

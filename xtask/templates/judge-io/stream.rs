@@ -1,6 +1,7 @@
 //! Reading and printing as the solution goes.
 
 use crate::digits::natural;
+use crate::shared::{buffer, Shared};
 use crate::{Usize1, Value};
 use std::convert::TryFrom;
 use std::fmt::{Arguments, Display};
@@ -25,7 +26,7 @@ use std::str::FromStr;
 /// ```
 pub struct Io<'a> {
     input: &'a mut dyn Read,
-    output: BufWriter<&'a mut dyn Write>,
+    output: Box<dyn Write + 'a>,
     /// The latest piece of the input. It never ends within a word.
     text: String,
     /// What has arrived of the word after `text`.
@@ -38,7 +39,7 @@ pub struct Io<'a> {
     /// How many characters came before `text` on its first line.
     indent: usize,
     /// Whether a line has been read as it is. It may have been empty, and so have moved nothing.
-    has_read_line: bool,
+    had_line: bool,
     /// Whether the last call looked past the white space at `at`.
     looks_ahead: bool,
 }
@@ -48,9 +49,19 @@ impl<'a> Io<'a> {
     ///
     /// Bad input gets one line on standard error, and exit code 1.
     pub fn run(solve: impl FnOnce(&mut Io) -> Result<()>) {
-        let (mut input, mut output) = (io::stdin(), io::stdout());
-        let mut io = Io::new(&mut input, &mut output);
-        match solve(&mut io).and(io.flush()) {
+        Io::run_on(io::stdin(), io::stdout(), solve)
+    }
+
+    /// As [`Io::run`], on other streams, such as named files.
+    pub fn run_on(
+        mut input: impl Read,
+        output: impl Write + Send + 'static,
+        solve: impl FnOnce(&mut Io) -> Result<()>,
+    ) {
+        *buffer() = Some(BufWriter::with_capacity(1 << 16, Box::new(output)));
+        let end = solve(&mut Io::of(&mut input, Box::new(Shared))).and(Shared.flush());
+        *buffer() = None;
+        match end {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 eprintln!("error: {error}");
                 std::process::exit(1)
@@ -59,22 +70,14 @@ impl<'a> Io<'a> {
         }
     }
 
-    /// Reads and prints elsewhere: in files, or in memory for a test.
+    /// Reads and prints in memory, as for a test. Its buffer is its own, and is sent when it is dropped.
     pub fn new(input: &'a mut dyn Read, output: &'a mut dyn Write) -> Io<'a> {
-        let (output, text, pending) = (BufWriter::new(output), String::new(), Vec::new());
-        let (has_read_line, looks_ahead) = (false, false);
-        Io {
-            input,
-            output,
-            text,
-            pending,
-            start: 0,
-            at: 0,
-            line: 1,
-            indent: 0,
-            has_read_line,
-            looks_ahead,
-        }
+        Io::of(input, Box::new(BufWriter::new(output)))
+    }
+
+    fn of(input: &'a mut dyn Read, output: Box<dyn Write + 'a>) -> Io<'a> {
+        let (text, pending, start, at, indent, had_line, looks_ahead) = Default::default();
+        Io { input, output, text, pending, start, at, line: 1, indent, had_line, looks_ahead }
     }
 
     /// The next [`Value`].
@@ -124,8 +127,8 @@ impl<'a> Io<'a> {
     /// The next line as it is, even if it is blank or indented, without its line break. If more than
     /// white space is left of the line that was last read from, it is that rest.
     pub fn raw_line(&mut self) -> Result<String> {
-        let is_within_line = self.has_read_line || self.at > 0;
-        (self.start, self.has_read_line, self.looks_ahead) = (self.at, true, false);
+        let is_within_line = self.had_line || self.at > 0;
+        (self.start, self.had_line, self.looks_ahead) = (self.at, true, false);
         if self.skip_to_break()?.trim().is_empty() && is_within_line {
             let line_break = usize::from(self.at < self.text.len());
             (self.at, self.line) = (self.at + line_break, self.line + line_break);
@@ -177,7 +180,7 @@ impl<'a> Io<'a> {
         self.output.write_fmt(text)
     }
 
-    /// Sends what has been printed, as `std::process::exit` would not.
+    /// Sends what has been printed now.
     pub fn flush(&mut self) -> Result<()> {
         self.output.flush()
     }
@@ -249,8 +252,7 @@ impl<'a> Io<'a> {
 
     fn skip_word(&mut self) -> Result<()> {
         self.skip_space()?;
-        let rest = &self.text.as_bytes()[self.at..];
-        self.at += rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
+        self.at += self.text[self.at..].bytes().take_while(|it| !it.is_ascii_whitespace()).count();
         Ok(())
     }
 
@@ -270,14 +272,15 @@ impl<'a> Io<'a> {
     }
 
     /// Drops the text before `start`, and adds the whole words that have arrived, or waits for
-    /// one. False at the end of the input.
+    /// one. False at the end of the input. Bytes that are not UTF-8 are an error only once they
+    /// are read.
     #[cold]
     fn refill(&mut self) -> Result<bool> {
         self.flush()?;
         let mut bytes = std::mem::take(&mut self.pending);
         loop {
             let old = bytes.len();
-            bytes.extend_from_slice(&[0; 1 << 14]);
+            bytes.resize(old + (1 << 14), 0);
             let new = self.input.read(&mut bytes[old..])?;
             bytes.truncate(old + new);
             match bytes[old..].iter().rposition(u8::is_ascii_whitespace) {
@@ -288,7 +291,6 @@ impl<'a> Io<'a> {
             }
             break;
         }
-        // Bytes that are not UTF-8 are an error only once they are read.
         let mut piece = String::from_utf8_lossy(&bytes);
         if !piece.is_ascii() {
             piece = piece.replace('\u{feff}', "").replace('\u{a0}', " ").into();

@@ -2,8 +2,8 @@
 
 use crate::{Io, Result};
 
-/// What [`Io::read`] reads: a number, a `char`, a word as a `String` or as a `Vec<u8>`, a
-/// [`Usize1`], or a tuple or an array of values.
+/// What [`Io::read`] reads: a number, a `char`, a word as a `String`, a `Vec<u8>` or a
+/// `Vec<char>`, a [`Usize1`], or a tuple or an array of values.
 pub trait Value: Sized {
     /// Reads one.
     fn read(io: &mut Io) -> Result<Self>;
@@ -51,6 +51,12 @@ impl Value for String {
 impl Value for Vec<u8> {
     fn read(io: &mut Io) -> Result<Self> {
         io.word().map(String::into_bytes)
+    }
+}
+
+impl Value for Vec<char> {
+    fn read(io: &mut Io) -> Result<Self> {
+        io.word().map(|word| word.chars().collect())
     }
 }
 

@@ -110,3 +110,20 @@ fn an_unknown_id_lists_the_nearest() {
     assert_eq!(said.matches(", ").count(), 7, "{said}");
     assert_eq!(sandbox.run("bundle").fails().stderr.matches(", ").count(), 7);
 }
+
+#[test]
+fn an_example_with_a_table_is_a_problem_too() {
+    let sandbox = Sandbox::problem("[package.metadata.problem.bin.sum]\nid = \"P2\"", crate::ECHO);
+    sandbox.write("examples/sum.rs", "fn main() {}");
+    sandbox.write("examples/helper.rs", "fn main() {}");
+    sandbox.sample("1", "1", "1");
+    sandbox.sample("sum/1", "1", "1");
+    assert_eq!(
+        sandbox.run("list").passes().prints("\nP1 ").prints("\nP2 ").stdout.lines().count(),
+        3
+    );
+    sandbox.run("test").fails().prints("P1: 1 of 1").prints("P2: 0 of 1").says("1 of 2 problems");
+    sandbox.run("test P2").fails().prints("P2: 0 of 1");
+    sandbox.run("bundle").passes().says("target/bundle/P1.rs");
+    sandbox.run("bundle P2 --no-verify -o -").passes().prints("`ninebit bundle --example sum`");
+}

@@ -53,15 +53,18 @@ fn accepted_despite_stderr_and_unread_input() {
 }
 
 #[test]
-fn wrong_answer_shows_the_input_and_the_first_line_that_differs() {
+fn wrong_answer_shows_what_is_small_and_the_first_line_that_differs() {
     let sandbox = Sandbox::problem("", ECHO);
     sandbox.sample("differs", "1 2\n3 4\n5\n", "1\n2\n3 5\n6\n");
+    sandbox.sample("long", &("7\n".repeat(30) + "8"), &("7\n".repeat(30) + "9"));
     sandbox.sample("short", "1\n", "1\n2\n");
     sandbox.sample("surplus", "1\n2\n", "1\n");
     sandbox.sample("wide", &("7 ".repeat(5000) + "8"), &("7 ".repeat(5000) + "9"));
-    let outcome = sandbox.run("test").fails().prints("WA   differs").prints("0 of 4 passed");
+    let outcome = sandbox.run("test").fails().prints("WA   differs").prints("0 of 5 passed");
     outcome
-        .prints("input:\n      1 2\n      3 4\n      5\n    expected line 3: 3 5\n    found    line 2: 3 4\n")
+        .prints("input:\n      1 2\n      3 4\n      5\n    answer:\n      1\n      2\n    > 3 5\n    > 6\n")
+        .prints("output:\n      1 2\n    > 3 4\n    > 5\n    expected line 3: 3 5\n    found    line 2: 3 4\n")
+        .prints("bytes, not shown\n    expected line 31: 9\n")
         .prints("expected line 2: 2\n    found    the end of the output\n")
         .prints("expected the end of the output\n    found    line 2: 2\n")
         .prints("bytes, not shown\n    expected line 1: (from token 5001) 9\n");
@@ -259,10 +262,11 @@ fn a_checker_decides_between_several_answers() {
 fn a_wrong_answer_leads_to_a_checker_and_a_start_for_it() {
     let sandbox = Sandbox::problem("", ECHO);
     sandbox.sample("decision", "No", "YES");
+    sandbox.sample("numbers", "1 3\n0.5", "1 4\n0.7");
     assert!(!sandbox.run("test").fails().stdout.contains("checker"));
     sandbox.sample("empty", "", "1");
     sandbox.sample("order", "1 2", "2 1");
-    sandbox.sample("other", "3", "4");
+    sandbox.sample("other", "LR", "RL");
     let hint = "add `checker = \"app_checker\"` to [package.metadata.problem] in Cargo.toml, or \
                 bundle with `--force`";
     assert_eq!(sandbox.run("test").fails().stdout.matches(hint).count(), 1);

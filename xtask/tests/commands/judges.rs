@@ -30,6 +30,9 @@ fn a_mistake_about_a_judge_is_placed() {
         (format!("{table}rust = \"new\""), "ninebit]: judges.cses: rust: expected a version"),
         (format!("{table}stack = 1"), "judges.cses: stack: unknown field"),
         (format!("{table}cfgs = [\"a b\"]"), "judges.cses: cfgs: `a b` is not NAME"),
+        (format!("{table}system = \"linux\""), "judges.cses: system: there is no system `linux`"),
+        (format!("{table}editions = [\"2027\"]"), "editions[0]: there is no edition `2027`"),
+        (format!("{table}variables.\"a=b\" = \"\""), "variables: `a=b` can be no environment"),
         (format!("{table}crates.x = \"*\""), "judges.cses: crates.x: expected a version"),
     ] {
         Sandbox::problem(&lines, ECHO).run("list").fails().says("Cargo.toml: ").says(message);
@@ -113,6 +116,71 @@ fn a_judge_does_not_have_the_users_profile() {
     sandbox.run("test --judge kattis").passes();
     sandbox.run("test --judge kattis --debug").fails().prints("overflow");
     sandbox.run("test").fails().prints("overflow");
+}
+
+#[test]
+fn nor_has_it_the_users_way_to_panic_or_their_profile_for_one_package() {
+    let profile = "[profile.release]\npanic = \"abort\"\n[profile.release.package.app]\n";
+    let solution = "fn main() {
+        println!(\"{}\", std::panic::catch_unwind(|| panic!()).is_err());
+        println!(\"{} {}\", cfg!(debug_assertions), std::hint::black_box(u8::MAX) + 1);
+    }";
+    let checks = |is_on| format!("{profile}debug-assertions = {is_on}\noverflow-checks = {is_on}");
+    let sandbox = Sandbox::problem(&checks(true), solution);
+    sandbox.sample("1", "", "true false 0");
+    sandbox.run("test --judge kattis").passes();
+    sandbox.run("test").fails().prints("RE   1");
+    sandbox.write("Cargo.toml", sandbox.read("Cargo.toml").replace(&checks(true), &checks(false)));
+    sandbox.run("test --judge kattis --debug").fails().prints("add with overflow");
+}
+
+#[test]
+fn luogu_sets_its_variable() {
+    let solution = r#"fn main() {
+        let built = option_env!("ONLINE_JUDGE").unwrap_or("unset");
+        println!("{built} {:?} {}", std::env::var("ONLINE_JUDGE").ok(), cfg!(ONLINE_JUDGE));
+    }"#;
+    let sandbox = Sandbox::problem("judge = \"luogu\"", solution);
+    sandbox.sample("1", "", "luogu Some(\"luogu\") false");
+    sandbox.run("test").passes();
+    sandbox.run("bundle -o -").passes().says("1 sample passed").prints("option_env!");
+    sandbox.run("test --judge none").fails().prints("line 1: unset None false");
+}
+
+#[test]
+fn no_judge_builds_as_at_home_and_compares_as_the_problems_own() {
+    let solution =
+        "fn main() { #[cfg(not(ONLINE_JUDGE))] eprintln!(\"at home\"); println!(\"yes\") }";
+    let settings = "[workspace.metadata.ninebit.judges]\ncodeforces.ignore-case = true";
+    let sandbox = Sandbox::problem(&format!("judge = \"codeforces\"\n{settings}"), solution);
+    sandbox.sample("1", "", "YES");
+    assert!(!sandbox.run("test --debug").passes().stdout.contains("at home"));
+    sandbox.run("test --judge none").passes().prints("stderr:\n      at home");
+    sandbox.run("run --judge none").passes().says("\nat home\n");
+    sandbox.run("bundle --judge none -o -").passes().prints("bundle P1 --judge none`");
+}
+
+#[test]
+fn dmoj_and_luogu_mind_their_own_white_space() {
+    let sandbox = Sandbox::problem("", ECHO);
+    for (name, output) in [
+        ("blank", "\n1 2\n\n3"),
+        ("broken", "1\n2\n3"),
+        ("ends", "1 2 \n3\n\n"),
+        ("inner", "1  2\n3"),
+        ("leading", "1 2\n 3"),
+    ] {
+        sandbox.sample(name, output, "1 2\n3");
+    }
+    let accepted = |judge| {
+        let printed = sandbox.run(&format!("test --judge {judge}")).fails().stdout;
+        let names =
+            printed.lines().filter_map(|line| line.strip_prefix("AC   ")?.split(' ').next());
+        Vec::from_iter(names).join(" ")
+    };
+    assert_eq!([accepted("dmoj"), accepted("luogu")], ["blank ends inner leading", "ends"]);
+    sandbox.write("Cargo.toml", sandbox.read("Cargo.toml") + "strict-lines = true");
+    assert_eq!([accepted("dmoj"), accepted("luogu")], ["ends inner leading", "ends"]);
 }
 
 #[test]

@@ -117,12 +117,27 @@ fn the_template_opens_the_files_that_a_page_names() {
         ("pattern", json!({"input": {"type": "regex", "pattern": "a.*"}, "output": file("a.out")})),
     ] {
         let said = listener.send(&page(id, &format!("https://site.example/p/{id}"), more));
-        assert_eq!(said.lines().count(), 2, "{said}");
+        assert!(!said.contains("note:"), "{said}");
         let solution = listener.read(&format!("problem-{id}/src/main.rs"));
         assert!(solution.contains("fn solve(io: &mut Io)"), "{solution}");
     }
+    let both = "crates/problems/problem-both/src/main.rs";
+    let printing = "println!(\"{n}\");\n    std::process::exit(0)";
+    listener.sandbox.write(both, listener.sandbox.read(both).replace("io.print(n)", printing));
     assert!(!listener.read("problem-pattern/Cargo.toml").contains("-file"));
     assert!(!listener.sandbox.run("test").passes().prints("all 3").stderr.contains("warning"));
+}
+
+#[test]
+fn a_stored_template_opens_them_with_the_judge_io_beside_it() {
+    let mut listener = Listener::start();
+    listener.sandbox.run("init").passes();
+    listener.sandbox.copy("tests/stored-judge-io", "crates/judge-io/src");
+    let template = "fn main() { judge_io::Io::run(|io| { let n: u8 = io.read()?; io.print(n) }) }";
+    listener.sandbox.write("template.rs", template);
+    let input = json!({"input": {"type": "file", "fileName": "a.in"}});
+    listener.send(&page("Sum", "https://site.example/p/sum", input));
+    listener.sandbox.run("bundle sum").passes().says("sample passed");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod judge;
 mod judges;
 mod listen;
 mod new;
+mod output;
 mod run;
 mod stored;
 mod stress;
@@ -78,12 +79,23 @@ impl Sandbox {
         entries.map(|entry| name(entry.unwrap().into_path())).collect()
     }
 
+    #[cfg(unix)]
+    fn script(&self, relative: &str, lines: &str) {
+        use std::os::unix::fs::PermissionsExt;
+        self.write(relative, format!("#!/bin/sh\n{lines}\n"));
+        fs::set_permissions(self.path(relative), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
+    /// Waits until another process has made a file.
+    fn await_file(&self, relative: &str) {
+        let pause = || std::thread::sleep(Duration::from_millis(10));
+        assert!((0..30_000).any(|_| (self.path(relative).exists(), pause()).0), "no {relative}");
+    }
+
     /// Gives the command a clipboard, which is the file `copied`.
     #[cfg(target_os = "linux")]
     fn mock_clipboard(&self, command: &mut Command) {
-        use std::os::unix::fs::PermissionsExt;
-        self.write("bin/wl-copy", "#!/bin/sh\ncat > copied\n");
-        fs::set_permissions(self.path("bin/wl-copy"), PermissionsExt::from_mode(0o755)).unwrap();
+        self.script("bin/wl-copy", "cat > copied");
         let path = format!("{}:{}", self.path("bin").display(), std::env::var("PATH").unwrap());
         command.env_remove("WSL_DISTRO_NAME").env("WAYLAND_DISPLAY", "mock").env("PATH", path);
     }

@@ -135,12 +135,9 @@ fn the_judge_gives_the_edition_and_the_versions_of_its_crates() {
 #[test]
 #[cfg(unix)]
 fn cargo_is_asked_as_often_for_many_ids_as_for_one() {
-    use std::os::unix::fs::PermissionsExt;
     let asked = |count: usize| {
         let sandbox = Sandbox::problem("", "fn main() {}");
-        sandbox
-            .write("spy", format!("#!/bin/sh\necho >> asked\nexec '{}' \"$@\"\n", env!("CARGO")));
-        std::fs::set_permissions(sandbox.path("spy"), PermissionsExt::from_mode(0o755)).unwrap();
+        sandbox.script("spy", &format!("echo >> asked\nexec '{}' \"$@\"", env!("CARGO")));
         let ids = Vec::from_iter((1..=count).map(|number| format!("{number}A"))).join(" ");
         let mut command = sandbox.command(&format!("new {ids}"));
         crate::Outcome::of(command.env("CARGO", sandbox.path("spy"))).passes();

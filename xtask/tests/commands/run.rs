@@ -120,3 +120,32 @@ fn a_full_disk_is_an_error_and_no_panic() {
         outcome.fails().says("cannot write standard output");
     }
 }
+
+#[test]
+fn a_failed_sample_is_run_again_with_checks() {
+    let solution = r#"fn main() {
+        let n: u8 = std::io::stdin().lines().next().unwrap().unwrap().parse().unwrap();
+        debug_assert!(n != 3, "three");
+        assert!(n != 4, "four");
+        let sum: u8 = [n, 50].iter().sum();
+        println!("{}", sum + 50);
+    }"#;
+    let sandbox = Sandbox::problem("judge = \"kattis\"", solution);
+    sandbox.sample("1", "200", "44");
+    sandbox.run("test").passes();
+    let builds = |it: &&String| it.contains("/release/deps/app-") && it.ends_with(".d");
+    assert_eq!(sandbox.files().iter().filter(builds).count(), 1);
+
+    for input in ["200", "250", "3", "4", "5"] {
+        sandbox.sample(&format!("n{input}"), input, "0");
+    }
+    let findings =
+        [":6: attempt to add with overflow", ":5: attempt to add with overflow", ":3: three"]
+            .map(|it| format!("\n    with the checks of `--debug` it panics at src/main.rs{it}\n"));
+    let tested =
+        sandbox.run("test").fails().prints("WA   n200").prints("WA   n3").prints("RE   n4");
+    for said in [tested.stdout, sandbox.run("bundle").fails().stderr] {
+        assert!(findings.iter().all(|it| said.contains(it)), "{said}");
+        assert_eq!(said.matches("with the checks").count(), 3, "{said}");
+    }
+}

@@ -75,3 +75,14 @@ fn the_lowest_failing_seed_is_reported_although_a_later_one_fails_sooner() {
     assert_eq!(saved, ["samples/stress-3.in", "samples/stress-3.out"]);
     assert_eq!(sandbox.read("samples/stress-3.in"), "9\n");
 }
+
+#[test]
+#[cfg(unix)]
+fn the_generator_and_the_reference_may_be_any_program() {
+    let keys = "generator = \"tools/make.sh\"\nreference = \"slow.sh\"";
+    let sandbox = Sandbox::problem(keys, ECHO);
+    sandbox.script("tools/make.sh", "echo $(($1 * 3))");
+    sandbox.run("stress").fails().says("the reference `slow.sh` is neither an example");
+    sandbox.script("slow.sh", "sed s/21/12/");
+    sandbox.run("stress").fails().prints("WA   seed 7").prints("expected line 1: 12");
+}

@@ -21,18 +21,11 @@ fn a_feature_is_refused_for_a_named_judge() {
     bundle("").passes();
 }
 
-#[cfg(unix)]
-fn script(sandbox: &Sandbox, path: &str, lines: &str) {
-    use std::os::unix::fs::PermissionsExt;
-    sandbox.write(path, format!("#!/bin/sh\n{lines}\n"));
-    std::fs::set_permissions(sandbox.path(path), PermissionsExt::from_mode(0o755)).unwrap();
-}
-
 #[test]
 #[cfg(unix)]
 fn cargos_own_setting_names_the_compiler() {
     let sandbox = Sandbox::problem("", crate::ECHO);
-    script(&sandbox, "bin/own", "echo \"$@\" >> \"$(dirname \"$0\")/calls\"\nexec rustc \"$@\"");
+    sandbox.script("bin/own", "echo \"$@\" >> \"$(dirname \"$0\")/calls\"\nexec rustc \"$@\"");
     sandbox.write(".cargo/config.toml", "build.rustc = \"bin/own\"");
     Outcome::of(sandbox.command("bundle").env_remove("RUSTC")).passes();
     assert!(sandbox.read("bin/calls").contains("ninebit_bundle.rs"));
@@ -43,11 +36,7 @@ fn cargos_own_setting_names_the_compiler() {
 fn a_pinned_toolchain_that_is_missing_is_named() {
     let sandbox = Sandbox::problem("", crate::ECHO);
     // What rustup's proxy does, if it may not or cannot install one.
-    script(
-        &sandbox,
-        "bin/proxy",
-        "echo \"error: toolchain '1.89.0' is not installed\" >&2\nexit 1",
-    );
+    sandbox.script("bin/proxy", "echo \"error: toolchain '1.89.0' is not installed\" >&2\nexit 1");
     let outcome = Outcome::of(sandbox.command("bundle").env("RUSTC", sandbox.path("bin/proxy")));
     outcome.fails().says("toolchain '1.89.0' is not installed");
 }

@@ -68,9 +68,7 @@ fn a_save_ends_the_round_and_all_that_it_has_started() {
         sandbox.sample("1", "", "");
         sandbox.write(path, never_ends);
         let mut running = Running::start(sandbox.command(command));
-        while !sandbox.path("begun").exists() {
-            std::thread::sleep(std::time::Duration::from_millis(10));
-        }
+        sandbox.await_file("begun");
         sandbox.write(path, "fn main() {}");
         let said = running.until("Watching");
         assert!(said.contains(&format!("Changed {path}")) && said.contains(ending), "{said}");
@@ -138,4 +136,129 @@ fn a_bare_test_runs_all_problems_and_then_the_one_that_is_saved() {
     sandbox.write("crates/problems/cf-7a/src/main.rs", "fn main() {}");
     let said = running.until("Watching");
     assert!(said.contains("7A: 0 of 1 passed") && !said.contains("7B"), "{said}");
+}
+
+/// A workspace from `init`, with the problems 7A, 7B and 7C.
+fn contest() -> Sandbox {
+    let sandbox = Sandbox::empty();
+    sandbox.run("init").passes();
+    sandbox.run("new 7A 7B 7C").passes();
+    sandbox
+}
+
+fn solve(sandbox: &Sandbox, letter: char, value: &str) {
+    let solution = format!("fn main() {{ println!(\"{{}}\", {value}) }}");
+    sandbox.write(&format!("crates/problems/cf-7{letter}/src/main.rs"), solution);
+}
+
+/// Waits for the end of a round after which each of these files has its text.
+fn until_bundled(running: &mut Running, sandbox: &Sandbox, bundles: &[(&str, &str)]) {
+    let has = |(path, text): &(&str, &str)| {
+        std::fs::read_to_string(sandbox.path(path)).is_ok_and(|it| it.contains(text))
+    };
+    while (running.until("Watching"), !bundles.iter().all(has)).1 {}
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn every_saved_solution_is_bundled_and_the_last_is_copied() {
+    let sandbox = contest();
+    let mut command = sandbox.command("bundle --watch --copy");
+    sandbox.mock_clipboard(&mut command);
+    let mut running = Running::start(command);
+    running.until("Watching");
+    let [a, b] = ["target/bundle/7A.rs", "target/bundle/7B.rs"];
+
+    solve(&sandbox, 'b', "2001");
+    sandbox.age("crates/problems/cf-7b/src/main.rs", 1);
+    solve(&sandbox, 'a', "1001");
+    until_bundled(&mut running, &sandbox, &[(a, "1001"), (b, "2001"), ("copied", "1001")]);
+
+    solve(&sandbox, 'a', "1002");
+    running.until("Taking 7A");
+    solve(&sandbox, 'b', "2002");
+    until_bundled(&mut running, &sandbox, &[(a, "1002"), (b, "2002"), ("copied", "2002")]);
+}
+
+#[test]
+fn no_bundle_keeps_an_old_library() {
+    for command in ["bundle --watch", "bundle 7A --watch"] {
+        let sandbox = contest();
+        let library = |text: &str| sandbox.write("crates/library/src/lib.rs", text);
+        library("pub const N: u16 = 1001;");
+        sandbox.write("crates/problems/cf-7c/Cargo.toml", package("cf-7c"));
+        solve(&sandbox, 'c', "3");
+        solve(&sandbox, 'b', "library::N");
+        sandbox.run("bundle cf-7c").passes();
+        sandbox.run("bundle 7B").passes();
+        solve(&sandbox, 'a', "library::N");
+        sandbox.write("target/bundle/unknown.rs", sandbox.read("target/bundle/7B.rs"));
+        sandbox.write("target/bundle/notes.txt", "mine");
+        let shelved = || {
+            let files = sandbox.files().into_iter();
+            Vec::from_iter(
+                files.filter_map(|it| it.strip_prefix("target/bundle/").map(String::from)),
+            )
+        };
+        let mut running = Running::start(sandbox.command(command));
+        running.until("Watching");
+        assert_eq!(shelved(), ["7A.rs", "7B.rs", "cf-7c.rs", "notes.txt"]);
+
+        library("pub const N: u16 = 1002;");
+        until_bundled(&mut running, &sandbox, &[("target/bundle/7A.rs", "1002")]);
+        assert_eq!(shelved(), ["7A.rs", "cf-7c.rs", "notes.txt"]);
+        assert!(sandbox.read("target/stale/7B.rs").contains("1001"));
+
+        library("pub const N: u16 = broken;");
+        running.until("does not compile");
+        running.until("Watching");
+        assert_eq!(shelved(), ["cf-7c.rs", "notes.txt"]);
+    }
+}
+
+#[test]
+fn a_build_scripts_input_cargos_settings_and_a_far_module_are_followed() {
+    let script = r#"fn main() {
+        println!("cargo:rustc-env=A={}", std::fs::read_to_string("a.txt").unwrap());
+    }"#;
+    let declaring = script.replace("{\n", "{ println!(\"cargo:rerun-if-changed=a.txt\");");
+    for (command, script) in [("test", script), ("bundle", &declaring)] {
+        let sandbox = Sandbox::empty();
+        sandbox.write("app/Cargo.toml", package("app") + "[workspace]");
+        sandbox.write("app/build.rs", script);
+        let solution = "#[path = \"../../far.rs\"] mod far;
+            fn main() { println!(\"{}{}{}\", env!(\"A\"), env!(\"B\"), far::C) }";
+        sandbox.write("app/src/main.rs", solution);
+        sandbox.write("app/samples/1.in", "");
+        sandbox.write("app/samples/1.out", "never");
+        sandbox.write(".cargo/config.toml", "env.B = \"b\"");
+        sandbox.write("app/a.txt", "a");
+        sandbox.write("far.rs", "pub const C: char = (");
+        let arguments = format!("{command} --watch --manifest-path app/Cargo.toml");
+        let mut running = Running::start(sandbox.command(&arguments));
+        assert!(running.until("Watching").contains("does not compile"));
+        for (path, text, printed) in [
+            ("far.rs", "pub const C: char = 'c';", "abc"),
+            ("app/a.txt", "A", "Abc"),
+            (".cargo/config.toml", "env.B = \"B\"", "ABc"),
+        ] {
+            sandbox.write(path, text);
+            running.until(&format!("found    line 1: {printed}"));
+            running.until("Watching");
+        }
+    }
+}
+
+/// Cargo itself saves the manifest, right after it has read it for the first time.
+#[test]
+#[cfg(unix)]
+fn a_save_during_the_first_round_is_seen() {
+    let sandbox = Sandbox::problem("", crate::ECHO);
+    sandbox.sample("1", "yes", "YES");
+    let save =
+        "[ -e saved ] || { sleep 0.1; touch saved; echo 'ignore-case = true' >> Cargo.toml; }";
+    sandbox.script("cargo", &format!("'{}' \"$@\" || exit\n{save}", env!("CARGO")));
+    let mut command = sandbox.command("test --watch");
+    command.env("CARGO", sandbox.path("cargo"));
+    assert!(Running::start(command).until("Watching").contains("1 of 1 passed"));
 }

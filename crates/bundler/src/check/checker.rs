@@ -14,7 +14,7 @@ use crate::request::Bundler;
 use crate::study::WorldId;
 use crate::threads::{join, spawn, try_in_parallel};
 use crate::tools::{Step, Tools};
-use ninebit_ir::{Behaviour, Difference, SourceFacts, name_of};
+use ninebit_ir::{Behaviour, Difference, SourceFacts};
 use ninebit_syntax::Origin;
 use ninebit_toolchain::{Product, Report};
 
@@ -103,9 +103,7 @@ impl Checker<'_> {
             WorldId::FIRST => &self.original.get(study.program, self.tools)?.listings,
             _ => &study.worlds[world].listings,
         };
-        let lost =
-            study.functions().filter(|function| self.selection.is_lost_method(function.unit));
-        let uncalled = &Vec::from_iter(lost.map(|function| name_of(&function.symbol, &[])));
+        let uncalled = &self.selection.uncalled_methods();
         Ok(Behaviour::of(
             listings,
             SourceFacts { renames: &[], uncalled, has_unsafe: self.has_unsafe() },

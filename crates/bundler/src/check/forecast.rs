@@ -48,7 +48,8 @@ impl Forecast {
         if let Some(precedent) = self.precedent.as_ref().filter(|it| it.edition == program.edition)
             && let Some(text) = precedent.edited_as(solution)
         {
-            let variants = Vec::from_iter(precedent.cfgs.iter().map(|cfgs| judges_flags(cfgs)));
+            let variants =
+                Vec::from_iter(precedent.cfgs.iter().map(|cfgs| judges_flags(program, cfgs)));
             self.likely.get_or_init(|| Submission::new(program, &text, &variants));
         }
     }

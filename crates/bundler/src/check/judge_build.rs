@@ -54,12 +54,13 @@ impl JudgeBuild<'_> {
 
     /// How the judge compiles; with none named, each way in which one might.
     fn variants(&self) -> Vec<Flags> {
+        let flags = |cfgs: &[String]| judges_flags(self.program, cfgs);
         match self.program.judge {
-            Some(judge) => vec![judges_flags(&judge.cfgs)],
+            Some(judge) => vec![flags(&judge.cfgs)],
             None if Vocabulary::of(&self.draft.text.tokens).mentions(Atom::ONLINE_JUDGE) => {
-                vec![judges_flags(&[]), judges_flags(&[Atom::ONLINE_JUDGE.into()])]
+                vec![flags(&[]), flags(&[Atom::ONLINE_JUDGE.into()])]
             }
-            None => vec![judges_flags(&[])],
+            None => vec![flags(&[])],
         }
     }
 
@@ -97,8 +98,10 @@ impl JudgeBuild<'_> {
     }
 
     fn cfgs_read_as_variables(&self, inputs: &Inputs) -> Vec<Problem> {
-        let is_judges_cfg =
-            |name: &&String| self.program.judge.is_some_and(|it| it.cfgs.contains(name));
+        let is_only_a_cfg = |name: &&String| {
+            let judge = self.program.judge;
+            judge.is_some_and(|it| it.cfgs.contains(name) && !it.variables.contains_key(*name))
+        };
         let warning = |name: &String| {
             let cause = format!(
                 "the judge is known to set `{name}` as a `cfg`, but not as a variable; \
@@ -110,7 +113,7 @@ impl JudgeBuild<'_> {
                 format!("write `cfg!({name})`"),
             )
         };
-        inputs.variables.iter().map(|(name, _)| name).filter(is_judges_cfg).map(warning).collect()
+        inputs.variables.iter().map(|(name, _)| name).filter(is_only_a_cfg).map(warning).collect()
     }
 
     fn compile(&self, draft: &Submission) -> Result<Vec<Run>> {

@@ -7,6 +7,8 @@
 //!
 //! A trial does not see which value goes where. So what the bundler itself made of macro calls is
 //! compared exactly, on the study's unlinked crates: what was [`written_out`], and what was [`pasted`].
+//!
+//! The program itself can be at fault too, by the way in which it uses the standard [`streams`].
 
 mod blame;
 mod checker;
@@ -16,6 +18,7 @@ mod judge_build;
 mod judge_limits;
 mod original;
 mod pasted;
+mod streams;
 mod submission;
 mod trial;
 mod written_out;
@@ -26,5 +29,6 @@ pub use forecast::{Forecast, Precedent};
 pub use judge_build::{CompiledBundle, JudgeBuild};
 pub use original::Original;
 pub use pasted::check_pasted;
+pub use streams::doubts_on_streams;
 pub use trial::{Failure, Trial};
 pub use written_out::check_written_out;

@@ -25,9 +25,11 @@ pub struct Submission {
 /// rustc's report, and the path of the program.
 pub type Run = (Report, PathBuf);
 
-/// The flags of a judge that sets these `cfg`s.
-pub fn judges_flags(cfgs: &[String]) -> Flags {
-    Flags { variables: cfgs.into(), cfgs: cfgs.into(), is_release: false }
+/// The flags of the program's judge, if that sets these `cfg`s.
+pub fn judges_flags(program: &Program, cfgs: &[String]) -> Flags {
+    let as_variables = cfgs.iter().map(|cfg| (cfg.clone(), "1".into()));
+    let variables = as_variables.chain(program.judge.iter().flat_map(|it| it.variables.clone()));
+    Flags { variables: variables.collect(), cfgs: cfgs.into(), is_release: false }
 }
 
 impl Submission {

@@ -185,9 +185,15 @@ impl Linker<'_> {
         let mut own =
             self.macros.definitions.iter().filter(|definition| definition.krate == binary);
         // A standard macro's name may also reach its call as an argument.
-        let is_mentioned = |name| {
-            self.program.libraries().any(|it| names(&self.tokens[it]).any(|other| other == name))
-        };
+        let mut bare_names = HashSet::new();
+        for library in self.program.libraries() {
+            walk(&self.tokens[library], |spot| {
+                if !["fn", ".", "::"].iter().any(|&before| spot.follows(&[before])) {
+                    bare_names.insert(spot.token().name());
+                }
+            });
+        }
+        let is_mentioned = |name| bare_names.contains(name);
         let is_called = |name| self.macros.callers(name).iter().any(|&caller| caller != binary);
         if own.any(|own| {
             is_called(own.name) || (STANDARD_MACROS.contains(&own.name) && is_mentioned(own.name))

@@ -21,6 +21,7 @@ pub use mode::{LoadMode, LoadModes};
 use crate::error::{Error, Result};
 use crate::files::Files;
 use crate::program::{Crate, CrateText, Placement, Program, Texts};
+use crate::threads::try_in_parallel;
 use crate::tools::Tools;
 use crate::workspace::{Binary, Workspace};
 use crate::world::Worlds;
@@ -90,24 +91,41 @@ fn load_crate(
 
 /// Refuses local sources that are past the limits, before rustc takes long or crashes on them.
 pub fn check_limits(workspace: &Workspace, binary: Binary, cache: &Cache) -> Result<()> {
-    let metadata = &workspace.metadata;
+    for krate in local_crates(workspace, binary) {
+        // Any other fault is left to cargo, which explains it better.
+        if let (_, Err(error @ Error::Limit(_))) = survey(&krate, cache)? {
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+/// The paths that a binary and its local libraries name as modules or includes. Unlike cargo, this
+/// also tells of a program that does not compile, and of a file that is missing.
+pub fn named_files(workspace: &Workspace, binary: Binary) -> Result<Vec<PathBuf>> {
+    let scratch = workspace.scratch()?;
+    let cache = Cache::open(workspace.own_dir().join("cache"), scratch.path())?;
+    let surveys =
+        try_in_parallel(&local_crates(workspace, binary), |it| Ok(survey(it, &cache)?.0))?;
+    Ok(surveys.into_iter().flat_map(|files| files.accesses).map(|(_, path)| path).collect())
+}
+
+fn local_crates<'w>(workspace: &'w Workspace, binary: Binary<'w>) -> Vec<Crate<'w>> {
+    let (metadata, mut crates) = (&workspace.metadata, Vec::new());
     let (mut packages, mut done) = (vec![binary.package], 0);
     while let Some(&package) = packages.get(done) {
         let libraries = package.targets.iter().filter(|target| target.is_lib() || target.is_rlib());
-        for target in libraries.chain((done == 0).then_some(binary.target)) {
-            // Any other fault is left to cargo, which explains it better.
-            let krate = Crate::unbuilt(metadata.workspace_root.as_ref(), package, target);
-            if let (_, Err(error @ Error::Limit(_))) = survey(&krate, cache)? {
-                return Err(error);
-            }
-        }
+        let targets = libraries.chain((done == 0).then_some(binary.target));
+        crates.extend(
+            targets.map(|it| Crate::unbuilt(metadata.workspace_root.as_ref(), package, it)),
+        );
         for dir in package.dependencies.iter().filter_map(|dependency| dependency.path.as_deref()) {
             let local = metadata.packages.iter().find(|it| it.manifest_path.parent() == Some(dir));
             packages.extend(local.filter(|local| packages.iter().all(|seen| seen.id != local.id)));
         }
         done += 1;
     }
-    Ok(())
+    crates
 }
 
 /// The files of a crate under any of the judge's `cfg`s. Cargo lists only those that it read.

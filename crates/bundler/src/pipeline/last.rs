@@ -96,8 +96,10 @@ pub struct Last<'a> {
 impl<'a> Last<'a> {
     pub fn find(request: &Bundler, program: &Program, tools: &'a Tools) -> Last<'a> {
         let binary = &program.crates[program.binary()];
-        let Bundler { prunes, size_limit, builds, target, linker_arguments, .. } = request;
-        let settings = (prunes, size_limit, builds, target, linker_arguments);
+        let Bundler {
+            prunes, size_limit, builds, is_interactive, target, linker_arguments, ..
+        } = request;
+        let settings = (prunes, size_limit, builds, is_interactive, target, linker_arguments);
         let key = digest(("last", binary.fingerprint, settings, executable_time()));
         let read = |dir: PathBuf| read_json(&dir.join(FILE)).ok().map(|stored| (dir, stored));
         let inputs = Inputs {

@@ -10,6 +10,7 @@ use super::worlds::WorldFinder;
 use crate::attempt_error::{AttemptError, AttemptResult};
 use crate::check::{
     Checker, CompiledBundle, Failure, Forecast, Original, Verdict, check_pasted, check_written_out,
+    doubts_on_streams,
 };
 use crate::draft::Draft;
 use crate::error::{Error, Problem, Result};
@@ -274,6 +275,7 @@ impl<'a> Search<'a> {
     ) -> Candidate {
         let mut caveats =
             Caveats { doubts, warnings: draft.warnings(), notes: self.state.worlds.notes() };
+        caveats.doubts.extend(doubts_on_streams(selection, self.request.is_interactive));
         caveats.add_gaps(&draft, selection.study);
         caveats.add_shortfalls(selection, &self.state.ladder.widened, self.modes);
         let (study, program) = (selection.study, selection.study.program);

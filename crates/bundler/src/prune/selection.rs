@@ -4,6 +4,7 @@ use super::plan::Plan;
 use crate::error::Result;
 use crate::program::Callers;
 use crate::study::{Facts, Outline, Part, Role, Study, Unit, UnitFacts, UnitId, UnitIndex};
+use ninebit_ir::name_of;
 use ninebit_syntax::{CrateId, Predicate, Span};
 use std::collections::{BTreeMap, HashSet};
 use typed_index_collections::TiVec;
@@ -252,8 +253,14 @@ impl<'a> Selection<'a> {
 
     /// Whether the unit is a trait's method that goes. If it is instantiated all the same, it only
     /// filled a vtable.
-    pub fn is_lost_method(&self, id: UnitId) -> bool {
+    fn is_lost_method(&self, id: UnitId) -> bool {
         self.reaches(id.krate) && !self.keeps(id) && self.is_trait_member(id)
+    }
+
+    /// The names in the IR of the methods that only filled a vtable.
+    pub fn uncalled_methods(&self) -> Vec<String> {
+        let lost = self.study.functions().filter(|function| self.is_lost_method(function.unit));
+        lost.map(|function| name_of(&function.symbol, &[])).collect()
     }
 
     fn is_trait_member(&self, id: UnitId) -> bool {

@@ -107,9 +107,8 @@ impl Study<'_> {
         let linked = compiled.linked(self.program)?;
         let listings = compiled.listings(|krate| linked.contains(&krate))?;
         let functions = own_functions(&listings).into_iter().filter_map(|function| {
-            let krate = self.program.crate_of_file(&function.place.file)?;
-            let unit =
-                self.outline(krate).unit_at(self.marked(krate).line_start(function.place.line)?);
+            let (krate, offset) = self.locate(&function.place)?;
+            let unit = self.outline(krate).unit_at(offset);
             Some(Function { symbol: function.symbol, unit: UnitId { krate, unit } })
         });
         Ok(StudiedWorld { functions: functions.collect(), world, gaps, compiled, linked, listings })

@@ -29,7 +29,7 @@ use crate::program::{Program, Texts};
 use crate::world::World;
 use gaps::Gaps;
 use marks::Marked;
-use ninebit_ir::Listing;
+use ninebit_ir::{Listing, Place};
 use ninebit_syntax::{CrateId, Source};
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -117,6 +117,12 @@ impl<'a> Study<'a> {
     /// The functions that are instantiated in any world.
     pub fn functions(&self) -> impl Iterator<Item = &Function> {
         self.worlds.iter().flat_map(|world| &world.functions)
+    }
+
+    /// The crate and the offset in its text at which a line of the IR starts, if that crate is loaded.
+    pub fn locate(&self, place: &Place) -> Option<(CrateId, usize)> {
+        let krate = self.program.crate_of_file(&place.file)?;
+        Some((krate, self.marked(krate).line_start(place.line)?))
     }
 
     fn marked(&self, krate: CrateId) -> &Marked {

@@ -1,15 +1,18 @@
 //! A Cargo workspace, and the choice of a binary in it.
 
 mod freshness;
+mod reads;
 
 use crate::error::{Error, Result, at_path};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, Package, Target};
 use freshness::Records;
-use ninebit_toolchain::{Lock, Rustc};
+use ninebit_toolchain::{Lock, Rustc, Scope, Snapshot};
+use reads::{dir_of, read_for};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 /// A workspace as cargo describes it.
 pub struct Workspace {
@@ -17,6 +20,7 @@ pub struct Workspace {
     pub metadata: Metadata,
     pub(crate) rustc: Rustc,
     offline: bool,
+    inputs: Mutex<Snapshot>,
 }
 
 /// A binary or an example of a workspace member.
@@ -28,7 +32,8 @@ pub struct Binary<'w> {
     pub target: &'w Target,
 }
 
-/// What [`Workspace::run_cargo`] has built. No other run removes its files while this lasts.
+/// What [`Workspace::run_cargo`] has built. While this lasts, no other run builds in its profile,
+/// so none replaces its files.
 #[non_exhaustive]
 pub struct Built {
     /// Whether all of it compiled.
@@ -63,7 +68,7 @@ impl Workspace {
         }
         let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))
             .map_err(|error| Error::Workspace(error.to_string()))?;
-        Ok(Workspace { metadata, rustc, offline })
+        Ok(Workspace { metadata, rustc, offline, inputs: Mutex::default() })
     }
 
     /// A cargo command for one package, with its messages on standard error.
@@ -79,24 +84,68 @@ impl Workspace {
     /// Runs a command of [`Workspace::cargo`] that builds in the named profile. Unlike cargo alone, it
     /// never takes an old build for a file whose content has changed. It has a target folder of its own.
     pub fn run_cargo(&self, mut build: Command, package: &Package, profile: &str) -> Result<Built> {
-        let dir = self.own_dir().join("cargo");
+        let dir = self.own_dir().join("built").join(profile);
+        std::fs::create_dir_all(&dir).map_err(at_path(&dir))?;
+        let lock = Lock::take(&dir.join("lock"))?;
+        let (packages, target_dir) =
+            (self.local_packages(package), &self.metadata.target_directory);
+        self.use_own_target_dir(&mut build);
+        let mut is_repeat = false;
+        loop {
+            let clean = self.cargo_clean(package, profile);
+            let mut records = Records::before_build(&dir, &packages, target_dir.as_ref(), clean)?;
+            let output = build.output().map_err(at_path(build.get_program()))?;
+            let messages = Vec::from_iter(Message::parse_stream(&output.stdout[..]).flatten());
+            let (mut inputs, was_all_seen) = records.after_build(|package| {
+                let paths = read_for(package, &messages, self.metadata.workspace_root.as_ref());
+                paths.into_iter().filter(|path| self.is_users(path)).collect()
+            })?;
+            let is_success = output.status.success();
+            // A file was new to the records, or has changed meanwhile. Once more is enough: a build
+            // script may change one each time, and the next run knows that it has.
+            if is_success && !was_all_seen && !is_repeat {
+                is_repeat = true;
+                continue;
+            } else if !is_success {
+                inputs.extend(self.suspects(&packages, &records));
+            }
+            self.inputs.lock().unwrap_or_else(PoisonError::into_inner).extend(inputs);
+            return Ok(Built { is_success, messages, _lock: lock });
+        }
+    }
+
+    /// The user's files that cargo has read since the last call, as they were when it was done.
+    pub fn take_inputs(&self) -> Snapshot {
+        std::mem::take(&mut self.inputs.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Whether a file is neither a published crate's, nor made by a build.
+    pub fn is_users(&self, file: &Path) -> bool {
+        let mut published = self.metadata.packages.iter().filter(|it| it.source.is_some());
+        !file.starts_with(self.own_dir()) && !published.any(|it| file.starts_with(dir_of(it)))
+    }
+
+    /// A failed build does not tell what it has read. That may be what earlier builds have, and for a
+    /// build script, any file of its package.
+    fn suspects(&self, packages: &[&Package], records: &Records) -> Snapshot {
+        let scripted = packages.iter().filter(|it| it.targets.iter().any(Target::is_custom_build));
+        let mut paths = records.paths();
+        paths.extend(scripted.map(|package| dir_of(package).into()));
+        let outputs = [self.metadata.target_directory.clone().into()].into();
+        Scope { paths, outputs, ..Scope::default() }.snapshot()
+    }
+
+    fn cargo_clean(&self, package: &Package, profile: &str) -> Command {
         let mut clean = cargo("clean", self.offline);
         clean.arg("--manifest-path").arg(&package.manifest_path);
         clean.args(["--quiet", "--target", &self.rustc.host, "--profile", profile]);
-        for command in [&mut build, &mut clean] {
-            command.env("CARGO_TARGET_DIR", &dir).env("CARGO_BUILD_BUILD_DIR", &dir);
-        }
-        let records = Records {
-            dir: self.own_dir().join("built").join(profile),
-            root: self.metadata.workspace_root.as_ref(),
-            packages: self.local_packages(package),
-        };
-        let lock = records.settle(clean)?;
-        let output = build.output().map_err(at_path(build.get_program()))?;
-        let messages = Message::parse_stream(&output.stdout[..]).flatten().collect();
-        let built = Built { is_success: output.status.success(), messages, _lock: lock };
-        records.note(built.artifacts())?;
-        Ok(built)
+        self.use_own_target_dir(&mut clean);
+        clean
+    }
+
+    fn use_own_target_dir(&self, cargo: &mut Command) {
+        let dir = self.own_dir().join("cargo");
+        cargo.env("CARGO_TARGET_DIR", &dir).env("CARGO_BUILD_BUILD_DIR", &dir);
     }
 
     /// The package, and all that it depends on by a path.
@@ -145,7 +194,8 @@ impl Workspace {
         ninebit_toolchain::scratch::create(&parent).map_err(at_path(&parent))
     }
 
-    pub(crate) fn own_dir(&self) -> PathBuf {
+    /// The folder within the target folder that has all which is kept between runs.
+    pub fn own_dir(&self) -> PathBuf {
         self.metadata.target_directory.join("ninebit").into()
     }
 }

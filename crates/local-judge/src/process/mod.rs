@@ -4,7 +4,7 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-pub use system::{Process, adopt_descendants, allow_stack, end_strays, own_copy};
+pub use system::{Process, adopt_descendants, allow_stack, end_strays, has_busy_thread, own_copy};
 
 use crate::job::Usage;
 use std::io;

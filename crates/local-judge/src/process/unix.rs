@@ -128,10 +128,18 @@ fn running_state(id: u32) -> Option<State> {
         Some(status.split_once(key)?.1.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
     };
     let usage = Usage { time, memory: bytes("VmHWM:")?, stack: bytes("VmStk:")? };
-    let threads = std::fs::read_dir(format!("/proc/{id}/task")).ok()?.flatten();
-    let is_runnable = (threads.filter_map(|thread| stat(thread.path())))
-        .any(|thread| ["R", "D"].contains(&thread[STATE].as_str()));
-    Some(State { exit: None, usage, is_runnable })
+    Some(State { exit: None, usage, is_runnable: runnable_threads(id) > 0 })
+}
+
+/// Whether another thread of this process, such as one that carries a dialogue, runs or waits for a core.
+pub fn has_busy_thread() -> bool {
+    runnable_threads(std::process::id()) > 1
+}
+
+fn runnable_threads(id: u32) -> usize {
+    let threads = std::fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten();
+    let states = threads.filter_map(|thread| stat(thread.path()));
+    states.filter(|thread| ["R", "D"].contains(&thread[STATE].as_str())).count()
 }
 
 const STATE: usize = 0;

@@ -47,6 +47,11 @@ impl Drop for Process {
     }
 }
 
+/// Windows does not tell.
+pub fn has_busy_thread() -> bool {
+    false
+}
+
 pub fn attach(_: &mut Command, _stack: u64) -> io::Result<()> {
     adopt_descendants()
 }

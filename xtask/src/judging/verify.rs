@@ -1,0 +1,88 @@
+//! What a bundle must pass before it is written.
+
+use super::compile::Compiler;
+use super::recheck::Recheck;
+use super::{Outcome, count, judge_all, judge_for};
+use crate::terminal;
+use anstream::eprintln;
+use anyhow::{Result, ensure};
+use local_judge::Case;
+use ninebit_bundler::Output;
+use std::fmt::Display;
+use std::path::Path;
+
+/// Refuses a bundle that has a doubt or fails a sample, unless it is forced. Says what has been checked.
+pub fn vouch_for(
+    bundle: &Output,
+    compiler: &Compiler,
+    cases: &[Case],
+    forces: bool,
+) -> Result<String> {
+    bundle.doubts.iter().try_for_each(|doubt| object(doubt, forces))?;
+    let mut checks = check(compiler, bundle, cases, forces)?;
+    if let Some(rust) = &bundle.untried_rust {
+        checks += &format!("; Rust {}.{} has not compiled it", rust.major, rust.minor);
+    }
+    if forces {
+        checks += "; forced";
+    }
+    Ok(checks)
+}
+
+fn object(reason: impl Display, forces: bool) -> Result<()> {
+    ensure!(forces, "{reason}\n  help: `--force` writes the file all the same");
+    terminal::warning(reason);
+    Ok(())
+}
+
+/// Runs the bundle on the samples, and says what has been checked.
+fn check(compiler: &Compiler, bundle: &Output, cases: &[Case], forces: bool) -> Result<String> {
+    if bundle.builds.is_empty() {
+        return Ok("not verified".into());
+    } else if compiler.problem.settings.lacks_interactor() {
+        return Ok("only compiled: it is interactive, and there is no interactor".into());
+    } else if cases.is_empty() {
+        return Ok("only compiled: there are no samples".into());
+    }
+    let runs = match run_samples(compiler, bundle, cases) {
+        Ok(runs) => runs,
+        Err(error) => {
+            object(format!("{error:#}"), forces)?;
+            return Ok("only compiled: the samples could not be judged".into());
+        }
+    };
+    let mut least = (usize::MAX, 0);
+    for (build, outcomes) in bundle.builds.iter().zip(&runs) {
+        let flags: String = build.cfgs.iter().map(|cfg| format!(" with `--cfg {cfg}`")).collect();
+        let [passed, failed] = [Outcome::Passed, Outcome::Failed].map(|it| count(outcomes, it));
+        if failed > 0 {
+            let judged = terminal::count(passed + failed, "sample");
+            object(format!("the bundle passes only {passed} of {judged}{flags}"), forces)?;
+        }
+        if outcomes.contains(&Outcome::UnansweredAndFailed) {
+            terminal::warning(format!("the bundle fails on an input that has no answer{flags}"));
+        }
+        least = least.min((passed, failed));
+    }
+    let (passed, failed) = least;
+    let others = [(failed, "failed"), (cases.len() - passed - failed, "not judged")];
+    let others = others
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!(", {count} {what}"));
+    Ok(format!("{} passed{}", terminal::count(passed, "sample"), String::from_iter(others)))
+}
+
+/// The outcomes of each build. A case that does not pass is shown.
+fn run_samples(compiler: &Compiler, bundle: &Output, cases: &[Case]) -> Result<Vec<Vec<Outcome>>> {
+    let (judge, recheck) = (judge_for(compiler)?, Recheck::new(compiler));
+    let show = |outcome, report: &str| {
+        if outcome != Outcome::Passed {
+            let place = |file: &Path, line| format!("{}:{line}", terminal::path(file));
+            eprintln!("{}", bundle.with_own_places(report, place));
+        }
+        Ok(())
+    };
+    let programs = bundle.builds.iter().map(|build| compiler.program(&build.path));
+    programs.map(|program| judge_all(&recheck, &judge, &program, cases, show)).collect()
+}
