@@ -7,6 +7,7 @@ use crate::code::blocks;
 use crate::names::{is_drop_glue, name_of};
 use crate::reader::{Ir, Listing, Node, Place, symbols};
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
 /// A use of a standard stream, or an exit, that does not know of the buffer.
 pub struct Bypass {
@@ -42,7 +43,7 @@ pub fn bypasses(listings: &[Listing], uncalled: &[String]) -> Vec<Bypass> {
 }
 
 /// An instruction of one node that names another.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Use<'a> {
     user: usize,
     used: usize,
@@ -57,6 +58,7 @@ type Reached<'a> = BTreeMap<usize, Option<Use<'a>>>;
 struct Program<'a> {
     nodes: &'a [Node<'a>],
     names: Vec<String>,
+    roots: Range<usize>,
     /// For each node, its uses of others.
     uses: Vec<Vec<Use<'a>>>,
     reached: Reached<'a>,
@@ -66,7 +68,8 @@ impl<'a> Program<'a> {
     fn of(ir: &'a Ir, uncalled: &[String]) -> Program<'a> {
         let names = Vec::from_iter(ir.nodes.iter().map(|node| name_of(node.symbol, &[])));
         let uses = ir.nodes.iter().enumerate().map(uses_in).collect();
-        let mut program = Program { nodes: &ir.nodes, names, uses, reached: Reached::new() };
+        let (nodes, roots, reached) = (&ir.nodes, 0..ir.roots, Reached::new());
+        let mut program = Program { nodes, names, roots, uses, reached };
         program.uses.iter_mut().for_each(|all| {
             all.retain(|it| !uncalled.contains(&program.names[it.used]));
         });
@@ -83,56 +86,67 @@ impl<'a> Program<'a> {
             };
             self.nodes[it.used].is_vtable() && self.uses[it.used].iter().any(is_its_flush)
         };
-        // `Io` has its stream as a `dyn Write`. That is made in `Io::run`, or else for `Io::new`.
-        let makes_io = |user: usize| self.uses[user].iter().any(|it| self.is_in_io(it.used));
-        let streams = self.own_uses().filter(is_dyn_stdout);
-        let Some(fed) = streams.max_by_key(|it| (self.is_in_judge_io(it.user), makes_io(it.user)))
-        else {
-            return Vec::new();
+        // `Io` has its stream as a `dyn Write`. That is made in judge-io or where `Io` is made, or else
+        // it is passed on from the first place that makes one.
+        let streams = Vec::from_iter(self.own_uses().filter(is_dyn_stdout));
+        let is_beside_io = |it: &&Use| {
+            self.is_in_judge_io(it.user)
+                || self.calls(it.user, is_new)
+                || self.calls(it.user, is_run)
         };
-        let macros_share = self.is_in_judge_io(fed.user);
-        if !(self.prints_by_io() || (macros_share && self.prints_by_macro())) {
+        let mut fed = Vec::from_iter(streams.iter().filter(is_beside_io));
+        if fed.is_empty() {
+            fed.extend(streams.first());
+        }
+        if fed.is_empty() || !(self.prints_by_io() || self.shares_buffer()) {
             return Vec::new();
         }
+        let has_own_buffer = self.has(is_new) && fed.iter().any(|it| !self.is_in_judge_io(it.user));
         let is_direct = |it: &Use| {
-            let is_fed = (it.user, it.used, it.location) == (fed.user, fed.used, fed.location);
             let name = &self.names[it.used];
-            let is_tidying = is_drop_glue(name) || is_flush(name);
-            (!is_fed && !is_tidying && self.leads_in_std(it.used, is_write_to_stdout))
-                || (!macros_share && is_print_macro(name))
+            let is_no_write = fed.contains(&it) || is_drop_glue(name) || is_flush(name);
+            (!is_no_write && self.leads_in_std(it.used, is_write_to_stdout))
+                || (has_own_buffer && is_print_macro(name))
         };
-        self.uses_outside_judge_io().filter(is_direct).collect()
+        self.uses_beside_buffer().filter(is_direct).collect()
     }
 
-    /// The uses of standard input, if `print!` is buffered and nothing sends the buffer by hand.
+    /// The uses of standard input, if nothing sends the shared buffer by hand.
     fn reads(&self) -> Vec<Use<'a>> {
         let flushes = |it: Use| self.is_in_io(it.used) && self.names[it.used].ends_with("::flush");
-        if !(self.has(is_run) && self.prints_by_macro())
-            || self.uses_outside_judge_io().any(flushes)
-        {
+        if !self.shares_buffer() || self.uses_beside_buffer().any(flushes) {
             return Vec::new();
         }
-        // A function that calls `Io::run_on` takes the stream for that.
-        let feeds_io = |user: usize| self.uses[user].iter().any(|it| is_run(&self.names[it.used]));
-        let is_read = |it: &Use| self.names[it.used].ends_with(STDIN) && !feeds_io(it.user);
-        self.uses_outside_judge_io().filter(is_read).collect()
+        self.uses_beside_buffer().filter(|it| self.names[it.used].ends_with(STDIN)).collect()
     }
 
-    /// The exits on other threads than that of `Io::run`, but for those right after a `print!`.
+    /// The exits on other threads than that of `Io::run`, but for those that come with a `print!`, or
+    /// with a wait for the thread that has the buffer.
     fn exits(&self) -> Vec<Use<'a>> {
-        if !(self.has(is_run) && (self.prints_by_io() || self.prints_by_macro())) {
+        if !self.shares_buffer() {
             return Vec::new();
         }
-        let spawns = self.reached.keys().filter(|&&node| is_spawn(&self.names[node]));
-        let threads = spawns.map(|&spawn| self.reach([spawn], |_| true));
+        let is_no_spawn = |node: usize| !is_spawn(&self.names[node]);
+        let main = self.reach(self.roots.clone(), is_no_spawn);
+        let spawns = self.reached.keys().filter(|&&node| !is_no_spawn(node));
+        let threads = spawns.map(|&spawn| self.reach([spawn], |_| true)).chain([main]);
         let others = threads.filter(|nodes| !nodes.keys().any(|&node| is_run(&self.names[node])));
         let on_others = Reached::from_iter(others.flatten());
-        let follows_print = |exit: &Use| {
+        let may_be_anything = self.has(is_spawn_of_a_pointer);
+        let is_safe = |exit: &Use| {
             let mut in_block = self.uses[exit.user].iter().filter(|it| it.block == exit.block);
             in_block.any(|it| is_print_macro(&self.names[it.used]))
+                || (self.calls(exit.user, is_join) && self.leads_to(exit.user, is_run))
         };
-        let exits = self.uses_outside_judge_io().filter(|it| self.names[it.used] == EXIT);
-        exits.filter(|exit| on_others.contains_key(&exit.user) && !follows_print(exit)).collect()
+        let exits = self.uses_beside_buffer().filter(|it| self.names[it.used] == EXIT);
+        exits
+            .filter(|it| (may_be_anything || on_others.contains_key(&it.user)) && !is_safe(it))
+            .collect()
+    }
+
+    /// Whether anything is printed into the buffer that all threads share.
+    fn shares_buffer(&self) -> bool {
+        self.has(is_run_on) && (self.prints_by_io() || self.has(is_print_macro))
     }
 
     fn prints_by_io(&self) -> bool {
@@ -140,8 +154,12 @@ impl<'a> Program<'a> {
         self.own_uses().any(|it| self.is_in_io(it.user) && is_write(&it))
     }
 
-    fn prints_by_macro(&self) -> bool {
-        self.has(is_print_macro)
+    fn calls(&self, user: usize, is_wanted: fn(&str) -> bool) -> bool {
+        self.uses[user].iter().any(|it| is_wanted(&self.names[it.used]))
+    }
+
+    fn leads_to(&self, node: usize, is_wanted: fn(&str) -> bool) -> bool {
+        self.reach([node], |_| true).keys().any(|&it| is_wanted(&self.names[it]))
     }
 
     fn has(&self, is_wanted: fn(&str) -> bool) -> bool {
@@ -163,8 +181,9 @@ impl<'a> Program<'a> {
         own.flat_map(|&node| self.uses[node].iter().copied())
     }
 
-    fn uses_outside_judge_io(&self) -> impl Iterator<Item = Use<'a>> {
-        self.own_uses().filter(|it| !self.is_in_judge_io(it.user))
+    /// The uses that may find text in the buffer. A function that calls `Io::run` finds none itself.
+    fn uses_beside_buffer(&self) -> impl Iterator<Item = Use<'a>> {
+        self.own_uses().filter(|it| !self.is_in_judge_io(it.user) && !self.calls(it.user, is_run))
     }
 
     /// Whether the node is std's, and comes to a wanted one without passing the program's own code.
@@ -237,8 +256,26 @@ fn is_spawn(name: &str) -> bool {
     name.contains("std::thread::") && name.contains("::spawn")
 }
 
-/// The function that opens the buffer which all threads share.
+/// The IR does not tell what such a thread runs.
+fn is_spawn_of_a_pointer(name: &str) -> bool {
+    is_spawn(name) && name.split_once("::spawn").is_some_and(|(_, task)| task.contains("::<fn("))
+}
+
+fn is_join(name: &str) -> bool {
+    name.starts_with("<std::thread::") && name.ends_with("::join")
+}
+
+fn is_new(name: &str) -> bool {
+    name == "<judge_io::stream::Io>::new"
+}
+
+/// `Io::run` or `Io::run_on`.
 fn is_run(name: &str) -> bool {
+    name.starts_with("<judge_io::stream::Io>::run")
+}
+
+/// Only the copies of judge-io that have this function share their buffer.
+fn is_run_on(name: &str) -> bool {
     name.starts_with("<judge_io::stream::Io>::run_on")
 }
 

@@ -3,6 +3,7 @@
 
 use super::header;
 use crate::terminal::{self, plain};
+use crate::workspace::project::settings_files;
 use anyhow::{Context, Result};
 use cargo_metadata::PackageId;
 use ninebit_bundler::{Output, Workspace};
@@ -38,7 +39,8 @@ pub struct Record {
 impl Record {
     /// `inputs` are the files that cargo has read for the bundle.
     pub fn of(workspace: &Workspace, bundle: &Output, mut inputs: Snapshot) -> Record {
-        let (mut paths, mut published) = (BTreeSet::new(), BTreeSet::new());
+        let mut paths = BTreeSet::from_iter(settings_files(&workspace.metadata));
+        let mut published = BTreeSet::new();
         for package in &workspace.metadata.packages {
             let mut roots = package.targets.iter().map(|target| target.src_path.as_std_path());
             if !roots.any(|root| bundle.sources.iter().any(|source| source == root)) {

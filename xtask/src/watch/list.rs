@@ -4,6 +4,7 @@
 //! drives where the system sends no notices.
 
 use crate::workspace::problem::{Problem, dir_of};
+use crate::workspace::project::settings_files;
 use cargo_metadata::{Metadata, Package};
 use ninebit_bundler::Workspace;
 use ninebit_toolchain::{Scope, Snapshot, Stamp};
@@ -27,7 +28,7 @@ pub struct Watchlist {
 
 struct Round {
     start: SystemTime,
-    /// What cargo has read. These files go by content, as a build script may write some of them.
+    /// What cargo has read. A build script may write its own data files, so these go by content.
     inputs: Snapshot,
     /// A file that was saved in this round before it came on the list.
     missed: Option<PathBuf>,
@@ -63,9 +64,9 @@ impl Watchlist {
         paths: impl IntoIterator<Item = PathBuf>,
     ) {
         let Some(round) = &mut self.round else { return };
-        let own = ["Cargo.toml", LOCK_FILE].map(|name| metadata.workspace_root.join(name).into());
+        let lock = metadata.workspace_root.join(LOCK_FILE).into();
         self.scope.packages.extend(packages.into_iter().map(|package| dir_of(package).into()));
-        self.scope.paths.extend(paths.into_iter().chain(own).chain(cargo_settings()));
+        self.scope.paths.extend(paths.into_iter().chain([lock]).chain(settings_files(metadata)));
         self.scope.outputs.insert(metadata.target_directory.clone().into());
         for (path, stamp) in self.scope.glance() {
             // Cargo may have written the lock file for this very round.
@@ -99,13 +100,4 @@ impl Watchlist {
         self.seen = now;
         changed.or(round.missed.take()).or_else(|| round.inputs.evident_change())
     }
-}
-
-/// Each path at which cargo looks for its configuration.
-fn cargo_settings() -> Vec<PathBuf> {
-    let here = std::env::current_dir().unwrap_or_default();
-    let usual_home = || Some(std::env::home_dir()?.join(".cargo"));
-    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from).or_else(usual_home);
-    let dirs = here.ancestors().map(|dir| dir.join(".cargo")).chain(home);
-    dirs.flat_map(|dir| ["config.toml", "config"].map(|name| dir.join(name))).collect()
 }

@@ -89,3 +89,14 @@ impl Project {
         Ok(())
     }
 }
+
+/// The files that hold for all packages: the workspace's manifest, and each path at which cargo looks
+/// for its configuration.
+pub fn settings_files(metadata: &Metadata) -> Vec<PathBuf> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let usual_home = || Some(std::env::home_dir()?.join(".cargo"));
+    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from).or_else(usual_home);
+    let dirs = here.ancestors().map(|dir| dir.join(".cargo")).chain(home);
+    let configs = dirs.flat_map(|dir| ["config.toml", "config"].map(|name| dir.join(name)));
+    configs.chain([metadata.workspace_root.join("Cargo.toml").into()]).collect()
+}

@@ -92,7 +92,17 @@ fn the_buffer_is_sent_at_an_exit_and_at_a_panic() {
         |code: &str| format!("io.print(1)?; std::thread::spawn(|| {{ {code} }}).join().unwrap()");
     contest.prints(&worker("println!(\"2\"); std::process::exit(0)"), "", "1\n2\n");
     let refused = contest.bundle(&worker("std::process::exit(0)"), "").fails();
-    refused.says("main.rs:20: on a thread that has not printed");
+    refused.says("main.rs:20: this `exit` may be on a thread that has not printed");
+    let pointer =
+        "io.print(1)?; let task: fn() = || std::process::exit(0); std::thread::spawn(task); Ok(())";
+    contest.bundle(pointer, "").fails().says("main.rs:20: this `exit`");
+    let main = |wait| {
+        format!(
+            "fn main() {{ std::thread::spawn(|| Io::run(solve)){wait}; std::process::exit(0) }}"
+        )
+    };
+    contest.bundle("io.print(1)", &main("")).fails().says("main.rs:21: this `exit`");
+    contest.prints("io.print(1)", &main(".join().unwrap()"), "1\n");
     contest.prints(&worker("write!(judge_io::IoBuffer, \"\"); std::process::exit(0)"), "", "1\n");
 
     contest.write("io.print(1)?; print!(\"2\"); panic!()", "");
@@ -131,6 +141,13 @@ fn a_question_is_sent_before_its_reply_is_awaited() {
     let manifest = "crates/problems/cf-4a/Cargo.toml";
     contest.sandbox.write(manifest, contest.sandbox.read(manifest) + "interactive = true");
     contest.bundle(&around_io, "").fails().says("main.rs:20: this reads std's standard input");
+    contest
+        .bundle(
+            &around_io.replace("println!(\"ask\")", "io.print(0)?").replace("println", "eprintln"),
+            "",
+        )
+        .fails()
+        .says("this reads");
     contest.bundle(&around_io.replacen(';', "; io.flush()?;", 1), "").passes();
     contest.bundle(ask, &format!("fn main() {{ {by_std} }}")).passes();
     let flushing = ask.replacen(';', "; std::io::Write::flush(&mut std::io::stdout())?;", 1);
@@ -182,9 +199,17 @@ fn without_the_macros_only_a_real_mix_is_refused_in_any_judge_io() {
             )
         };
         contest.bundle("io.print(1)", &on("std::io::stdout()")).passes();
+        let either =
+            on("std::io::stdout()").replace("{ solve", "{ Io::run(solve); println!(); solve");
+        contest.bundle("io.print(1)", &either).passes();
         contest.bundle(RARE_BRANCH, &on("std::io::stdout().lock()")).fails().says(MIX);
         contest.bundle(RARE_BRANCH, &on("std::fs::File::create(\"a.out\").unwrap()")).passes();
     }
+    let boxed = "fn main() {
+        let output: Box<dyn std::io::Write + Send> = Box::new(std::io::stdout());
+        Io::run_on(std::io::stdin(), output, solve)
+    }";
+    Contest::new().prints(RARE_BRANCH, boxed, "1\n-1\n3\n");
     let own_stream =
         "fn main() { solve(&mut Io::new(&mut std::io::stdin(), &mut std::io::stdout())).unwrap() }";
     Contest::new().bundle(RARE_BRANCH, own_stream).fails().says(&format!("main.rs:20: {MIX}"));

@@ -213,6 +213,10 @@ fn no_bundle_keeps_an_old_library() {
         running.until("does not compile");
         running.until("Watching");
         assert_eq!(shelved(), ["cf-7c.rs", "notes.txt"]);
+
+        // The workspace's manifest can choose another library, or other features.
+        sandbox.write("Cargo.toml", sandbox.read("Cargo.toml") + "[workspace.dependencies]");
+        running.until("cf-7c.rs: Cargo.toml has changed");
     }
 }
 

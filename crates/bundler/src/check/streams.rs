@@ -44,12 +44,12 @@ fn explain(study: &Study, bypass: &Bypass) -> Problem {
             },
         ),
         BypassKind::Read => (
-            "this reads std's standard input, which does not send what `println!` has put into the \
+            "this reads std's standard input, which does not send what has been printed into the \
              buffer of `Io`, so the judge would wait for ever",
             "read with `io`, or call `io.flush()?` before each read, or do without `Io::run`",
         ),
         BypassKind::Exit => (
-            "on a thread that has not printed, this `exit` loses what is in the buffer of `Io`",
+            "this `exit` may be on a thread that has not printed, and then loses the buffer of `Io`",
             "write `write!(judge_io::IoBuffer, \"\");` right before it, or return from the thread",
         ),
     };
