@@ -55,6 +55,7 @@ enum Command {
 
 fn main() -> ExitCode {
     local_judge::supervise_if_asked();
+    judging::hiding::be_rustc_if_asked();
     execute(Cli::parse()).inspect_err(terminal::error).unwrap_or(ExitCode::FAILURE)
 }
 

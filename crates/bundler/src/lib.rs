@@ -2,7 +2,6 @@
 #![forbid(unsafe_code)]
 
 // Start reading at `pipeline`. No circle of imports runs through these modules.
-mod first_release;
 mod pipeline;
 
 // The stages.
@@ -34,11 +33,9 @@ mod target;
 mod workspace;
 
 pub use error::{Error, Problem};
-#[doc(hidden)]
-pub use first_release::{Bundle, Executable, Options, Stage, bundle};
 pub use load::named_files;
 pub use output::{Build, Output, Share};
 pub use request::Bundler;
 pub use target::Target;
 pub use tools::Step;
-pub use workspace::{Binary, Built, Workspace};
+pub use workspace::{Binary, Built, JUDGES_PROFILE, Workspace};

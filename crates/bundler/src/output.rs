@@ -21,8 +21,10 @@ pub struct Output {
     /// How it may differ from the program. There are none unless it was
     /// [forced](crate::Bundler::force).
     pub doubts: Vec<Problem>,
-    /// The target's version of Rust, if that is older than this machine's and is not installed.
+    /// The target's version of Rust, if that is another than this machine's and has not compiled it.
     pub untried_rust: Option<Version>,
+    /// rustup's arguments that install what is missing of the target's compiler, if anything is.
+    pub install: Vec<String>,
     /// What else may be wrong with it.
     pub warnings: Vec<Problem>,
     /// What else the user should know: what was not checked, or could be smaller.
@@ -37,7 +39,8 @@ pub struct Output {
     /// How many times rustc compiled something for it, not counting cargo's own runs. That is 0 if
     /// nothing has changed since the last bundle.
     pub compilations: usize,
-    pub(crate) scratch: tempfile::TempDir,
+    /// The folder of the builds, which goes when this does.
+    pub(crate) _scratch: tempfile::TempDir,
     pub(crate) source: Source,
     pub(crate) files: Files,
 }

@@ -2,6 +2,7 @@
 
 use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
+use ninebit_toolchain::{JudgesRust, Rustc};
 use std::collections::BTreeMap;
 
 /// How a judge compiles a submission. What is left unset is taken to be as on this machine.
@@ -61,6 +62,13 @@ impl Target {
     pub fn provide(mut self, name: &str, version: Version, features: &[String]) -> Target {
         self.crates.push(Provided { name: name.into(), version, features: features.into() });
         self
+    }
+
+    /// What is installed of the judge's compiler, beside this machine's `own`.
+    pub(crate) fn find_rust(&self, own: &Rustc) -> JudgesRust {
+        // The system's `cfg`s are then known when they are needed. An error comes again there.
+        let _ = self.system.as_ref().map(|system| own.cfg_of(system));
+        JudgesRust::find(own, self.rust.as_ref(), self.system.as_deref())
     }
 
     /// The judge's version of Rust, if it is older than this machine's `own`.

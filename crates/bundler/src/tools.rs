@@ -2,7 +2,7 @@
 
 use crate::error::{Result, at_path};
 use crate::workspace::Workspace;
-use ninebit_toolchain::{Cache, Log, Runner, Rustc};
+use ninebit_toolchain::{Cache, JudgesRust, Log, Runner, Rustc};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -23,8 +23,9 @@ pub enum Step<'a> {
 
 pub struct Tools<'a> {
     pub workspace: &'a Workspace,
-    /// The judge's version of Rust, if that is older and is installed.
-    pub judges_rustc: Option<Rustc>,
+    /// The workspace's compiler, without the variables that the judge lacks.
+    pub rustc: Rustc,
+    pub judges_rust: JudgesRust,
     pub cache: &'a Cache,
     pub runner: Runner,
     pub log: Log,
@@ -34,7 +35,7 @@ pub struct Tools<'a> {
 
 impl Tools<'_> {
     pub fn rustc(&self) -> &Rustc {
-        &self.workspace.rustc
+        &self.rustc
     }
 
     /// A new folder that lasts as long as the bundle.

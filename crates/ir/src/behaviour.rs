@@ -77,11 +77,18 @@ impl Behaviour {
         if after.never_returns && self.gives_never(name) != bundle.gives_never(name) {
             return Some(Change::ResultType);
         }
-        let lost = before.summaries.difference(&after.summaries).next();
-        let gained = after.summaries.difference(&before.summaries).next();
+        let is_same = |old: &Summary, new: &Summary| old.change_to(new).is_none();
+        let lost = before
+            .summaries
+            .iter()
+            .find(|old| !after.summaries.iter().any(|new| is_same(old, new)));
+        let gained = after
+            .summaries
+            .iter()
+            .find(|new| !before.summaries.iter().any(|old| is_same(old, new)));
         match (lost, gained) {
             (None, None) => None,
-            (Some(old), Some(new)) => Some(old.change_to(new)),
+            (Some(old), Some(new)) => old.change_to(new),
             _ => Some(Change::Presence),
         }
     }

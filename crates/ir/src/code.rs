@@ -97,15 +97,38 @@ pub fn operation(line: &str) -> &str {
     assignment.map_or(line, |(_, operation)| operation).trim()
 }
 
+/// The words that end an operand and are no constant, beside the types such as `i32`.
+const NO_CONSTANTS: [&str; 12] = [
+    "ptr",
+    "half",
+    "float",
+    "double",
+    "fp128",
+    "void",
+    "poison",
+    "undef",
+    "null",
+    "cleanup",
+    "unreachable",
+    "to",
+];
+
+/// The constants in an instruction. An operand in an unknown form counts as one.
 pub fn literals(operation: &str) -> impl Iterator<Item = &str> {
-    let words = || operation.split(' ').map(|word| word.trim_end_matches([',', ')']));
-    let is_literal = |word: &str| {
-        word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
-            || word == "true"
-            || word == "false"
-    };
-    let pairs = words().zip(words().skip(1));
-    pairs.filter(move |&(before, word)| before != "align" && is_literal(word)).map(|(_, word)| word)
+    let words = Vec::from_iter(operation.split('"').step_by(2).flat_map(|part| part.split(' ')));
+    (1..words.len()).filter_map(move |index| {
+        let word = words[index].trim_end_matches([',', ')']);
+        let is_number = word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
+        let ends_operand =
+            word != words[index] || words.get(index + 1).is_none_or(|&next| next == "to");
+        let is_integer_type =
+            word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
+        let is_known = word.is_empty()
+            || word.contains(['%', '@', '#', '[', ']', '{', '}', '<', '>'])
+            || is_integer_type
+            || NO_CONSTANTS.contains(&word);
+        (words[index - 1] != "align" && (is_number || (ends_operand && !is_known))).then_some(word)
+    })
 }
 
 /// What follows the keyword, if the instruction is a call.
@@ -128,6 +151,22 @@ mod tests {
         let call =
             "call void @f(ptr sret([24 x i8]) align 8 %v, i64 -3, i1 true, double 1.5e+00) #13";
         assert_eq!(Vec::from_iter(literals(call)), ["-3", "true", "1.5e+00"]);
+    }
+
+    #[test]
+    fn an_operand_in_any_form_is_a_constant() {
+        for (operation, expected) in [
+            (
+                "call void @\"f a, b\"(float noundef f0x3DCCCCCD, double +qnan, ptr %x)",
+                &["f0x3DCCCCCD", "+qnan"][..],
+            ),
+            ("fadd double %a, inf", &["inf"]),
+            ("fptrunc double new_form to float", &["new_form"]),
+            ("load i32, ptr %a, align 4", &[]),
+            ("insertvalue { ptr, i64 } poison, ptr @s, 0", &["0"]),
+        ] {
+            assert_eq!(Vec::from_iter(literals(operation)), expected);
+        }
     }
 
     #[test]

@@ -6,14 +6,17 @@
 use crate::code::{Block, is_indirect_call};
 use crate::names::{Rename, is_drop_glue, name_of};
 use crate::reader::{Ir, Node};
+use std::collections::HashSet;
 
-/// The standard library's modules that have effects.
-const SHARED: [&str; 3] = ["core::cell::", "core::sync::", "std::"];
-/// The parts of those modules that have none.
-const UNSHARED: [&str; 5] =
-    ["std::collections::", "std::io::error::", "std::panicking::", "std::f32::", "std::f64::"];
+/// The modules that are known to have no effects, in whichever of the standard crates they are. Any
+/// other has, so a module that a new compiler adds or moves is never taken for harmless.
+const PURE: &str = "alloc any array ascii bool borrow boxed char clone cmp collections convert core_arch \
+    default error escape f32 f64 fmt hash hint intrinsics io::error iter marker mem num ops option panic \
+    panicking pin ptr range raw_vec result slice str string time tuple ub_checks unicode vec";
+/// These have effects in `std`, which has the clock, the allocator and the seeds of hashes.
+const IMPURE_IN_STD: [&str; 4] = ["std::time::", "std::alloc::", "std::hash::", "std::panic::"];
 /// The modules of `Rc` and `Arc`.
-const COUNTED: [&str; 2] = ["alloc::rc::", "alloc::sync::"];
+const COUNTED: [&str; 3] = ["alloc::rc::", "alloc::sync::", "alloc::rcs::"];
 /// The methods of `Rc`, `Arc` and `Weak` whose result depends on the counts.
 const COUNTING: [&str; 8] = [
     "strong_count",
@@ -43,6 +46,11 @@ pub struct SourceFacts<'a> {
     pub renames: &'a [Rename],
     /// The methods that only a vtable refers to, and that the other program lacks.
     pub uncalled: &'a [String],
+    /// The lines and columns of the calls, such as `dbg!`, whose own constants may differ in the other
+    /// program. With no column it is all of the line.
+    pub placed_calls: &'a [(usize, Option<usize>)],
+    /// Whether an edition's fix may have changed the order in which a closure captures.
+    pub has_capture_fix: bool,
     /// Whether any of its code can write through a raw pointer.
     pub has_unsafe: bool,
 }
@@ -77,6 +85,8 @@ pub struct Graph<'a> {
     /// For each kind of [`Guard`], whether the node may need what such a guard holds.
     may_need: [Vec<bool>; Guard::ALL.len()],
     pub facts: SourceFacts<'a>,
+    /// The [locations](crate::code::Instruction::location) of the facts' `placed_calls`.
+    pub placed: HashSet<&'a str>,
 }
 
 impl<'a> Graph<'a> {
@@ -92,6 +102,7 @@ impl<'a> Graph<'a> {
             runs_opaque_drop,
             may_need,
             facts,
+            placed: ir.locations_at(facts.placed_calls),
         }
     }
 
@@ -119,7 +130,7 @@ impl<'a> Graph<'a> {
         };
         let counts_matter = (0..self.nodes.len()).any(reads_count);
         let has_own_effect = |index: usize| {
-            (self.is_in(index, &SHARED) && !self.is_in(index, &UNSHARED))
+            self.is_impure(index)
                 || (counts_matter && self.is_in(index, &COUNTED))
                 || calls_anything(index)
                 || is_systems(&self.nodes[index])
@@ -175,7 +186,7 @@ impl<'a> Graph<'a> {
             }
             // An `Rc` keeps its count in a cell, which is no effect unless the program reads the count.
             if self.is_in(index, &COUNTED) {
-                targets.retain(|&target| !self.is_in(target, &SHARED));
+                targets.retain(|&target| !self.is_impure(target));
             }
             targets.into_iter().for_each(|target| users[target].push(index));
         }
@@ -209,6 +220,17 @@ impl<'a> Graph<'a> {
     fn is_in(&self, index: usize, modules: &[&str]) -> bool {
         let path = self.names[index].trim_start_matches('<');
         self.nodes[index].place.is_none() && modules.iter().any(|module| path.starts_with(module))
+    }
+
+    /// Whether the node is in a module of the standard crates that may have effects, counts aside.
+    fn is_impure(&self, index: usize) -> bool {
+        let path = self.names[index].trim_start_matches('<').split_once("::").map_or("", |it| it.1);
+        let is_in_module =
+            |module| path.strip_prefix(module).is_some_and(|it| it.starts_with("::"));
+        let is_pure = PURE.split(' ').any(is_in_module) && !self.is_in(index, &IMPURE_IN_STD);
+        self.is_in(index, &["core::", "alloc::", "std::"])
+            && !is_pure
+            && !self.is_in(index, &COUNTED)
     }
 
     fn is_drop(&self, index: usize) -> bool {

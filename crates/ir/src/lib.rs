@@ -11,7 +11,8 @@
 //!   harmless reasons. A [`Behaviour`] keeps what must not: each function's calls, its constants, and
 //!   the order of its effects. [`Behaviour::differences`] compares two of those.
 //!
-//! Of one program alone, [`bypasses`] tells where it goes around the buffer of judge-io.
+//! Of one program alone, [`bypasses`] tells where it goes around the buffer of judge-io, and
+//! [`questions`] what it asks about its own source.
 #![forbid(unsafe_code)]
 
 // Reading the text.
@@ -29,13 +30,15 @@ mod exact;
 mod order;
 mod summary;
 
-// One program's use of the standard streams.
+// What one program does.
+mod questions;
 mod streams;
 
 pub use behaviour::{Behaviour, Difference};
 pub use effects::SourceFacts;
 pub use exact::altered;
 pub use names::{Rename, is_drop_glue, name_of};
+pub use questions::{Question, questions};
 pub use reader::{Function, Listing, Place, own_functions};
 pub use streams::{Bypass, BypassKind, bypasses};
 pub use summary::Change;

@@ -1,7 +1,7 @@
 //! Reads LLVM IR: the functions and data that a program can reach, across all of its crates.
 
 use crate::code::{call, is_indirect_call};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 /// The IR of one crate.
@@ -70,7 +70,8 @@ impl Node<'_> {
     }
 
     pub fn is_static(&self) -> bool {
-        self.code.starts_with('@') && !self.is_anonymous()
+        // Each crate lists its `#[used]` statics in one of LLVM's own, and a bundle has one list for all.
+        self.code.starts_with('@') && !self.is_anonymous() && !self.symbol.starts_with("llvm.")
     }
 
     pub fn is_function(&self) -> bool {
@@ -83,6 +84,8 @@ pub struct Ir<'a> {
     pub nodes: Vec<Node<'a>>,
     /// So many nodes at the start are used from outside, as `main` is.
     pub roots: usize,
+    /// The text of the last crate, which has `main`.
+    last: &'a str,
 }
 
 impl<'a> Ir<'a> {
@@ -114,7 +117,22 @@ impl<'a> Ir<'a> {
             done += 1;
         }
         forget_standard_places(&mut nodes);
-        Ir { nodes, roots }
+        Ir { nodes, roots, last: listings.last().map_or("", |listing| &listing.0) }
+    }
+
+    /// The numbers of the last crate's locations at these lines and columns. On Windows, IR has no columns.
+    pub fn locations_at(&self, places: &[(usize, Option<usize>)]) -> HashSet<&'a str> {
+        let lines = self.last.lines().take_while(|_| !places.is_empty());
+        let matching = lines.filter_map(|line| {
+            let (number, node) = line.strip_prefix('!')?.split_once(" = !DILocation")?;
+            let [line, column] =
+                ["(line: ", ", column: "].map(|key| field(node, key)?.parse().ok());
+            let fits = |it: &(usize, Option<usize>)| {
+                Some(it.0) == line && it.1.zip(column).is_none_or(|(a, b)| a == b)
+            };
+            places.iter().any(fits).then_some(number)
+        });
+        matching.collect()
     }
 }
 

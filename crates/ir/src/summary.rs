@@ -38,10 +38,18 @@ pub struct Summary {
     calls: BTreeMap<String, usize>,
     /// Which step with an effect can come right after which.
     order: BTreeSet<(String, String)>,
-    /// The constants that it has.
-    values: BTreeSet<String>,
-    /// Each instruction that has constants, with them, in order.
-    arrangement: Vec<String>,
+    /// Each instruction that has constants, in order, but for tests.
+    arrangement: Vec<Constants>,
+    /// The constants of its tests, or a static's value.
+    other_values: BTreeSet<String>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Constants {
+    operation: String,
+    values: Vec<String>,
+    /// Whether it comes from one of the [placed calls](crate::SourceFacts::placed_calls).
+    is_placed: bool,
 }
 
 impl Summary {
@@ -59,7 +67,7 @@ impl Summary {
         if node.place.is_some() {
             reader.read_function();
         } else if node.is_static() {
-            reader.summary.values.insert(initial_value(graph, node));
+            reader.summary.other_values.insert(initial_value(graph, node));
             reader.used.extend(node.targets.iter().map(|&(_, target)| target));
         } else if graph.is_noticeable_drop_of_closure(index) {
             reader.read_captures();
@@ -69,16 +77,32 @@ impl Summary {
         Some((reader.summary, reader.used))
     }
 
-    pub fn change_to(&self, other: &Summary) -> Change {
-        if self.calls != other.calls {
-            Change::Calls
-        } else if self.order != other.order {
-            Change::Order
-        } else if self.values != other.values {
-            Change::Values
+    /// How the `bundle`'s differs, if it does in more than the constants of its placed calls.
+    pub fn change_to(&self, bundle: &Summary) -> Option<Change> {
+        let is_alike = |(old, new): (&Constants, &Constants)| {
+            new.is_placed || (old.operation == new.operation && old.values == new.values)
+        };
+        let is_arranged_alike = self.arrangement.len() == bundle.arrangement.len()
+            && self.arrangement.iter().zip(&bundle.arrangement).all(is_alike);
+        let [old, new] = [self, bundle].map(Summary::values);
+        let has_placed = bundle.arrangement.iter().any(|it| it.is_placed);
+        if self.calls != bundle.calls {
+            Some(Change::Calls)
+        } else if self.order != bundle.order {
+            Some(Change::Order)
+        } else if is_arranged_alike && self.other_values == bundle.other_values {
+            None
+        } else if old == new || (has_placed && old.is_superset(&new)) {
+            (!is_arranged_alike).then_some(Change::Arrangement)
         } else {
-            Change::Arrangement
+            Some(Change::Values)
         }
+    }
+
+    /// All its constants but those of placed calls.
+    fn values(&self) -> BTreeSet<&String> {
+        let unplaced = self.arrangement.iter().filter(|it| !it.is_placed);
+        unplaced.flat_map(|it| &it.values).chain(&self.other_values).collect()
     }
 
     pub fn callees(&self) -> impl Iterator<Item = &String> {
@@ -117,6 +141,10 @@ impl<'a> Reader<'a> {
         let drops = Vec::from_iter(drops.filter(|&it| !self.graph.is_harmless_drop(it)));
         let name = |index: usize| self.graph.names[index].clone();
         self.summary.order = drops.windows(2).map(|pair| (name(pair[0]), name(pair[1]))).collect();
+        // Two values of one type cannot be told apart here, so they are taken to have changed places.
+        if self.graph.facts.has_capture_fix && BTreeSet::from_iter(&drops).len() < drops.len() {
+            self.summary.order.clear();
+        }
         self.used = drops;
     }
 
@@ -133,9 +161,9 @@ impl<'a> Reader<'a> {
         for (label, block) in blocks {
             let (own, panics) =
                 (steps.entry(label).or_default(), self.graph.panics(self.node, block));
-            for &Instruction { text: line, cleanup, .. } in &block.instructions {
+            for &Instruction { text: line, cleanup, location } in &block.instructions {
                 if self.counts(line, panics)
-                    && let Some(what) = self.read_instruction(line, every_call_counts)
+                    && let Some(what) = self.read_instruction(line, location, every_call_counts)
                 {
                     let name = if self.is_drop(line) {
                         let (first_use, field) = self.dropped_place(line);
@@ -199,7 +227,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Notes the instruction's call and values. Returns what it is, if it has an effect.
-    fn read_instruction(&mut self, line: &str, every_call_counts: bool) -> Option<String> {
+    fn read_instruction(
+        &mut self,
+        line: &str,
+        location: Option<&str>,
+        every_call_counts: bool,
+    ) -> Option<String> {
         let (graph, callee, operation) = (self.graph, self.callee(line), operation(line));
         let targets = Vec::from_iter(symbols(line).filter_map(|symbol| self.node.target(symbol)));
         self.used.extend(&targets);
@@ -215,10 +248,12 @@ impl<'a> Reader<'a> {
         // A drop that moves takes along its tests of which variant there is to drop.
         let is_test = starts_with_any(what, &["icmp", "switch", "select"]);
         let is_case = operation.contains(", label ");
-        if !values.is_empty() && !is_test && !is_case {
-            self.summary.arrangement.push(format!("{what} {}", values.join(" ")));
+        if is_test || is_case {
+            self.summary.other_values.extend(values);
+        } else if !values.is_empty() {
+            let is_placed = location.is_some_and(|it| graph.placed.contains(it));
+            self.summary.arrangement.push(Constants { operation: what.into(), values, is_placed });
         }
-        self.summary.values.extend(values);
         if callee.is_some() && !is_layout && !is_drop_glue(what) {
             *self.summary.calls.entry(what.into()).or_default() += 1;
         }

@@ -51,6 +51,24 @@ fn a_drop_may_move_if_it_only_frees_memory() {
 }
 
 #[test]
+fn a_part_of_std_has_effects_unless_it_is_known_to_have_none() {
+    for path in ["NtNtC4core2io5write3all", "NtNtC5alloc2io3buf5flush", "NtNtC4core3new4part1f"] {
+        let call = &format!("call void @_RNv{path}()");
+        assert_eq!(change(&[DROP_FILE, call], &[call, DROP_FILE]), Some(Change::Order), "{path}");
+    }
+}
+
+#[test]
+fn a_count_that_is_read_is_an_effect_wherever_rc_is() {
+    for module in ["NtC5alloc2rc", "NtNtC5alloc3rcs2rc"] {
+        let [drop, count] =
+            ["4drop", "12strong_count"].map(|name| format!("call void @_RNv{module}{name}()"));
+        assert_eq!(change(&[&drop, PRINT], &[PRINT, &drop]), None);
+        assert_eq!(change(&[&drop, &count], &[&count, &drop]), Some(Change::Order), "{module}");
+    }
+}
+
+#[test]
 fn a_guard_may_move_past_what_it_does_not_block() {
     assert_eq!(change(&[DROP_GUARD, PRINT], &[PRINT, DROP_GUARD]), None);
     assert_eq!(change(&[DROP_GUARD, BORROW], &[BORROW, DROP_GUARD]), Some(Change::Order));

@@ -1,6 +1,6 @@
 //! Finds the `cfg`s in a text.
 
-use crate::{Atom, Kind, Predicate, Spot, Token, flatten, walk};
+use crate::{Atom, Kind, Predicate, Spot, Token, attributes, flatten, walk};
 
 /// The predicates of a text's `cfg`s.
 #[derive(Default)]
@@ -77,6 +77,31 @@ impl Conditions {
             Atom::disguise_at(text, offset);
         }
     }
+}
+
+/// The predicates that must hold for the code at `spot` to run: of each `#[cfg(..)]` on it or around
+/// it, and of each `if cfg!(..)` around it.
+pub fn conditions_around(spot: Spot, text: &str) -> Vec<Predicate> {
+    let mut found = Vec::new();
+    for part in [spot].into_iter().chain(spot.ancestors()) {
+        let mut starts =
+            part.siblings[..part.index].rsplit(|it| it.is(";") || it.is("{") || it.is(","));
+        let head = starts.next().unwrap_or_default();
+        let cfgs =
+            attributes(head).into_iter().filter(|it| it.is("cfg") && !it.arguments().is_empty());
+        found.extend(cfgs.map(|it| Predicate::parse(it.arguments(), text)));
+        if part.follows(&["if", "cfg", "!", "("]) {
+            found.push(Predicate::parse(&part.siblings[part.index - 1].children, text));
+        } else if part.follows(&["if", "!", "cfg", "!", "("])
+            || part.follows(&["if", "cfg", "!", "(", "{", "else"])
+        {
+            let group = part.siblings[..part.index].iter().rfind(|it| it.is("("));
+            found.extend(
+                group.map(|it| Predicate::Not(Predicate::parse(&it.children, text).into())),
+            );
+        }
+    }
+    found
 }
 
 /// Whether this is a word such as `windows` among a macro's arguments, and no part of a path or a call.

@@ -39,11 +39,12 @@ mod rules;
 // Whole crates.
 mod ids;
 mod macros;
+mod reports;
 mod scopes;
 mod vocabulary;
 
 pub use attributes::{derive_attribute, under_conditions, without_attributes};
-pub use conditions::Conditions;
+pub use conditions::{Conditions, conditions_around};
 pub use edits::{Edits, list_deletions};
 pub use fragments::{Surroundings, needs_grouping, stream, with_parentheses};
 pub use hygiene::Renaming;
@@ -54,6 +55,7 @@ pub use lines::Lines;
 pub use macros::{Macros, STANDARD_MACROS};
 pub use predicate::{Atom, Predicate};
 pub use print::{Printer, spelled};
+pub use reports::is_only_reported;
 pub use rules::apply;
 pub use scopes::{Def, Scopes};
 pub use source::{Origin, Source, Span, changed_part, overlap};

@@ -204,7 +204,7 @@ pub fn lex(text: &str) -> Result<Vec<Token>, LexError> {
     let malformed =
         |error: proc_macro2::LexError| LexError::Malformed(offsets.at(error.span().start()));
     let mut tokens = convert(text.parse().map_err(malformed)?, &offsets, 0, 0)?;
-    note_blanks(&mut tokens, text, 0);
+    note_spelling(&mut tokens, text, 0);
     Ok(tokens)
 }
 
@@ -235,16 +235,32 @@ impl Offsets {
     }
 }
 
-fn note_blanks(tokens: &mut [Token], text: &str, mut end: usize) {
+/// Sets what only the text tells: each blank, and that a doc comment is a raw string to a macro.
+fn note_spelling(tokens: &mut [Token], text: &str, mut end: usize) {
     for token in tokens {
         token.blank = match text.get(end..token.span.start).unwrap_or("") {
             "" => Blank::None,
             blank if blank.contains('\n') => Blank::Line,
             _ => Blank::Space,
         };
-        note_blanks(&mut token.children, text, token.span.start + 1);
+        if token.kind == Kind::Literal && text[token.span.start..].starts_with('/') {
+            token.text = as_raw_string(token);
+        }
+        note_spelling(&mut token.children, text, token.span.start + 1);
         end = token.span.end;
     }
+}
+
+/// With the fewest `#` that will do, as rustc has it.
+fn as_raw_string(literal: &Token) -> String {
+    if !literal.text.contains('\\') {
+        return format!("r{}", literal.text);
+    }
+    let value = literal.string_value().unwrap_or_default();
+    let runs =
+        value.split('"').skip(1).map(|rest| 1 + rest.bytes().take_while(|&it| it == b'#').count());
+    let fence = "#".repeat(runs.max().unwrap_or(0));
+    format!("r{fence}\"{value}\"{fence}")
 }
 
 /// Moves the tokens' spans, so that those of several texts can be told apart.

@@ -17,6 +17,7 @@ mod log;
 mod report;
 mod runner;
 mod rustc;
+mod rustup;
 pub mod scratch;
 mod snapshot;
 
@@ -28,4 +29,5 @@ pub use log::Log;
 pub use report::{Finding, Report};
 pub use runner::Runner;
 pub use rustc::{Flags, Product, Rustc};
+pub use rustup::JudgesRust;
 pub use snapshot::{Scope, Snapshot, Stamp};

@@ -17,4 +17,14 @@ impl Lock {
         let _ = FileExt::lock(&file);
         Ok(Lock { _file: file })
     }
+
+    /// A file that is locked for as long as a child has it open, unless somebody else has it now.
+    pub fn for_a_child(path: &Path) -> Option<File> {
+        let mut options = File::options();
+        // There a lock ends with the process that took it, but the right to open a file does not.
+        #[cfg(windows)]
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
+        let file = options.read(true).append(true).create(true).open(path).ok()?;
+        FileExt::try_lock(&file).is_ok().then_some(file)
+    }
 }

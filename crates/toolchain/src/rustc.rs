@@ -3,7 +3,8 @@
 use crate::error::{Result, at_path};
 use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -19,6 +20,9 @@ pub struct Rustc {
     pub host: String,
     /// The lines that `--print=cfg` gives for this machine.
     pub host_cfg: Vec<String>,
+    /// The variables that it gets otherwise than this process has them: those of cargo's `[env]`, and
+    /// with no value, those that it must not see.
+    pub environment: BTreeMap<String, Option<OsString>>,
     /// Those lines for each system that was asked about.
     system_cfgs: Arc<Mutex<HashMap<String, Vec<String>>>>,
     /// The folder with its toolchain's programs.
@@ -35,6 +39,8 @@ pub enum Product {
     Ir,
     /// A check with the flags of a judge.
     OptimisedCheck,
+    /// The quickest way to every error that only making code finds.
+    Code,
     Optimised,
     ProcMacro,
 }
@@ -63,6 +69,12 @@ impl Product {
                 "-Ccollapse-macro-debuginfo=yes",
             ],
             Product::OptimisedCheck => &["-O", "--emit=metadata,dep-info"],
+            Product::Code => &[
+                "--emit=llvm-bc",
+                "-Ccodegen-units=1",
+                "-Cno-prepopulate-passes",
+                "-Cdebug-assertions=off",
+            ],
             Product::Optimised => &["-O", "--emit=link,dep-info"],
             Product::ProcMacro => &["--extern=proc_macro", "-Cprefer-dynamic"],
         }
@@ -72,7 +84,8 @@ impl Product {
 impl Rustc {
     /// The compiler that cargo uses, and what `meanwhile` gives for this machine's target tuple.
     pub fn find<T>(meanwhile: impl FnOnce(&str) -> T) -> Result<(Rustc, T)> {
-        let named = configured();
+        let config = config();
+        let named = config.as_ref().and_then(|config| config.build.rustc.clone());
         let rustc = Rustc::at(named.clone().unwrap_or("rustc".into()))?;
         if rustc.version().is_none_or(|version| version < OLDEST) {
             let cause = format!("it is {}, and Rust {OLDEST} or later is needed", rustc.release);
@@ -89,33 +102,32 @@ impl Rustc {
         // The real compiler starts faster than rustup's proxy, and is the same in every folder.
         let real = tools.join("rustc").with_extension(std::env::consts::EXE_EXTENSION);
         let program = if named.is_none() && real.is_file() { real } else { rustc.program };
-        Ok((Rustc { program, host_cfg: lines.map(String::from).collect(), tools, ..rustc }, result))
+        let variables = config.into_iter().flat_map(|config| config.env);
+        let variables = variables.filter(|(name, it)| it.force || std::env::var_os(name).is_none());
+        let environment = variables.map(|(name, it)| (name, Some(it.value))).collect();
+        let host_cfg = lines.map(String::from).collect();
+        Ok((Rustc { program, host_cfg, environment, tools, ..rustc }, result))
     }
 
     /// The target tuples that cargo's compiler knows.
     pub fn systems() -> Result<Vec<String>> {
-        let printed = ask(&configured().unwrap_or("rustc".into()), &["--print=target-list"])?;
+        let printed = ask(
+            &config().and_then(|it| it.build.rustc).unwrap_or("rustc".into()),
+            &["--print=target-list"],
+        )?;
         Ok(printed.lines().map(String::from).collect())
     }
 
-    fn at(program: PathBuf) -> Result<Rustc> {
+    pub(crate) fn at(program: PathBuf) -> Result<Rustc> {
         let printed = ask(&program, &["-vV"])?;
         let host = printed.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or("");
         let release = printed.lines().next().unwrap_or("no Rust compiler").into();
-        let (host_cfg, system_cfgs, tools) = Default::default();
-        Ok(Rustc { program, release, host: host.into(), host_cfg, system_cfgs, tools })
+        let (host_cfg, environment, system_cfgs, tools) = Default::default();
+        Ok(Rustc { program, release, host: host.into(), host_cfg, environment, system_cfgs, tools })
     }
 
-    /// The toolchain of this version, if rustup has installed it. This never installs one.
-    pub fn installed(version: &Version) -> Option<Rustc> {
-        let toolchains = ask(Path::new("rustup"), &["toolchain", "list", "--verbose"]).ok()?;
-        let name = format!("{}.{}", version.major, version.minor);
-        let line = toolchains.lines().find(|line| {
-            line.strip_prefix(&name).is_some_and(|rest| rest.starts_with(['.', '-']))
-        })?;
-        let toolchain = line.split_whitespace().next()?;
-        let path = ask(Path::new("rustup"), &["which", "--toolchain", toolchain, "rustc"]).ok()?;
-        Rustc::at(path.trim().into()).ok().filter(|rustc| rustc.is_version(version))
+    pub fn hidden_variables(&self) -> impl Iterator<Item = &str> {
+        self.environment.iter().filter(|(_, value)| value.is_none()).map(|(name, _)| &**name)
     }
 
     /// This compiler with clippy's lints, if they are installed.
@@ -128,10 +140,6 @@ impl Rustc {
     pub fn version(&self) -> Option<Version> {
         let version = Version::parse(self.release.split(' ').nth(1)?).ok()?;
         Some(Version::new(version.major, version.minor, 0))
-    }
-
-    fn is_version(&self, version: &Version) -> bool {
-        self.version() == Some(Version::new(version.major, version.minor, 0))
     }
 
     /// rustc knows a system's `cfg`s even when its standard library is not installed.
@@ -161,18 +169,24 @@ impl Rustc {
         if flags.is_release {
             command.arg("-Cdebug-assertions=off");
         }
+        for (name, value) in &self.environment {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         command.envs(flags.variables.iter().cloned());
         command.arg("--out-dir").arg(dir).stdin(Stdio::null());
         command
     }
 }
 
-/// The compiler that cargo is told to use. Cargo itself explains a configuration that cannot be read.
-fn configured() -> Option<PathBuf> {
-    cargo_config2::Config::load().ok()?.build.rustc
+/// Cargo itself explains a configuration that cannot be read.
+fn config() -> Option<cargo_config2::Config> {
+    cargo_config2::Config::load().ok()
 }
 
-fn ask(program: &Path, arguments: &[&str]) -> Result<String> {
+pub(crate) fn ask(program: &Path, arguments: &[&str]) -> Result<String> {
     // The program may be rustup's proxy, which would otherwise fetch a missing toolchain unseen.
     let mut command = Command::new(program);
     let output = command

@@ -5,6 +5,7 @@ use crate::delivery::header;
 use crate::delivery::leftovers;
 use crate::delivery::shelf::{Record, Shelf};
 use crate::judging::compile::{self, Compiler};
+use crate::judging::size::USUAL_LIMIT;
 use crate::judging::verify::vouch_for;
 use crate::terminal;
 use crate::terminal::Activity;
@@ -15,7 +16,7 @@ use crate::workspace::project::Project;
 use crate::workspace::samples;
 use anyhow::{Context, Result, anyhow};
 use local_judge::Case;
-use ninebit_bundler::{Bundler, Output, Share, Step, Workspace};
+use ninebit_bundler::{Bundler, Output, Step, Workspace};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -42,7 +43,7 @@ pub struct Args {
     /// Also put the file on the clipboard
     #[arg(long)]
     copy: bool,
-    /// Write the best file that compiles, even if it differs from the program or fails a sample
+    /// Write the best file that compiles, even if it differs from the program, fails a sample or is too large
     #[arg(long)]
     force: bool,
     /// Do not build the file and run it on the samples
@@ -155,7 +156,6 @@ fn write(
         bundle.notes.iter().for_each(terminal::note);
         bundle.warnings.iter().for_each(terminal::warning);
         leftovers::warn(problem, &bundle);
-        warn_of_size(&bundle, problem.source_limit());
         terminal::status(
             "Bundled",
             format!("{destination} ({} bytes, {checks})", bundle.text.len()),
@@ -185,7 +185,7 @@ fn make(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Output>
     let mut bundler = Bundler::new(workspace, problem.binary)
         .force(true)
         .header_for(&header)
-        .size_limit(problem.source_limit())
+        .size_limit(problem.source_limit().unwrap_or(USUAL_LIMIT))
         .prune(!args.no_prune)
         .build(!args.no_verify)
         .interactive(problem.settings.is_interactive())
@@ -197,29 +197,6 @@ fn make(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Output>
         bundler = bundler.linker_argument(argument);
     }
     Ok(bundler.run()?)
-}
-
-fn warn_of_size(bundle: &Output, limit: usize) {
-    let size = bundle.text.len();
-    if size < limit {
-        return;
-    }
-    let limit = match limit % 1024 {
-        0 => format!("{} KB", limit / 1024),
-        _ => format!("{limit} bytes"),
-    };
-    let mut message =
-        format!("the bundle has {size} bytes, and the judge's source limit is {limit}");
-    for library in bundle.libraries.iter().take(8) {
-        let module = |module: &Share| format!("{} {}", module.name, module.bytes);
-        let modules: Vec<String> = library.modules.iter().take(5).map(module).collect();
-        message += &format!("\n{:>12} bytes: {}", library.bytes, library.name);
-        if !modules.is_empty() {
-            message += &format!(" ({})", modules.join(", "));
-        }
-    }
-    let rest = size.saturating_sub(bundle.libraries.iter().map(|library| library.bytes).sum());
-    terminal::warning(format!("{message}\n{rest:>12} bytes: the solution"));
 }
 
 fn note_stale(

@@ -1,6 +1,7 @@
 //! Builds a problem's programs with cargo, as its judge would.
 
 use super::helper::Helper;
+use super::hiding::hide_variables;
 use crate::files::check_id;
 use crate::terminal::Activity;
 use crate::workspace::judges::OnlineJudge;
@@ -8,19 +9,11 @@ use crate::workspace::problem::Problem;
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::Target;
 use local_judge::Program;
-use ninebit_bundler::Workspace;
+use ninebit_bundler::{JUDGES_PROFILE, Workspace};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use tempfile::TempDir;
-
-/// A judge knows nothing of the user's `[profile.release]`.
-const JUDGES_PROFILE: [(&str, &str); 4] = [
-    ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "3"),
-    ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "false"),
-    ("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", "false"),
-    ("CARGO_PROFILE_RELEASE_PANIC", "unwind"),
-];
 
 /// Optimisation stays on with these, so that time limits keep their meaning.
 const DEBUG_PROFILE: [(&str, &str); 4] = [
@@ -132,6 +125,9 @@ impl<'a> Compiler<'a> {
         cargo.args(stack_argument(self.problem)?.map(|argument| format!("-Clink-arg={argument}")));
         if let Some(judge) = self.problem.build_judge() {
             cargo.envs(JUDGES_PROFILE).envs(&judge.variables);
+            let rustc =
+                self.workspace.rustc_for(Some(&judge.target()), self.problem.binary.package);
+            hide_variables(&mut cargo, &Vec::from_iter(rustc.hidden_variables()))?;
             // These take the place of the user's flags.
             cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags(judge, debugs).join("\x1f"));
         }

@@ -4,8 +4,10 @@ pub mod compile;
 mod difference;
 mod excerpt;
 pub mod helper;
+pub mod hiding;
 pub mod recheck;
 pub mod report;
+pub mod size;
 pub mod stress;
 pub mod verify;
 

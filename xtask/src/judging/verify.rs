@@ -2,6 +2,7 @@
 
 use super::compile::Compiler;
 use super::recheck::Recheck;
+use super::size::{USUAL_LIMIT, excess};
 use super::{Outcome, count, judge_all, judge_for};
 use crate::terminal;
 use anstream::eprintln;
@@ -11,7 +12,7 @@ use ninebit_bundler::Output;
 use std::fmt::Display;
 use std::path::Path;
 
-/// Refuses a bundle that has a doubt or fails a sample, unless it is forced. Says what has been checked.
+/// Refuses a bundle that has a doubt, is too large or fails a sample, unless it is forced. Says what has been checked.
 pub fn vouch_for(
     bundle: &Output,
     compiler: &Compiler,
@@ -19,9 +20,20 @@ pub fn vouch_for(
     forces: bool,
 ) -> Result<String> {
     bundle.doubts.iter().try_for_each(|doubt| object(doubt, forces))?;
+    match compiler.problem.source_limit() {
+        Some(limit) => {
+            excess(bundle, limit, "the judge's").map_or(Ok(()), |it| object(it, forces))?
+        }
+        None => excess(bundle, USUAL_LIMIT, "the usual").into_iter().for_each(terminal::warning),
+    }
     let mut checks = check(compiler, bundle, cases, forces)?;
     if let Some(rust) = &bundle.untried_rust {
         checks += &format!("; Rust {}.{} has not compiled it", rust.major, rust.minor);
+    } else if !bundle.install.is_empty() {
+        checks += "; it was not compiled for the judge's system";
+    }
+    if !bundle.install.is_empty() {
+        checks += &format!(": `rustup {}`", bundle.install.join(" "));
     }
     if forces {
         checks += "; forced";

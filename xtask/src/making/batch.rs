@@ -1,12 +1,13 @@
 //! Several problems that are made together. Cargo reads every member each time that it is asked, so it
 //! is asked once for all of them.
 
+use super::compilers;
 use super::identity::Identity;
 use super::scaffold::{Made, Plan, keep_glob_alive, native};
 use super::starter::Starter;
 use crate::files::Changes;
 use crate::workspace::catalog::{Catalog, Entry};
-use crate::workspace::judges::Judges;
+use crate::workspace::judges::{Judges, OnlineJudge};
 use crate::workspace::manifest::Manifest;
 use crate::workspace::problem::{Problem, dir_of};
 use crate::workspace::project::{PROBLEMS, Project};
@@ -29,6 +30,8 @@ pub struct Batch<'w> {
     taken_ids: HashSet<String>,
     taken_packages: HashSet<String>,
     pub made: Vec<Made>,
+    /// The judges of those.
+    judges: Vec<OnlineJudge>,
 }
 
 /// A problem that is there already.
@@ -81,6 +84,7 @@ impl<'w> Batch<'w> {
             taken_ids: ids.map(str::to_ascii_lowercase).collect(),
             taken_packages: packages.map(|name| name.to_ascii_lowercase()).collect(),
             made: Vec::new(),
+            judges: Vec::new(),
         })
     }
 
@@ -121,6 +125,7 @@ impl<'w> Batch<'w> {
         self.taken_ids.insert(made.id.to_ascii_lowercase());
         self.taken_packages.insert(made.package.clone());
         self.made.push(made.clone());
+        self.judges.extend(plan.identity.judge.cloned());
         Ok(made)
     }
 
@@ -139,7 +144,11 @@ impl<'w> Batch<'w> {
             self.root_manifest.save(changes)?;
             ensure!(self.outsiders(project)?.is_empty(), "the workspace's `exclude` hides {place}");
         }
-        project.open()
+        let workspace = project.open()?;
+        if !project.offline {
+            compilers::fetch(&workspace.rustc, &self.judges);
+        }
+        Ok(workspace)
     }
 
     /// The new packages that are no members.

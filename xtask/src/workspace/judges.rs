@@ -7,7 +7,7 @@ use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
 use local_judge::Layout;
 use ninebit_bundler::Target;
-use ninebit_toolchain::Rustc;
+use ninebit_toolchain::{JudgesRust, Rustc};
 use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -182,6 +182,11 @@ impl OnlineJudge {
 
     pub fn newest_edition(&self) -> Option<Edition> {
         self.editions.iter().map(|edition| edition.0).max()
+    }
+
+    /// rustup's arguments that install what is missing of its compiler, beside this machine's `own`.
+    pub fn missing_compiler(&self, own: &Rustc) -> Vec<String> {
+        JudgesRust::find(own, self.rust.as_ref().map(|it| &it.0), self.system.as_deref()).install
     }
 
     pub fn layout(&self) -> Layout {

@@ -12,8 +12,6 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const DEFAULT_SOURCE_LIMIT: usize = 64 << 10;
-
 pub struct Problem<'w> {
     pub binary: Binary<'w>,
     pub settings: Settings,
@@ -147,16 +145,15 @@ impl<'w> Problem<'w> {
         if self.owns_package && !has_own { shared } else { own }
     }
 
-    /// The size in bytes from which the judge may refuse a bundle.
-    pub fn source_limit(&self) -> usize {
+    /// The most bytes that its judge takes, if that is known.
+    pub fn source_limit(&self) -> Option<usize> {
         let own = self.settings.source_limit_kb.map(|limit| limit as usize * 1024);
         let judges = self.judge.as_ref().and_then(|judge| judge.source_limit_bytes);
         // The problem's own limit was not written for a judge that `--judge` names.
-        let limit = match self.is_on_another_judge() {
+        match self.is_on_another_judge() {
             true => own.into_iter().chain(judges).min(),
             false => own.or(judges),
-        };
-        limit.unwrap_or(DEFAULT_SOURCE_LIMIT)
+        }
     }
 
     pub fn is_on_another_judge(&self) -> bool {

@@ -18,7 +18,7 @@ pub struct Project {
     manifest_path: Option<PathBuf>,
     /// Use only dependencies that are already fetched
     #[arg(long, global = true)]
-    offline: bool,
+    pub offline: bool,
 }
 
 impl Project {

@@ -112,12 +112,13 @@ fn so_does_an_edit_to_a_file_that_only_the_judge_reads() {
 }
 
 #[test]
-fn a_variable_of_this_machine_goes_into_the_bundle_only_with_a_warning() {
+fn a_variable_of_this_machine_goes_into_the_bundle_only_by_force() {
     let sandbox =
         Sandbox::problem("", r#"fn main() { println!("{:?}", option_env!("AT_HOME")); }"#);
     sandbox.run("bundle -o -").passes().prints(r#"option_env!("AT_HOME")"#);
-    let outcome = Outcome::of(sandbox.command("bundle -o -").env("AT_HOME", "1")).passes();
-    outcome.prints(r#"Some("1")"#).says("main.rs:1: `AT_HOME` is set here");
+    let at_home = |arguments| Outcome::of(sandbox.command(arguments).env("AT_HOME", "1"));
+    at_home("bundle -o -").fails().says("main.rs:1: `AT_HOME` is set here");
+    at_home("bundle -o - --force").passes().prints(r#"Some("1")"#);
 }
 
 #[test]
@@ -214,18 +215,6 @@ fn sources_past_the_limits_are_refused_before_cargo_builds() {
         format!("#![allow(warnings)] fn main() {{ #[cfg(test)] let _ = 1; let _ = {deepest}; }}"),
     );
     sandbox.run("bundle").passes();
-}
-
-#[test]
-fn warnings_name_the_source_limit_and_names_that_change() {
-    let solution = format!(
-        "fn main() {{ println!(\"{{}}{}\", std::any::type_name::<u8>()); }}",
-        "x".repeat(1024)
-    );
-    let outcome = Sandbox::problem("source-limit-kb = 1", &solution).run("bundle").passes();
-    outcome
-        .says("the judge's source limit is 1 KB")
-        .says("main.rs:1: this asks for a place or a name");
 }
 
 #[test]
@@ -326,7 +315,7 @@ fn a_damaged_cache_is_made_again() {
         assert!(!files.is_empty());
         for file in files {
             let content = std::fs::read(sandbox.path(&file)).unwrap();
-            sandbox.write(&file, &content[..content.len() - 1]);
+            sandbox.write(&file, &content[..content.len().saturating_sub(1)]);
         }
         assert_eq!(sandbox.run("bundle -o -").passes().stdout, first);
     }

@@ -59,8 +59,9 @@ fn the_closing_line_names_a_compiler_that_has_not_seen_the_file() {
     let judges = "[workspace.metadata.ninebit.judges]\nold.rust = \"1.57\"\nnew.rust = \"1.999\"";
     let sandbox = Sandbox::problem(judges, "fn main() {}");
     let closing = |flags: &str| sandbox.run(&format!("bundle --no-verify{flags}")).passes();
-    closing(" --judge old").says("not verified; Rust 1.57 has not compiled it)");
-    closing(" --judge new").says("not verified)");
+    let install = "`rustup toolchain install 1.57 --profile minimal`";
+    closing(" --judge old").says(&format!("verified; Rust 1.57 has not compiled it: {install})"));
+    closing(" --judge new").says("not verified; Rust 1.999 has not compiled it");
     closing("").says("not verified)");
 }
 

@@ -1,6 +1,6 @@
 //! The table of judges, and what naming one changes.
 
-use crate::{ECHO, Sandbox};
+use crate::{ECHO, Outcome, Sandbox};
 
 #[test]
 fn the_header_has_the_edition_of_the_key_or_of_the_flag() {
@@ -17,8 +17,9 @@ fn a_workspace_corrects_and_adds_judges() {
         cses.source-limit-bytes = 100
         club = { editions = [\"2024\"], source-limit-bytes = 50 }";
     let sandbox = Sandbox::problem(&format!("judge = \"club\"\n{judges}"), ECHO);
-    sandbox.run("bundle --no-verify -o -").passes().prints("edition 2024").says("is 50 bytes");
-    let corrected = sandbox.run("bundle --no-verify -o - --judge cses").passes();
+    let added = sandbox.run("bundle --no-verify --force -o -").passes();
+    added.prints("edition 2024").says("is 50 bytes");
+    let corrected = sandbox.run("bundle --no-verify --force -o - --judge cses").passes();
     corrected.prints("edition 2021").says("limit is 100 bytes");
 }
 
@@ -91,7 +92,7 @@ fn a_crate_that_the_judge_has_is_left_out() {
 }
 
 #[test]
-fn past_the_limit_the_warning_says_what_takes_the_room() {
+fn past_the_limit_the_refusal_says_what_takes_the_room() {
     let sandbox = Sandbox::problem(
         "source-limit-kb = 512\n[dependencies]\nalgo = { path = \"algo\" }",
         "fn main() { println!(\"{}{}\", algo::large::TEXT, algo::small::TEXT); }",
@@ -101,8 +102,26 @@ fn past_the_limit_the_warning_says_what_takes_the_room() {
         |name, size| format!("pub mod {name} {{ pub const TEXT: &str = {:?}; }}", "x".repeat(size));
     sandbox.write("algo/src/lib.rs", module("small", 3000) + &module("large", 70_000));
     assert!(!sandbox.run("bundle --no-verify").passes().stderr.contains("warning"));
-    let outcome = sandbox.run("bundle --no-verify --judge codeforces").passes();
-    outcome.says("source limit is 64 KB").says("bytes: algo (large 70").says(", small 30");
+    let refused = sandbox.run("bundle --no-verify --judge codeforces -o out.rs").fails();
+    refused.says("source limit is 64 KB").says("bytes: algo (large 70").says(", small 30");
+    assert!(!sandbox.path("out.rs").exists());
+    sandbox.run("bundle --no-verify --judge codeforces -o out.rs --force").passes();
+    sandbox.write("Cargo.toml", sandbox.read("Cargo.toml").replace("source-limit-kb = 512", ""));
+    sandbox.run("bundle --no-verify").passes().says("warning: ").says("usual source limit is 64");
+}
+
+#[test]
+fn no_judge_has_the_variables_of_this_machine() {
+    let solution = r#"fn main() {
+        println!("{:?} {:?} {}", option_env!("LOCAL"), option_env!("HERE"), env!("MEANT"));
+    }"#;
+    let sandbox = Sandbox::problem("judge = \"kattis\"", solution);
+    sandbox.write(".cargo/config.toml", "[env]\nHERE = \"1\"\nMEANT = \"3\"");
+    sandbox.sample("1", "", "None None 3");
+    let run = |arguments| Outcome::of(sandbox.command(arguments).env("LOCAL", "2"));
+    run("test --judge none").fails().prints(r#"Some("2") Some("1") 3"#);
+    run("test").passes();
+    run("bundle").passes().says("1 sample passed");
 }
 
 #[test]

@@ -22,9 +22,7 @@ impl Listener {
         sandbox.write("Cargo.toml", package("app"));
         sandbox.write("src/main.rs", ECHO);
         let mut running = Running::start(sandbox.command("listen --port 0"));
-        let line = running.until("Listening");
-        let port = line.split(' ').find_map(|word| word.parse().ok()).unwrap();
-        Listener { running, port, sandbox }
+        Listener { port: port_of(&mut running), running, sandbox }
     }
 
     /// Returns the status code.
@@ -45,6 +43,18 @@ impl Listener {
     fn read(&self, path: &str) -> String {
         self.sandbox.read(&format!("crates/problems/{path}"))
     }
+}
+
+fn port_of(listener: &mut Running) -> u16 {
+    listener.until("Listening").split(' ').find_map(|word| word.parse().ok()).unwrap()
+}
+
+/// For a listener that has just been started.
+#[cfg(unix)]
+pub fn send_problem(listener: &mut Running, url: &str) {
+    let mut stream = TcpStream::connect(("127.0.0.1", port_of(listener))).unwrap();
+    stream.write_all(post(HEADERS, &page("A", url, json!({})).to_string()).as_bytes()).unwrap();
+    stream.read_to_end(&mut Vec::new()).unwrap();
 }
 
 fn post(headers: &str, body: &str) -> String {

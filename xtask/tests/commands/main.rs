@@ -8,6 +8,7 @@ mod init;
 mod interactive;
 mod judge;
 mod judges;
+mod judges_compiler;
 mod listen;
 mod new;
 mod output;
@@ -115,6 +116,7 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ninebit"));
         command.args(arguments.split(' ')).current_dir(self.0.path());
         command
+            .env("RUSTUP_AUTO_INSTALL", "0")
             .env_remove("CARGO_TARGET_DIR")
             .env_remove("CARGO_TERM_COLOR")
             .env_remove("NINEBIT_LOG")

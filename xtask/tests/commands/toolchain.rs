@@ -40,3 +40,29 @@ fn a_pinned_toolchain_that_is_missing_is_named() {
     let outcome = Outcome::of(sandbox.command("bundle").env("RUSTC", sandbox.path("bin/proxy")));
     outcome.fails().says("toolchain '1.89.0' is not installed");
 }
+
+#[test]
+#[cfg(unix)]
+fn nothing_rests_on_the_comparison_with_a_compiler_whose_ir_it_cannot_read() {
+    let dependency = "[dependencies]\nalgo = { path = \"algo\" }";
+    let sandbox = Sandbox::problem(dependency, "fn main() { println!(\"{}\", algo::Id(1).0) }");
+    sandbox.write("algo/Cargo.toml", package("algo"));
+    sandbox.write("algo/src/lib.rs", "#[derive(Debug)]\npub struct Id(pub u8);");
+    assert!(!sandbox.run("bundle -o -").passes().stdout.contains("Debug"));
+
+    // It writes two floats in a way that makes them look the same.
+    sandbox.script(
+        "bin/strange",
+        r#"rustc "$@" || exit
+        for last; do :; done
+        case $last in */pairs.rs) sed -i.old -E 's/double [^%,)][^,)]*/double %x/g' "${last%rs}ll" ;; esac"#,
+    );
+    let bundle = |flags: &str| {
+        let mut command = sandbox.command(&format!("bundle -o -{flags}"));
+        Outcome::of(command.env("RUSTC", sandbox.path("bin/strange")))
+    };
+    bundle("").passes().prints("Debug").says("every impl and body stays").says("`float`");
+    sandbox.write("algo/Cargo.toml", package("algo").replace("2021", "2018"));
+    bundle("").fails().says("`algo` is moved from edition 2018 to 2021");
+    bundle(" --force").passes();
+}

@@ -106,7 +106,7 @@ impl Checker<'_> {
         let uncalled = &self.selection.uncalled_methods();
         Ok(Behaviour::of(
             listings,
-            SourceFacts { renames: &[], uncalled, has_unsafe: self.has_unsafe() },
+            SourceFacts { uncalled, has_unsafe: self.has_unsafe(), ..SourceFacts::default() },
         ))
     }
 
@@ -132,6 +132,13 @@ impl Checker<'_> {
                 return Ok((reports, Verdict::Failed { world, failure, compiled: None }));
             }
             let compiled = join(building)?;
+            if !compiled.reached_stubs.is_empty() {
+                let failure = Failure::Errors(compiled.reached_stubs);
+                return Ok((
+                    reports,
+                    Verdict::Failed { world: WorldId::FIRST, failure, compiled: None },
+                ));
+            }
             Ok((
                 reports,
                 match failure {

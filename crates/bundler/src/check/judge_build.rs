@@ -4,6 +4,7 @@ use super::blame::way_out_of;
 use super::compile::Compilation;
 use super::forecast::Forecast;
 use super::judge_limits;
+use super::judges_compiler::JudgesCompiler;
 use super::submission::{Run, Submission, judges_flags};
 use crate::compile::Substitutes;
 use crate::draft::Draft;
@@ -15,7 +16,7 @@ use crate::threads::{join, spawn};
 use crate::tools::Tools;
 use cargo_metadata::semver::Version;
 use ninebit_syntax::{Atom, Edits, Kind, Origin, Source, Vocabulary, flatten};
-use ninebit_toolchain::{Flags, Inputs, Report};
+use ninebit_toolchain::{Finding, Flags, Inputs, Report};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -35,20 +36,23 @@ pub struct CompiledBundle {
     pub builds: Vec<Build>,
     pub warnings: Vec<Problem>,
     pub doubts: Vec<Problem>,
-    /// The judge's version, if it is older than this machine's and has not compiled the file.
+    /// The judge's version, if it is another than this machine's and has not compiled the file.
     pub untried_rust: Option<Version>,
+    /// The errors of the judge's compiler, if it has reached a stub. The draft then needs that body.
+    pub reached_stubs: Vec<Finding>,
 }
 
 impl JudgeBuild<'_> {
     /// Builds the draft, and meanwhile holds it against the judge's limits.
     pub fn run(&self) -> Result<CompiledBundle> {
+        let judges = JudgesCompiler::of(self.program, self.tools)?;
         std::thread::scope(|scope| {
-            let building = spawn(scope, || self.build());
+            let building = spawn(scope, || self.build(judges.as_ref()));
             let flags = &self.variants()[0];
             let compilation = Compilation::of(self.program, self.tools, flags, &self.libraries);
-            let untried_rust = judge_limits::check(compilation, self.draft);
+            let limits = judge_limits::check(compilation, self.draft, judges.is_some());
             let built = join(building)?;
-            Ok(CompiledBundle { untried_rust: untried_rust?, ..built })
+            limits.map(|()| built)
         })
     }
 
@@ -64,9 +68,9 @@ impl JudgeBuild<'_> {
         }
     }
 
-    fn build(&self) -> Result<CompiledBundle> {
+    fn build(&self, judges: Option<&JudgesCompiler>) -> Result<CompiledBundle> {
         let variants = self.variants();
-        let (source, runs) = self.compile_allowing_lints(&variants)?;
+        let (source, runs, judges_errors) = self.compile_allowing_lints(&variants, judges)?;
         let (mut builds, mut warnings, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
         for ((report, path), flags) in runs.into_iter().zip(variants) {
             let inputs = self.require_compiled(&report, &path, &flags, &source)?;
@@ -74,24 +78,57 @@ impl JudgeBuild<'_> {
             warnings.extend(self.cfgs_read_as_variables(&inputs));
             builds.extend(self.request.builds.then_some(Build { path, cfgs: flags.cfgs }));
         }
-        Ok(CompiledBundle { source, builds, warnings, doubts, untried_rust: None })
+        let has_reached_stub = !self.draft.stubs.reached(&judges_errors).is_empty();
+        if let Some((error, judges)) =
+            judges_errors.first().zip(judges).filter(|_| !has_reached_stub)
+        {
+            let what = format!("the judge's compiler, {}, rejects this", judges.describe());
+            let way_out =
+                "write it as that compiler takes it, or correct the judge's `rust` or `system`";
+            return Err(self.draft.files.refuse_for(error, &source, &what, way_out));
+        }
+        let rust = &self.tools.judges_rust;
+        let is_untried =
+            rust.missing_version.is_some() || (rust.rustc.is_some() && judges.is_none());
+        let untried_rust = self.program.judge.and_then(|it| it.rust.clone()).filter(|_| is_untried);
+        Ok(CompiledBundle {
+            source,
+            builds,
+            warnings,
+            doubts,
+            untried_rust,
+            reached_stubs: judges_errors,
+        })
     }
 
     /// Cargo lets a library off the lints that are errors by default, and a judge does not. So each
-    /// of those that fires gets an `#![allow]`, and the text is compiled again.
-    fn compile_allowing_lints(&self, variants: &[Flags]) -> Result<(Source, Vec<Run>)> {
+    /// of those that fires gets an `#![allow]`, and the text is compiled again. The errors of the judge's
+    /// compiler come last.
+    fn compile_allowing_lints(
+        &self,
+        variants: &[Flags],
+        judges: Option<&JudgesCompiler>,
+    ) -> Result<(Source, Vec<Run>, Vec<Finding>)> {
         let (mut bundle, mut allowed) = (self.draft.source().clone(), BTreeSet::new());
         let after_header = after_first_comment(&bundle.text);
         loop {
-            let runs = self.compile(&Submission::new(self.program, &bundle.text, variants))?;
-            let denied =
-                runs.iter().flat_map(|(report, _)| &report.errors).filter(|it| it.is_lint());
+            let (runs, judged) = std::thread::scope(|scope| {
+                let judging =
+                    judges.map(|it| spawn(scope, || it.compile(&bundle.text, &variants[0])));
+                (
+                    self.compile(&Submission::new(self.program, &bundle.text, variants)),
+                    judging.map(join),
+                )
+            });
+            let (runs, judges_errors) = (runs?, judged.transpose()?.unwrap_or_default().errors);
+            let errors = runs.iter().flat_map(|(report, _)| &report.errors).chain(&judges_errors);
+            let denied = errors.filter(|it| it.is_lint());
             let mut edits = Edits::default();
             for lint in denied.filter(|lint| allowed.insert(lint.code.clone())) {
                 edits.insert(after_header, Source::glue(format!("#![allow({})]\n", lint.code)));
             }
             if edits.is_empty() {
-                return Ok((bundle, runs));
+                return Ok((bundle, runs, judges_errors));
             }
             bundle = bundle.edited(edits);
         }

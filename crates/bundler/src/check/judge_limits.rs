@@ -1,30 +1,32 @@
-//! Holds a bundle against what this machine has and the judge lacks: a newer compiler, and its system.
+//! Without the judge's compiler, holds a bundle against what this machine has and the judge lacks: a
+//! newer Rust, and its system.
 
 use super::compile::Compilation;
-use crate::compile::Substitutes;
 use crate::draft::Draft;
-use crate::error::{Result, at_path};
+use crate::error::Result;
 use crate::link::LinkedText;
-use crate::program::Program;
-use crate::resolve::{output_of, selector};
-use crate::workspace::Workspace;
+use crate::prune::Selection;
+use crate::study::{UnitId, UnitIndex, WorldId};
 use crate::world::Worlds;
-use cargo_metadata::Message;
 use cargo_metadata::semver::Version;
-use ninebit_syntax::{Conditions, Vocabulary, walk};
-use ninebit_toolchain::{Product, Rustc, write};
-use std::process::{Command, Stdio};
+use ninebit_syntax::{Conditions, Predicate, Vocabulary, walk};
+use ninebit_toolchain::{Product, write};
+use std::process::Command;
 
 const MSRV_LINT: &str = "clippy::incompatible_msrv";
 
-/// Returns the judge's version of Rust, if that is older and is not there to compile the file.
-pub fn check(compilation: Compilation, draft: &Draft) -> Result<Option<Version>> {
-    let Some(judge) = compilation.program.judge else { return Ok(None) };
-    if let Some(system) = &judge.system {
+/// `is_compiled` tells whether the judge's own compiler has the file, which makes most of this needless.
+pub fn check(compilation: Compilation, draft: &Draft, is_compiled: bool) -> Result<()> {
+    let Some(judge) = compilation.program.judge else { return Ok(()) };
+    if let Some(system) = judge
+        .system
+        .as_ref()
+        .filter(|_| !is_compiled || compilation.tools.judges_rust.system.is_none())
+    {
         check_system(compilation, draft, system)?;
     }
-    let older = judge.rust_before(compilation.rustc.version());
-    older.map_or(Ok(None), |version| check_version(compilation, draft, version))
+    let older = judge.rust_before(compilation.rustc.version()).filter(|_| !is_compiled);
+    older.map_or(Ok(()), |version| check_version(compilation, draft, version))
 }
 
 fn without_lints(command: &mut Command) -> &mut Command {
@@ -66,68 +68,65 @@ fn check_system(compilation: Compilation, draft: &Draft, system: &str) -> Result
     Err(files.refuse(source.origin(offset), cause, "use `std::io`, or put this under a `cfg`"))
 }
 
-fn check_version(
-    compilation: Compilation,
-    draft: &Draft,
-    version: &Version,
-) -> Result<Option<Version>> {
-    let Compilation { program, tools, .. } = compilation;
+/// clippy knows which items of std are too new, but not which syntax is.
+fn check_version(compilation: Compilation, draft: &Draft, version: &Version) -> Result<()> {
+    let Some(rustc) = &compilation.rustc.clippy() else { return Ok(()) };
     let (source, name) = (draft.source(), format!("{}.{}", version.major, version.minor));
-    let judges = &tools.judges_rustc;
-    let finding = if let Some(rustc) = judges {
-        let libraries = &libraries_for(program, tools.workspace, rustc)?;
-        let compilation = Compilation { rustc, libraries, ..compilation };
-        let (report, _) = compilation.run(
-            "the draft, with the judge's Rust",
-            &source.text,
-            Product::OptimisedCheck,
-            without_lints,
-        )?;
-        report.errors.into_iter().next()
-    } else if let Some(rustc) = &tools.rustc().clippy() {
-        let settings = tools.scratch_dir()?;
-        write(&settings.join("clippy.toml"), &format!("msrv = \"{name}\"\n"))?;
-        let compilation = Compilation { rustc, ..compilation };
-        let (report, _) = compilation.run(
-            "the draft, with clippy, for what is too new",
-            &source.text,
-            Product::OptimisedCheck,
-            |command| {
-                let lints = ["-Aclippy::all", "--force-warn", MSRV_LINT];
-                without_lints(command).args(lints).env("CLIPPY_CONF_DIR", &settings)
-            },
-        )?;
-        report.lint(MSRV_LINT).next().cloned()
-    } else {
-        None
-    };
-    let Some(finding) = finding else { return Ok(judges.is_none().then(|| version.clone())) };
+    let settings = compilation.tools.scratch_dir()?;
+    write(&settings.join("clippy.toml"), &format!("msrv = \"{name}\"\n"))?;
+    let (report, _) = Compilation { rustc, ..compilation }.run(
+        "the draft, with clippy, for what is too new",
+        &source.text,
+        Product::OptimisedCheck,
+        |command| {
+            let lints = ["-Aclippy::all", "--force-warn", MSRV_LINT];
+            without_lints(command).args(lints).env("CLIPPY_CONF_DIR", &settings)
+        },
+    )?;
+    let Some(finding) = report.lint(MSRV_LINT).next() else { return Ok(()) };
     let what = format!("this needs a newer compiler than the judge's Rust {name}");
     let way_out = "write it the older way, or correct the judge's version";
-    Err(draft.files.refuse_for(&finding, source, &what, way_out))
+    Err(draft.files.refuse_for(finding, source, &what, way_out))
 }
 
-/// The judge's crates as another compiler builds them. The rest of the program need not build there.
-fn libraries_for(program: &Program, workspace: &Workspace, rustc: &Rustc) -> Result<Substitutes> {
-    let mut libraries = Substitutes::new();
-    if program.provided().next().is_none() {
-        return Ok(libraries);
+/// Refuses a draft that lacks something of its own on the judge's system. Any other gap may be only for
+/// lack of that system's std, and may cause further ones.
+pub fn refuse_certain_gaps(selection: &Selection) -> Result<()> {
+    let study = selection.study;
+    let Some(system) = study.program.judge.and_then(|judge| judge.system.as_ref()) else {
+        return Ok(());
+    };
+    for studied in study.worlds.iter().filter(|it| it.world.is_likely) {
+        let is_same_here =
+            |it: &Predicate| studied.world.is_like(&study.worlds[WorldId::FIRST].world, &[it]);
+        let mut certain = Vec::new();
+        for root in selection.kept().filter(|id| id.unit == UnitIndex::ROOT) {
+            let outline = study.outline(root.krate);
+            for (offset, gap) in studied.gaps.found_in(study.source(root.krate)) {
+                let id = UnitId { unit: outline.unit_at(offset), ..root };
+                let within = outline
+                    .conditions
+                    .predicates
+                    .iter()
+                    .filter(|(_, at)| study.unit(id).span.contains(at));
+                let around = outline.ancestry(id.unit).flat_map(|it| &outline.units[it].cfgs);
+                let is_common = within.map(|(it, _)| it).chain(around).all(is_same_here);
+                certain.extend(
+                    selection
+                        .keeps(id)
+                        .then(|| gap.missing_name.filter(|_| is_common).map(|at| (at, gap))),
+                );
+            }
+        }
+        if let Some(&(origin, gap)) = Option::<Vec<_>>::from_iter(certain).iter().flatten().next() {
+            let cause =
+                format!("this does not compile on the judge's system, {system}: {}", gap.error);
+            return Err(study.files.refuse(
+                origin,
+                cause,
+                "do without it, or put this under the same `cfg`",
+            ));
+        }
     }
-    let binary = &program.crates[program.binary()];
-    let mut cargo = workspace.cargo("check", binary.package);
-    cargo.args(selector(binary.target)).args(["--keep-going", "--ignore-rust-version"]);
-    cargo.arg("--target-dir").arg(workspace.own_dir().join("judge-toolchain"));
-    cargo.env("RUSTC", &rustc.program).stderr(Stdio::null());
-    let output = cargo.output().map_err(at_path(cargo.get_program()))?;
-    for message in Message::parse_stream(&output.stdout[..]).flatten() {
-        let Message::CompilerArtifact(artifact) = message else { continue };
-        let path = output_of(&artifact);
-        let is_for_judge = artifact.target.is_proc_macro()
-            || path.ancestors().any(|dir| dir.ends_with(&rustc.host));
-        let krate = program.crates.position(|it| {
-            it.package.id == artifact.package_id && it.target.kind == artifact.target.kind
-        });
-        libraries.extend(krate.filter(|_| is_for_judge).map(|krate| (krate, path.into())));
-    }
-    Ok(libraries)
+    Ok(())
 }

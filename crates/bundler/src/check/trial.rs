@@ -9,15 +9,13 @@ use crate::program::Program;
 use crate::prune::TIDY_LINTS;
 use crate::study::StudiedWorld;
 use crate::tools::Tools;
+use crate::world::Worlds;
 use cargo_metadata::Edition;
 use ninebit_ir::{Behaviour, Change, Difference, Listing, Rename, SourceFacts};
-use ninebit_syntax::{
-    Conditions, CrateId, Item, ItemKind, Lines, Macros, Vocabulary, flatten, walk,
-};
+use ninebit_syntax::{Call, Conditions, CrateId, Lines, Macros, Token, Vocabulary, flatten, walk};
 use ninebit_toolchain::{
     Finding, Flags, Product, Report, digest, executable_time, read, read_json, write_json,
 };
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub struct Trial<'a> {
@@ -101,51 +99,64 @@ impl Trial<'_> {
         let renames = &Vec::from_iter(
             libraries.map(|(module, &it)| Rename::new(&name(program.binary()), module, &name(it))),
         );
-        let bundle = Behaviour::of(&listings, SourceFacts { renames, uncalled: &[], has_unsafe });
-        let mut differences = original.differences(&bundle, BUNDLE_FILE);
-        if !differences.is_empty() {
-            self.drop_expected(&mut differences);
-        }
+        let lines = Lines::of(&draft.source().text);
+        let placed_calls = &self.placed_calls(&lines);
+        let has_capture_fix = self.has_capture_fix();
+        let facts =
+            SourceFacts { renames, uncalled: &[], placed_calls, has_capture_fix, has_unsafe };
+        let mut differences = original.differences(&Behaviour::of(&listings, facts), BUNDLE_FILE);
+        // From 2021 on a closure captures parts of variables, and so may hold a constant itself.
+        let captures_otherwise = |line: usize| {
+            let owner = draft.text.owner(lines.span(line).map_or(0, |span| span.start));
+            (program.crates[owner].edition() < Edition::E2021) != (self.edition < Edition::E2021)
+        };
+        differences.retain(|it| {
+            !(it.change == Change::Arrangement && it.line.is_some_and(captures_otherwise))
+        });
         Ok(differences)
     }
 
-    /// Takes out the changes of constants that bundling is known to cause.
-    fn drop_expected(&self, differences: &mut Vec<Difference>) {
-        let lines = Lines::of(&self.draft.source().text);
-        let asking = self.lines_that_ask_their_place(&lines);
-        // From 2021 on a closure captures parts of variables, and so may hold a constant itself.
-        let captures_otherwise = |line: usize| {
-            let owner = self.draft.text.owner(lines.span(line).map_or(0, |span| span.start));
-            (self.program.crates[owner].edition() < Edition::E2021)
-                != (self.edition < Edition::E2021)
-        };
-        differences.retain(|difference| match (difference.change, difference.line) {
-            (Change::Values, Some(line)) => !asking.contains(&line),
-            (Change::Arrangement, Some(line)) => {
-                !asking.contains(&line) && !captures_otherwise(line)
-            }
-            _ => true,
-        });
+    /// Whether the draft has a `let _` that no file has, as rustc writes into a closure for 2021.
+    fn has_capture_fix(&self) -> bool {
+        let text = &self.draft.text;
+        let origin = |token: &Token| text.source.origin(token.span.start);
+        Vec::from_iter(flatten(&text.tokens)).windows(2).any(|pair| {
+            let is_inserted =
+                pair[0].is("let") && pair[1].is("_") && origin(pair[0]) == origin(pair[1]);
+            is_inserted && self.program.crosses_into(text.owner(pair[0].span.start), Edition::E2021)
+        })
     }
 
-    /// The lines of the functions that call a macro such as `line!`, or one such as `dbg!` that
-    /// prints how its input is spelled. Linking has warned of the calls that may matter.
-    fn lines_that_ask_their_place(&self, lines: &Lines) -> BTreeSet<usize> {
+    /// The calls of a macro such as `line!`, or of one such as `dbg!` that prints how its input is
+    /// spelled, and the macro calls around those. One that can matter is a doubt by itself.
+    fn placed_calls(&self, lines: &Lines) -> Vec<(usize, Option<usize>)> {
         let Draft { text: LinkedText { source, tokens, .. }, positions, .. } = self.draft;
         let macros = Macros::of(tokens);
         let debugging = &macros.reaching(["stringify"]) - &macros.stringifying();
-        let (asking, mut found) = (
-            &macros.reaching(PLACE_MACROS.into_iter().chain(["dbg"])) | &debugging,
-            BTreeSet::new(),
-        );
-        let has_code = |item: &Item| matches!(item.kind, ItemKind::Function | ItemKind::MacroCall);
+        let asking = &macros.reaching(PLACE_MACROS.into_iter().chain(["dbg"])) | &debugging;
+        // The first world has the program from its own files, and so has the numbers that linking filled in.
+        let is_first = self.studied.world == Worlds::of(self.program, self.tools).first();
+        let mut found = Vec::new();
         walk(tokens, |spot| {
-            let Some(item) = spot.item().filter(has_code) else { return };
-            let words = Vec::from_iter(flatten(item.tokens));
-            if words.windows(2).any(|pair| pair[1].is("!") && asking.contains(pair[0].name()))
-                || words.iter().any(|word| positions.contains(&source.origin(word.span.start)))
+            let (start, line) =
+                (spot.token().span.start, || lines.number_at(spot.token().span.start));
+            let has = |call: Call, test: &dyn Fn(&Token) -> bool| flatten(call.tokens).any(test);
+            let is_filled = |it: &Token| {
+                positions.contains(&source.origin(it.span.start))
+                    && (!is_first || it.string_value().is_some())
+            };
+            if spot
+                .call()
+                .is_some_and(|call| has(call, &|it| asking.contains(it.name()) || is_filled(it)))
             {
-                found.extend(lines.number_at(item.span().start)..=lines.number_at(item.span().end));
+                found.push((line(), lines.span(line()).map(|span| start - span.start + 1)));
+            } else if is_filled(spot.token()) {
+                // The constant is an operand of whatever the statement does, which may begin lines before.
+                let statement =
+                    spot.ancestors().take_while(|it| !it.token().is("{")).last().unwrap_or(spot);
+                found.extend(
+                    (lines.number_at(statement.token().span.start)..=line()).map(|it| (it, None)),
+                );
             }
         });
         found

@@ -24,7 +24,9 @@ pub fn crate_command(
         _ => "lib",
     };
     // The world's own variables win over what cargo saw.
-    let is_unset = |name: &String| command.get_envs().all(|(set, _)| set != name.as_str());
+    let is_unset = |name: &String| {
+        command.get_envs().all(|(set, value)| set != name.as_str() || value.is_none())
+    };
     let variables = Vec::from_iter(krate.env.iter().filter(|(name, _)| is_unset(name)));
     command.current_dir(&krate.working_dir).envs(variables);
     command.args(["--cap-lints=allow", "--crate-type", kind, "--crate-name", &krate.name()]);

@@ -1,10 +1,11 @@
-//! Does what rustc's migration lints leave to do in a crate of an older edition.
+//! Does what rustc's migration lints leave to do in a crate of an older edition, and takes out of a
+//! crate of 2024 the `unsafe` that an older compiler does not know.
 
 use crate::error::Result;
 use crate::files::{Files, Severity};
 use crate::program::Program;
 use cargo_metadata::Edition;
-use ninebit_syntax::{CrateId, Edits, Macros, Source, Spot, walk};
+use ninebit_syntax::{CrateId, Edits, Macros, Source, Spot, Token, span_of, walk};
 
 pub fn finish_migration(
     program: &Program,
@@ -14,7 +15,9 @@ pub fn finish_migration(
 ) -> Result<Source> {
     let crosses = |edition| program.crosses_into(krate, edition);
     let (widens_pat, reserves_gen) = (crosses(Edition::E2021), crosses(Edition::E2024));
-    if !widens_pat && !reserves_gen {
+    let leaves_2024 =
+        program.crates[krate].edition() == Edition::E2024 && program.edition < Edition::E2024;
+    if !widens_pat && !reserves_gen && !leaves_2024 {
         return Ok(source);
     }
     let (tokens, mut edits) = (files.lex(&source)?, Edits::default());
@@ -22,6 +25,9 @@ pub fn finish_migration(
     let stringifying = macros.stringifying();
     walk(&tokens, |spot| {
         let token = spot.token();
+        if leaves_2024 && token.is("unsafe") && !spot.is_quoted() {
+            drop_new_unsafe(spot, &source, &mut edits);
+        }
         // `$p:pat` takes `a | b` from 2021 on.
         if widens_pat
             && token.is("pat")
@@ -45,4 +51,34 @@ pub fn finish_migration(
         }
     });
     Ok(source.edited(edits))
+}
+
+/// For an `unsafe` in an attribute, before an `extern` block, or within one. A block with a `safe`
+/// item cannot do without it.
+fn drop_new_unsafe(spot: Spot, source: &Source, edits: &mut Edits) {
+    let is_plain_block = |rest: &[Token]| {
+        let block =
+            rest.iter().skip(1).take(2).find(|it| it.is("{")).filter(|_| rest[0].is("extern"));
+        block.is_some_and(|block| !block.children.iter().any(|it| it.is("safe")))
+    };
+    let is_in_block = spot
+        .parent
+        .into_iter()
+        .flat_map(|it| [1, 2].map(|steps| it.back(steps)))
+        .flatten()
+        .any(|it| is_plain_block(it.rest()));
+    match spot.rest() {
+        [_, inner]
+            if spot.parent.is_some_and(|it| it.follows(&["#"])) && !inner.children.is_empty() =>
+        {
+            edits.replace(span_of(spot.rest()), source.slice(span_of(&inner.children)));
+        }
+        [keyword, rest @ ..]
+            if is_plain_block(rest)
+                || (is_in_block && !spot.follows(&[":"]) && !spot.follows(&["->"])) =>
+        {
+            edits.delete(source.with_space(keyword.span.clone()));
+        }
+        _ => {}
+    }
 }

@@ -3,9 +3,13 @@
 use super::forms::{IfLet, bare_jumps, closure_body, loop_keyword, tail};
 use crate::error::Result;
 use crate::files::Files;
-use ninebit_syntax::{Edits, Item, Kind, Origin, Source, Spot, span_of, starts_with, walk};
+use ninebit_syntax::{
+    Edits, Item, Kind, Origin, Source, Spot, Token, names, span_of, starts_with, walk,
+};
 use std::collections::BTreeSet;
 
+/// A trait that every type has, and that is only there for its argument.
+const CAPTURING: &str = "MayBorrow";
 const LOOP_LABEL: &str = "'enclosing_loop";
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,8 +27,9 @@ pub enum Rewrite {
     ClosureGivesUnit,
     /// In 2024, it has `!`.
     ClosureGivesNever,
-    /// In 2024, a result of `impl Trait` may borrow from all the parameters.
-    OneLifetime,
+    /// In 2024, a result of `impl Trait` may borrow from all the parameters. Before, only from
+    /// those that its bounds name.
+    CaptureBorrows,
     /// What rustc suggests.
     Replace { old: String, new: String },
 }
@@ -45,8 +50,39 @@ impl Rewrites {
                 rewrite.make(spot, &source, &mut edits);
             }
         });
-        Ok(source.edited(edits))
+        let mut source = source.edited(edits);
+        if names(&files.lex(&source)?).any(|name| name == CAPTURING) {
+            source.push(format!(
+                "\n\npub trait {CAPTURING}<T> {{}}\nimpl<T, U: ?Sized> {CAPTURING}<T> for U {{}}"
+            ));
+        }
+        Ok(source)
     }
+}
+
+/// Gives one name to the lifetimes that a function's `parameters` leave unnamed, and returns a type that has it.
+fn name_borrows(
+    name: &Token,
+    after_name: &Token,
+    parameters: &Token,
+    edits: &mut Edits,
+) -> Option<String> {
+    let pairs = parameters.children.windows(2);
+    let unnamed = Vec::from_iter(
+        pairs.filter(|it| it[1].is("'_") || (it[0].is("&") && it[1].kind != Kind::Lifetime)),
+    );
+    unnamed.first()?;
+    match after_name.is("<") {
+        true => edits.insert(after_name.span.end, "'borrow, "),
+        false => edits.insert(name.span.end, "<'borrow>"),
+    }
+    for pair in unnamed {
+        match pair[1].is("'_") {
+            true => edits.replace(pair[1].span.clone(), "'borrow"),
+            false => edits.insert(pair[0].span.end, "'borrow "),
+        }
+    }
+    Some("&'borrow ()".into())
 }
 
 impl Rewrite {
@@ -111,21 +147,25 @@ impl Rewrite {
                 edits.insert(span_of(body).start, format!("-> {result} {open}"));
                 edits.insert(span_of(body).end, close);
             }
-            Rewrite::OneLifetime => {
+            Rewrite::CaptureBorrows => {
                 let function = Item::at(spot.rest()).filter(|_| spot.token().is("fn"))?;
                 let [_, name, rest @ ..] = function.declaration else { return None };
-                let arrow = rest.windows(3).position(|it| starts_with(it, &["(", "->", "impl"]))?;
+                let arrow = rest.windows(2).position(|it| starts_with(it, &["(", "->"]))?;
                 let result = rest[arrow..].split(|it| it.is("where") || it.is("{")).next()?;
-                match &rest[0] {
-                    generics if generics.is("<") => edits.insert(generics.span.end, "'borrow, "),
-                    _ => edits.insert(name.span.end, "<'borrow>"),
-                }
-                for pair in rest[arrow].children.windows(2) {
-                    if pair[0].is("&") && pair[1].kind != Kind::Lifetime {
-                        edits.insert(pair[0].span.end, "'borrow ");
-                    }
-                }
-                edits.insert(span_of(result).end, " + 'borrow");
+                let generics =
+                    rest[..arrow].windows(2).filter(|pair| ["<", ","].contains(&&*pair[0].text));
+                let named = generics.map(|pair| &pair[1]).filter(|it| it.kind == Kind::Lifetime);
+                let mut captured = Vec::from_iter(named.map(|it| format!("&{} ()", it.text)));
+                let is_method = spot
+                    .parent
+                    .is_some_and(|it| it.is_headed_by(&["impl"]) && !it.is_headed_by(&["fn"]));
+                captured.extend(is_method.then(|| "*const Self".into()));
+                captured.extend(name_borrows(name, &rest[0], &rest[arrow], edits));
+                // In a type such as `Option<impl Trait>`, the bounds end before the brackets around them.
+                let before = &result[..result.iter().position(|it| it.is("impl"))?];
+                let last = &result[result.len() - 1];
+                let end = last.span.end - before.iter().filter(|it| it.is("<")).count();
+                edits.insert(end, format!(" + crate::{CAPTURING}<({},)>", captured.join(", ")));
             }
             Rewrite::Replace { old, new } => {
                 source.text[start..].starts_with(old).then_some(())?;
@@ -191,10 +231,17 @@ mod tests {
     }
 
     #[test]
-    fn the_borrowed_parameters_and_the_result_share_a_lifetime() {
+    fn a_result_captures_each_lifetime_of_its_function_and_its_impl() {
+        let first_line =
+            |text| rewritten(Rewrite::CaptureBorrows, text).lines().next().unwrap().to_owned();
         assert_eq!(
-            rewritten(Rewrite::OneLifetime, "fn f<T>(&self, a: &[T]) -> impl A<T> where T: B {}"),
-            "fn f<'borrow, T>(&'borrow self, a: &'borrow [T]) -> impl A<T> + 'borrow where T: B {}"
+            first_line("impl S<'_> { fn f<'a, T>(&self, b: B<'_>) -> impl A<T> where T: B {} }"),
+            "impl S<'_> { fn f<'borrow, 'a, T>(&'borrow self, b: B<'borrow>) -> impl A<T> \
+             + crate::MayBorrow<(&'a (), *const Self, &'borrow (),)> where T: B {} }"
+        );
+        assert_eq!(
+            first_line("fn f(a: &A) -> Option<impl A<T>> {}"),
+            "fn f<'borrow>(a: &'borrow A) -> Option<impl A<T> + crate::MayBorrow<(&'borrow (),)>> {}"
         );
     }
 

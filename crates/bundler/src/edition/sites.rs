@@ -81,27 +81,21 @@ impl Sites<'_> {
             let borrows =
                 parameters.iter().flat_map(|it| &it.children).filter(|token| token.is("&"));
             match &error.suggestion[..] {
-                [(span, bound)] if borrows.count() < 2 => {
-                    sites.extend(self.replacement(span.clone(), &self.capture(bound), made));
+                [(span, bound)] if self.has_use_bounds() && borrows.count() < 2 => {
+                    sites.extend(self.replacement(span.clone(), bound, made));
                 }
                 _ => functions.push(spot.token().span.clone()),
             }
         });
         sites.extend(self.within(&chains, &Rewrite::IfLetAsStatement, made));
         sites.extend(self.within(&tails, &Rewrite::TailAsLet, made));
-        sites.extend(self.within(&functions, &Rewrite::OneLifetime, made));
+        sites.extend(self.within(&functions, &Rewrite::CaptureBorrows, made));
         sites
     }
 
-    /// rustc's suggestion of a `use<..>` bound, as the judge's version takes it.
-    fn capture(&self, bound: &str) -> String {
+    fn has_use_bounds(&self) -> bool {
         let version = self.program.judge.and_then(|judge| judge.rust.as_ref());
-        match bound.split(['<', ',', ' ', '>']).rfind(|word| word.starts_with('\'')) {
-            Some(lifetime) if version.is_some_and(|it| *it < FIRST_WITH_USE_BOUNDS) => {
-                format!(" + {lifetime}")
-            }
-            _ => bound.into(),
-        }
+        version.is_none_or(|version| *version >= FIRST_WITH_USE_BOUNDS)
     }
 
     /// For errors that are known to be an edition's doing.

@@ -53,10 +53,11 @@ impl Splicer<'_> {
         let needs_plain_input = |record: &Record| {
             record.kind != MacroKind::Function || self.stringifying.contains(call.name())
         };
+        // A call that a proc macro wrote has that macro's own span, which starts at the bracket.
+        let inside_brackets = call.group().span.start + 1..call.group().span.end;
         let holds_record = || {
-            self.outputs.records.iter().any(|record| {
-                call.group().span.contains(&record.call.start) && needs_plain_input(record)
-            })
+            let mut records = self.outputs.records.iter();
+            records.any(|it| inside_brackets.contains(&it.call.start) && needs_plain_input(it))
         };
         self.forwarding.contains(call.name())
             || (self.macros.is_defined(call.name()) && holds_record())

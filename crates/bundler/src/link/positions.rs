@@ -1,72 +1,32 @@
-//! Code that asks where it stands: `line!`, `column!`, `file!`, `module_path!` and `type_name`.
+//! Code that asks where it stands: `line!`, `column!`, `file!` and `module_path!`.
 
 use super::Linker;
-use crate::files::{Files, Severity};
+use crate::files::Files;
 use crate::program::Crate;
-use ninebit_syntax::{Call, CrateId, Edits, Origin, Spot, starts_with};
+use ninebit_syntax::{Call, CrateId, Edits, Origin, Spot};
 use std::path::Path;
 
 /// What these macros give depends on where they stand.
 pub const PLACE_MACROS: [&str; 4] = ["line", "column", "file", "module_path"];
 
-/// What these macros write is no part of a program's answer.
-const DIAGNOSTICS: [&str; 12] = [
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "eprint",
-    "eprintln",
-    "panic",
-    "todo",
-    "unimplemented",
-    "unreachable",
-];
-
 impl Linker<'_> {
-    /// Fills in the answer where it is known, and warns where the bundle will give another.
-    /// Returns the origin of a call that it filled in.
+    /// Fills in a call that is in no macro's body, and returns its origin.
     pub(super) fn fix_position(
         &self,
         krate: CrateId,
         spot: Spot,
         edits: &mut Edits,
-        files: &mut Files,
+        files: &Files,
     ) -> Option<Origin> {
         let asks = |name: &str| PLACE_MACROS.contains(&name) && !self.macros.is_defined(name);
         let call = spot.call().filter(|call| {
             asks(call.name()) && call.may_be_standard() && call.arguments().is_empty()
         });
-        let is_reflection = starts_with(spot.rest(), &["type_name", "::", "<"])
-            || starts_with(spot.rest(), &["type_name_of_val", "("])
-            || starts_with(spot.rest(), &["Location", "::", "caller"]);
-        if (call.is_none() && !is_reflection) || spot.is_quoted() {
-            return None;
-        }
+        let call = call.filter(|_| !spot.is_quoted() && spot.enclosing_definition().is_none())?;
         let origin = self.sources[&krate].origin(spot.token().span.start);
-        let known =
-            call.filter(|_| spot.enclosing_definition().is_none()).zip(files.locate(origin));
-        if let Some((call, (path, before))) = known {
-            edits.replace(
-                call.span(),
-                answer(call, spot, &self.program.crates[krate], path, before),
-            );
-            return Some(origin);
-        }
-        let mut callees = spot.ancestors().filter_map(Spot::callee);
-        if !callees.any(|name| DIAGNOSTICS.contains(&name)) {
-            let cause =
-                "this asks for a place or a name in the source, which is another in the bundle";
-            files.remark(
-                Severity::Warning,
-                origin,
-                cause,
-                "make sure that the answer does not depend on it",
-            );
-        }
-        None
+        let (path, before) = files.locate(origin)?;
+        edits.replace(call.span(), answer(call, spot, &self.program.crates[krate], path, before));
+        Some(origin)
     }
 }
 

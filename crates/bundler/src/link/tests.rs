@@ -61,9 +61,3 @@ fn the_libraries_come_first_if_a_macro_of_the_solution_would_hide_one() {
         "mod lib { fn f() { vec![] } } macro_rules! vec {}"
     );
 }
-
-#[test]
-fn a_name_that_will_differ_gets_a_remark_unless_it_is_only_for_a_panic() {
-    assert_eq!(linked("fn f() { type_name::<u8>() }", "").1.len(), 1);
-    assert!(linked("fn f() { panic!(\"{}\", type_name::<u8>()) }", "").1.is_empty());
-}

@@ -5,7 +5,8 @@ use super::modules::Dirs;
 use crate::error::Result;
 use crate::files::Severity;
 use ninebit_syntax::{
-    Atom, Call, Edits, Source, Span, Spot, Token, items, split_commas, starts_with,
+    Atom, Call, Edits, Item, ItemKind, Source, Span, Spot, Token, items, only_items, split_commas,
+    starts_with,
 };
 use proc_macro2::Literal;
 use std::path::{Path, PathBuf};
@@ -57,7 +58,8 @@ impl Loader<'_> {
     }
 
     fn variable(&mut self, call: Call, name: &str, source: &Source) -> Option<String> {
-        let value = self.krate.env.get(name).filter(|_| name != Atom::ONLINE_JUDGE);
+        let mut value =
+            self.krate.env.get(name).map(String::as_str).filter(|_| name != Atom::ONLINE_JUDGE);
         if value.is_some()
             && ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH", "OUT_DIR"].contains(&name)
         {
@@ -69,15 +71,19 @@ impl Loader<'_> {
                 cause,
                 "bring the file in with `include_str!`",
             );
+            // The code may be off on the judge, or be forced. This machine's path stays out even so.
+            value = Some(if name == "CARGO_MANIFEST_PATH" { "Cargo.toml" } else { "." });
         }
-        match (call.name(), value.map(|value| Literal::string(value))) {
+        match (call.name(), value.map(Literal::string)) {
             ("env", value) => value.map(|value| value.to_string()),
             (_, Some(value)) => {
                 if self.krate.users_variables.contains(name) && !name.starts_with("CARGO") {
-                    let cause = format!("`{name}` is set here, so the bundle has its value too");
-                    let way_out = "if it is meant for this machine only, bundle without it";
+                    let cause =
+                        format!("`{name}` is set here, so the bundle would have its value too");
+                    let way_out =
+                        "name a judge, or unset it; or write `env!` if the value is meant";
                     self.files.remark(
-                        Severity::Warning,
+                        Severity::Doubt,
                         source.origin(call.span().start),
                         cause,
                         way_out,
@@ -112,8 +118,10 @@ impl Loader<'_> {
         let after = &spot.rest()[call.tokens.len()..];
         let ends_in_comment = tokens.last().is_none_or(|last| last.span.end < content.text.len());
         content = Source::join([content, if ends_in_comment { "\n" } else { "" }.into()]);
+        // A macro's body can be called anywhere, so there only the content tells what it is.
+        let is_no_expression = |all: Vec<Item>| all.iter().any(|it| it.kind != ItemKind::MacroCall);
         if spot.starts_statement()
-            && spot.is_at_module_level()
+            && (spot.is_at_module_level() || only_items(&tokens).is_some_and(is_no_expression))
             && (starts_with(after, &[";"]) || call.group().is("{"))
         {
             // A `cfg` on the call holds for each of the items.

@@ -4,10 +4,11 @@ use super::cfg;
 use super::dead_code::is_turned_off;
 use super::items::{Expander, ForeignTokens, TOKEN_LIMIT, calls};
 use super::modules::Dirs;
+use super::notices::with_notices_as_comments;
 use crate::error::Result;
 use crate::files::Files;
-use crate::program::{Crate, CrateText, Program};
-use ninebit_syntax::{Atom, CrateId, Edits, Macros, Origin, Source, Token, walk};
+use crate::program::{Crate, CrateText, Program, is_program};
+use ninebit_syntax::{Atom, CrateId, Edits, Macros, Origin, Source, Token, is_notice, walk};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -96,6 +97,11 @@ impl<'a> Loader<'a> {
             ));
         }
         self.open.push(identity);
+        // Only a file with the words of a notice is worth lexing for one.
+        let source = match !is_program(self.krate.target) && is_notice(&source.text) {
+            true => with_notices_as_comments(&source, &self.files.lex(&source)?),
+            false => source,
+        };
         let (source, tokens) = cfg::settle(source, self)?;
         let loaded = if is_turned_off(&tokens) {
             None

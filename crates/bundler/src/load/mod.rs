@@ -1,7 +1,7 @@
 //! Reads each crate into one text that needs no other file, no feature and no variable.
 //!
 //! A crate's [`mode`] tells whether and how it is read. The [`loader`] settles each [`cfg`](mod@cfg)
-//! that it can, deletes [`dead_code`], brings in [`modules`] and [`includes`], and writes out the
+//! that it can, deletes [`dead_code`], saves [`notices`], brings in [`modules`] and [`includes`], and writes out the
 //! [`items`] that macro calls make. The result is [`stored`] in the cache. The bodies of [`exported`]
 //! macros are loaded later, for each draft.
 
@@ -13,6 +13,7 @@ mod items;
 mod loader;
 mod mode;
 mod modules;
+mod notices;
 mod stored;
 
 pub use exported::load_exported;

@@ -47,7 +47,7 @@ impl LoadMode {
             let of_every_user = objections.collect::<Result<Option<Vec<Problem>>>>()?;
             if let Some(problem) = of_every_user.and_then(|mut all| all.pop()) {
                 modes[id] = LoadMode::Failed(problem);
-            } else if prunes {
+            } else if prunes && program.missed_pairs.is_empty() {
                 let has_loaded_user =
                     users.iter().any(|&it| matches!(modes[it], LoadMode::WrittenOut));
                 let is_worth_loading = users.contains(&program.binary())

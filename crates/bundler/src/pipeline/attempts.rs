@@ -11,6 +11,7 @@ use crate::draft::Draft;
 use crate::error::{Error, Result};
 use crate::expand::expand;
 use crate::files::Files;
+use crate::link::PLACE_MACROS;
 use crate::load::{LoadMode, LoadModes, load};
 use crate::program::{Crate, Placement, Program};
 use crate::request::Bundler;
@@ -177,13 +178,14 @@ fn is_its_own_bundle(program: &Program, solution: &Source) -> bool {
     let binary = &program.crates[program.binary()];
     let has_cfg =
         ["cfg", "cfg_attr", "cfg_select"].iter().any(|it| binary.vocabulary.has_identifier(it));
-    let reads_variable = ["env", "option_env"].iter().any(|it| binary.vocabulary.calls_macro(it));
+    let mut asking = PLACE_MACROS.iter().chain(&["env", "option_env"]);
+    let asks = asking.any(|it| binary.vocabulary.calls_macro(it)) || binary.may_ask_for_names();
     !program.has_libraries()
         && binary.edition() == program.edition
         && binary.files.len() == 1
         && solution.is_untouched(0..solution.text.len())
         && !has_cfg
-        && !reads_variable
+        && !asks
 }
 
 /// Such a solution has nothing to be compared with.

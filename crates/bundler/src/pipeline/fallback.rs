@@ -32,7 +32,7 @@ impl Candidate {
         edition: Edition,
         mut caveats: Caveats,
     ) -> Candidate {
-        let CompiledBundle { source, builds, warnings, doubts, untried_rust } = compiled;
+        let CompiledBundle { source, builds, warnings, doubts, untried_rust, .. } = compiled;
         caveats.doubts.extend(doubts);
         caveats.warnings.extend(warnings);
         Candidate {

@@ -169,8 +169,9 @@ fn surroundings(request: &Bundler, program: &Program, tools: &Tools) -> u64 {
     let libraries = Vec::from_iter(program.libraries().map(|it| program.crates[it].content));
     let editions = [Edition::E2018, Edition::E2021, Edition::E2024];
     let headers = editions.map(|edition| request.header_lines(edition));
-    let judges_rustc = tools.judges_rustc.as_ref().map(|rustc| &rustc.release);
-    let compilers = (&tools.rustc().release, judges_rustc, tools.rustc().clippy().is_some());
+    let (own, judges) = (tools.rustc(), &tools.judges_rust);
+    let judges = (judges.rustc.as_ref().map(|rustc| &rustc.release), &judges.system);
+    let compilers = (&own.program, &own.release, &own.environment, own.clippy().is_some(), judges);
     digest((libraries, headers, compilers))
 }
 

@@ -40,6 +40,7 @@ mod search;
 mod widening;
 mod worlds;
 
+use crate::check::missed_pairs;
 use crate::error::{Error, Result, at_path};
 use crate::load::check_limits;
 use crate::output::Output;
@@ -51,7 +52,7 @@ use crate::workspace::Workspace;
 use attempts::make_attempts;
 use caveats::Caveats;
 use last::{Finished, Last};
-use ninebit_toolchain::{Cache, Log, Runner, Rustc};
+use ninebit_toolchain::{Cache, Log, Runner};
 use std::time::SystemTime;
 
 const BASE_RUNS: usize = 100;
@@ -71,18 +72,22 @@ fn bundle(request: &Bundler) -> Result<Output> {
     let cache = &Cache::open(workspace.own_dir().join("cache"), scratch.path())?;
     check_limits(workspace, request.binary, cache)?;
     let start = SystemTime::now();
-    let (checked, judges_rustc) = std::thread::scope(|scope| {
-        let asking = spawn(scope, || ask_about_judge(request));
-        (CargoCheck::run(workspace, request.binary), join(asking))
+    let judge = request.target.as_ref();
+    let rustc = workspace.rustc_for(judge, request.binary.package);
+    let (checked, judges_rust, missed) = std::thread::scope(|scope| {
+        let asking =
+            spawn(scope, || judge.map(|judge| judge.find_rust(&rustc)).unwrap_or_default());
+        let proving = spawn(scope, || missed_pairs(&workspace.rustc, cache));
+        (CargoCheck::run(workspace, request.binary, judge, &rustc), join(asking), join(proving))
     });
     let checked = checked?;
     log.line(format_args!("cargo has checked {} crates", checked.crate_count()));
     let runner = Runner::new(BASE_RUNS + RUNS_PER_CRATE * checked.crate_count(), log.clone());
     let (progress, scratch_dir) = (Progress::new(request.progress), scratch.path());
     let tools =
-        Tools { workspace, judges_rustc, cache, runner, log, scratch: scratch_dir, progress };
+        Tools { workspace, rustc, judges_rust, cache, runner, log, scratch: scratch_dir, progress };
 
-    let mut program = resolve(request, &checked, &tools)?;
+    let mut program = resolve(request, &checked, missed?, &tools)?;
     let mut last = Last::find(request, &program, &tools);
     let finished = if let Some(finished) = last.take_if_current() {
         tools.log.line("nothing has changed since the last bundle");
@@ -102,6 +107,7 @@ fn bundle(request: &Bundler) -> Result<Output> {
         edition: finished.edition,
         doubts,
         untried_rust: finished.untried_rust,
+        install: tools.judges_rust.install.clone(),
         warnings,
         notes,
         builds: finished.builds,
@@ -110,19 +116,8 @@ fn bundle(request: &Bundler) -> Result<Output> {
         compilations: tools.runner.count(),
         source: finished.source,
         files: finished.files,
-        scratch,
+        _scratch: scratch,
     })
-}
-
-/// Returns the judge's compiler, if that is older and is installed. Also has rustc tell the `cfg`s of
-/// the judge's system, which are then known when they are needed.
-fn ask_about_judge(request: &Bundler) -> Option<Rustc> {
-    let (judge, rustc) = (request.target.as_ref()?, &request.workspace.rustc);
-    if let Some(system) = &judge.system {
-        // An error comes again where the `cfg`s are needed.
-        let _ = rustc.cfg_of(system);
-    }
-    Rustc::installed(judge.rust_before(rustc.version())?)
 }
 
 /// With a log, the scratch folder stays.

@@ -1,6 +1,7 @@
 //! Refuses a draft that needs what cannot be bundled, naming the solution's line that leads there.
 
 use crate::attempt_error::{AttemptError, AttemptResult};
+use crate::check::{doubts_on_macros, refuse_certain_gaps};
 use crate::draft::Draft;
 use crate::error::{Error, Problem, Result};
 use crate::files::{Remark, Severity};
@@ -47,10 +48,12 @@ pub fn review_draft(selection: &Selection, draft: &Draft) -> Result<Vec<Problem>
             None => problem,
         }
     };
-    match draft.remarks(Severity::Refusal).next() {
-        Some(remark) => Err(Error::Refused(traced(remark))),
-        None => Ok(draft.remarks(Severity::Doubt).map(traced).collect()),
+    if let Some(remark) = draft.remarks(Severity::Refusal).next() {
+        return Err(Error::Refused(traced(remark)));
     }
+    refuse_certain_gaps(selection)?;
+    let doubts = draft.remarks(Severity::Doubt).filter(|it| !selection.is_off_on_judge(it.at));
+    Ok(doubts.map(traced).chain(doubts_on_macros(study, draft)).collect())
 }
 
 /// Moves a problem of `krate` to the solution's line that leads to one of the `goals`, which have it.

@@ -10,7 +10,7 @@ use super::worlds::WorldFinder;
 use crate::attempt_error::{AttemptError, AttemptResult};
 use crate::check::{
     Checker, CompiledBundle, Failure, Forecast, Original, Verdict, check_pasted, check_written_out,
-    doubts_on_streams,
+    distrust, doubts_on_functions, doubts_on_streams,
 };
 use crate::draft::Draft;
 use crate::error::{Error, Problem, Result};
@@ -276,6 +276,11 @@ impl<'a> Search<'a> {
         let mut caveats =
             Caveats { doubts, warnings: draft.warnings(), notes: self.state.worlds.notes() };
         caveats.doubts.extend(doubts_on_streams(selection, self.request.is_interactive));
+        caveats.doubts.extend(doubts_on_functions(selection.study, &draft));
+        if let Some((note, doubt)) = distrust(selection.study.program, &draft) {
+            caveats.notes.push(note);
+            caveats.doubts.extend(doubt);
+        }
         caveats.add_gaps(&draft, selection.study);
         caveats.add_shortfalls(selection, &self.state.ladder.widened, self.modes);
         let (study, program) = (selection.study, selection.study.program);

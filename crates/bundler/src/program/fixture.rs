@@ -34,7 +34,13 @@ impl Program<'static> {
             }
             crates.push(krate);
         }
-        Program { crates, judge: None, edition: Edition::E2021, library_dirs: BTreeSet::new() }
+        Program {
+            crates,
+            judge: None,
+            edition: Edition::E2021,
+            library_dirs: BTreeSet::new(),
+            missed_pairs: Vec::new(),
+        }
     }
 }
 

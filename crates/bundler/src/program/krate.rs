@@ -11,6 +11,13 @@ const ALIAS_PREFIX: &str = "__ninebit_";
 /// An item with one of these is in the executable even if no code names it.
 pub const LINKER_ATTRIBUTES: [&str; 5] =
     ["no_mangle", "export_name", "used", "link_section", "global_allocator"];
+/// So is what this macro makes.
+pub const LINKER_MACRO: &str = "global_asm";
+
+pub fn has_linker_item(code: &Vocabulary) -> bool {
+    LINKER_ATTRIBUTES.iter().any(|name| code.has_in_attribute(name))
+        || code.calls_macro(LINKER_MACRO)
+}
 
 pub struct Crate<'w> {
     pub package: &'w Package,
@@ -158,9 +165,11 @@ impl<'w> Crate<'w> {
         self.placement != Placement::BesideMacro && !self.is_proc_macro()
     }
 
-    /// Whether it has an item that takes effect even if no code names it.
-    pub fn has_linker_attribute(&self) -> bool {
-        LINKER_ATTRIBUTES.iter().any(|name| self.vocabulary.has_in_attribute(name))
+    /// Whether it may call `type_name` or `Location::caller`.
+    pub fn may_ask_for_names(&self) -> bool {
+        ["type_name", "type_name_of_val", "caller"]
+            .iter()
+            .any(|it| self.vocabulary.has_identifier(it))
     }
 
     /// Whether it can name its package's dependencies of this kind.

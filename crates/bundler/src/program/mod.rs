@@ -5,7 +5,10 @@ mod fixture;
 mod krate;
 mod text;
 
-pub use krate::{Crate, Dependency, Fingerprint, LINKER_ATTRIBUTES, Placement, is_program};
+pub use krate::{
+    Crate, Dependency, Fingerprint, LINKER_ATTRIBUTES, LINKER_MACRO, Placement, has_linker_item,
+    is_program,
+};
 pub use text::{CrateText, Texts};
 
 use crate::target::Target as Judge;
@@ -23,6 +26,8 @@ pub struct Program<'w> {
     pub edition: Edition,
     /// Where cargo put what it built.
     pub library_dirs: BTreeSet<PathBuf>,
+    /// The tests of the comparison that fail with its compiler. With any, nothing rests on the comparison.
+    pub missed_pairs: Vec<String>,
 }
 
 /// The crates in which each macro is expanded, by the origin of its name.

@@ -26,14 +26,16 @@ const STANDARD_TRAITS: [(&str, &[&str]); 13] = [
     ("Write", &["write", "write_str", "flush"]),
 ];
 /// The impls that an impl of a standard trait needs beside it, which are mostly its supertraits'.
-/// `PartialEq` has `Eq` because that changes how an `Rc` is compared.
-const STANDARD_COMPANIONS: [(&str, &[&str]); 10] = [
+/// `PartialEq` has `Eq` because that changes how an `Rc` is compared. `ExactSizeIterator::len` asserts
+/// that `size_hint` is exact, which the default is not.
+const STANDARD_COMPANIONS: [(&str, &[&str]); 11] = [
     ("Copy", &["Clone"]),
     ("DerefMut", &["Deref"]),
     ("DoubleEndedIterator", &["Iterator"]),
     ("Eq", &["PartialEq"]),
     ("Error", &["Debug", "Display"]),
-    ("ExactSizeIterator", &["Iterator"]),
+    ("ExactSizeIterator", &["Iterator", "size_hint"]),
+    ("FusedIterator", &["Iterator"]),
     ("IndexMut", &["Index"]),
     ("Ord", &["Eq", "PartialOrd", "PartialEq"]),
     ("PartialEq", &["Eq"]),
@@ -69,10 +71,10 @@ impl<'a> Supertraits<'a> {
         }
     }
 
-    /// Whether an impl that stays may need this one.
-    fn require(&self, selection: &Selection, id: UnitId) -> bool {
+    /// Whether an impl that stays may need this trait or method, for the types of the impl `id`.
+    fn require(&self, name: &str, selection: &Selection, id: UnitId) -> bool {
         let own = selection.types(id).unwrap_or(&[]);
-        let mut needed_for = self.0.get(&*selection.unit(id).name).into_iter().flatten();
+        let mut needed_for = self.0.get(name).into_iter().flatten();
         needed_for.any(|types| own.iter().all(|it| types.contains(&&**it)))
     }
 }
@@ -92,6 +94,7 @@ pub fn rules_for_impl(&Subject { selection, id, .. }: &Subject) -> &'static [Rul
             changes_meaning_silently,
             has_a_default_variant,
             is_a_marker,
+            is_a_foreign_marker,
             is_for_a_supertrait,
         ]
     }
@@ -151,9 +154,18 @@ fn is_a_marker(&Subject { selection, id, .. }: &Subject) -> Need {
     )
 }
 
+/// std runs other code for a type that has a marker such as `FusedIterator`, and no comparison sees that.
+/// The empty impls of the traits that are known here are no such markers, or are companions.
+fn is_a_foreign_marker(&Subject { selection, id, unit, .. }: &Subject) -> Need {
+    let is_known = unit.name == "Eq" || STANDARD_TRAITS.iter().any(|(name, _)| *name == unit.name);
+    let is_derive = matches!(&unit.role, Role::TraitImpl(header) if header.span.is_none());
+    let is_empty = unit.children.is_empty() && !is_derive;
+    Need::Exists.only_if(is_empty && !is_known && selection.own_trait(id).is_none())
+}
+
 /// An impl does not compile without those of its supertraits.
-fn is_for_a_supertrait(&Subject { selection, clues, id, .. }: &Subject) -> Need {
-    Need::Exists.only_if(clues.supertraits.require(selection, id))
+fn is_for_a_supertrait(&Subject { selection, clues, id, unit, .. }: &Subject) -> Need {
+    Need::Exists.only_if(clues.supertraits.require(&unit.name, selection, id))
 }
 
 pub const IMPL_ITEM_RULES: &[Rule] = &[is_called, follows_its_declaration, is_for_a_foreign_trait];
@@ -191,10 +203,7 @@ fn is_for_a_foreign_trait(subject: &Subject) -> Need {
     let is_idle_method = matches!(unit.role, Role::Function { .. }) && !subject.is_instantiated();
     let standard = STANDARD_TRAITS.iter().find(|(name, _)| *name == selection.unit(parent).name);
     let Some((_, required)) = standard.filter(|_| is_idle_method) else { return Need::Exists };
-    // `ExactSizeIterator::len` asserts that `size_hint` is exact, which the default is not.
-    let is_exact_size_hint =
-        unit.name == "size_hint" && clues.supertraits.require(selection, parent);
-    if required.contains(&&*unit.name) || is_exact_size_hint {
+    if required.contains(&&*unit.name) || clues.supertraits.require(&unit.name, selection, parent) {
         Need::KeepsBody
     } else {
         Need::Exists.only_if(subject.extent() > Extent::Used)

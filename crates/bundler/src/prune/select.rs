@@ -6,7 +6,7 @@ use super::plan::{Extent, Plan};
 use super::selection::{Need, Selection};
 use super::unnamed::{Clues, need_by_rules};
 use crate::error::Result;
-use crate::program::LINKER_ATTRIBUTES;
+use crate::program::has_linker_item;
 use crate::study::{Role, Study, UnitId, UnitIndex};
 use ninebit_syntax::{CrateId, Origin};
 use std::collections::HashSet;
@@ -27,12 +27,13 @@ impl<'a> Selection<'a> {
     ) -> Result<Selection<'a>> {
         let selection = Selector::run(study, plan.clone(), generated)?;
         // A gap uses impls that it does not name, and a probe asks whether impls exist. No trial would
-        // notice that one of those is gone, so all of them stay.
-        let has_gap = selection.kept().any(|id| selection.facts(id).is_likely_gap);
-        if !has_gap && !selection.has_probe() {
+        // notice that one of those is gone, so all of them stay. Nor would a comparison that is not trusted.
+        let is_unchecked = !study.program.missed_pairs.is_empty()
+            || selection.kept().any(|id| selection.facts(id).is_likely_gap);
+        if !is_unchecked && !selection.has_probe() {
             return Ok(selection);
         }
-        let mut plan = Plan { has_stubs: plan.has_stubs && !has_gap, ..plan.clone() };
+        let mut plan = Plan { has_stubs: plan.has_stubs && !is_unchecked, ..plan.clone() };
         plan.widen_all(study.program, Extent::HiddenImpls);
         Selector::run(study, plan, generated)
     }
@@ -63,7 +64,7 @@ impl<'a> Selector<'a> {
         let (text, is_solution) = (&study.texts[&krate], krate == study.program.binary());
         let is_whole = self.selection.plan.extent(krate) == Extent::Everything;
         let has_code = study.functions().any(|function| function.unit.krate == krate);
-        let is_for_linker = LINKER_ATTRIBUTES.iter().any(|it| text.vocabulary.has_in_attribute(it));
+        let is_for_linker = has_linker_item(&text.vocabulary);
         if !(is_solution || is_whole || has_code || is_for_linker) {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::program::Callers;
 use crate::study::{Facts, Outline, Part, Role, Study, Unit, UnitFacts, UnitId, UnitIndex};
 use ninebit_ir::name_of;
-use ninebit_syntax::{CrateId, Predicate, Span};
+use ninebit_syntax::{CrateId, Origin, Predicate, Span, walk};
 use std::collections::{BTreeMap, HashSet};
 use typed_index_collections::TiVec;
 
@@ -242,6 +242,41 @@ impl<'a> Selection<'a> {
             }
         }
         predicates
+    }
+
+    /// Whether no likely world has the code at an origin, or uses the constant or function that it is in.
+    pub fn is_off_on_judge(&self, origin: Origin) -> bool {
+        let (study, mut verdicts) = (self.study, Vec::new());
+        let is_used = |id: UnitId| {
+            let mut uses = self.kept().flat_map(|user| &self.facts(user).uses);
+            uses.any(|it| it.target == id && study.worlds[it.world].world.is_likely)
+        };
+        for (&krate, Reached { outline, .. }) in &self.crates {
+            let source = study.source(krate);
+            let tokens = if source.origins.contains(&origin) {
+                study.texts[&krate].tokens()
+            } else {
+                continue;
+            };
+            walk(&tokens, |spot| {
+                let offset = spot.token().span.start;
+                if source.origin(offset) == origin {
+                    let id = UnitId { krate, unit: outline.unit_at(offset) };
+                    let (unit, is_free) = (
+                        self.unit(id),
+                        self.parent(id).is_some_and(|it| self.unit(it).role == Role::Module),
+                    );
+                    let needs_a_use = matches!(unit.role, Role::Value | Role::Function { .. })
+                        && is_free
+                        && unit.name != "main"
+                        && !unit.is_for_linker
+                        && self.need(id) < Need::Unchecked;
+                    verdicts
+                        .push(study.is_off(spot, &source.text) || (needs_a_use && !is_used(id)));
+                }
+            });
+        }
+        !verdicts.is_empty() && verdicts.into_iter().all(|it| it)
     }
 
     /// Whether a unit that stays has the name of a crate.

@@ -2,10 +2,11 @@
 
 use crate::error::{Error, Result};
 use crate::program::{Crate, Dependency, is_program};
-use crate::workspace::{Binary, Built, Workspace};
+use crate::target::Target as Judge;
+use crate::workspace::{Binary, Built, CHECK_PROFILE, JUDGES_PROFILE, Workspace};
 use cargo_metadata::{Artifact, Message, PackageId, Target};
 use ninebit_syntax::{Atom, CrateId};
-use ninebit_toolchain::Inputs;
+use ninebit_toolchain::{Inputs, Rustc};
 use std::collections::BTreeSet;
 use std::env::consts::DLL_EXTENSION;
 use std::path::{Path, PathBuf};
@@ -17,16 +18,27 @@ pub struct CargoCheck<'w> {
     /// The binary's, and one for each library.
     artifacts: Vec<Artifact>,
     built: Built,
+    /// The variables that the judge lacks. Cargo has still set those of its `[env]`.
+    hidden: Vec<String>,
     /// What lies outside this folder was built for proc macros and build scripts, perhaps with other
     /// features.
     target_dir: PathBuf,
 }
 
 impl<'w> CargoCheck<'w> {
-    pub fn run(workspace: &'w Workspace, binary: Binary) -> Result<CargoCheck<'w>> {
+    /// Build scripts see the release profile, and not the variables that are hidden from `rustc`.
+    pub fn run(
+        workspace: &'w Workspace,
+        binary: Binary,
+        judge: Option<&Judge>,
+        rustc: &Rustc,
+    ) -> Result<CargoCheck<'w>> {
         let mut command = workspace.cargo("check", binary.package);
-        command.args(selector(binary.target));
-        let built = workspace.run_cargo(command, binary.package, "dev")?;
+        command.args(selector(binary.target)).args(["--profile", CHECK_PROFILE]);
+        command.envs(JUDGES_PROFILE.into_iter().filter(|_| judge.is_some()));
+        let hidden = Vec::from_iter(rustc.hidden_variables().map(String::from));
+        hidden.iter().for_each(|name| _ = command.env_remove(name));
+        let built = workspace.run_cargo(command, binary.package, CHECK_PROFILE)?;
         if !built.is_success {
             return Err(Error::Build);
         }
@@ -35,7 +47,7 @@ impl<'w> CargoCheck<'w> {
         let mut dirs = output_of(binary_among(&artifacts)?).ancestors();
         let target_dir =
             dirs.find(|dir| dir.ends_with(&workspace.rustc.host)).ok_or(Error::Build)?;
-        Ok(CargoCheck { workspace, target_dir: target_dir.into(), artifacts, built })
+        Ok(CargoCheck { workspace, target_dir: target_dir.into(), artifacts, built, hidden })
     }
 
     /// It includes what only proc macros and build scripts depend on.
@@ -95,7 +107,9 @@ impl<'w> CargoCheck<'w> {
             krate.env.insert("OUT_DIR".into(), script.out_dir.to_string());
         }
         let inputs = Inputs::beside(path)?;
-        for (name, value) in inputs.variables {
+        for (name, value) in
+            inputs.variables.into_iter().filter(|(name, _)| !self.hidden.contains(name))
+        {
             if value.is_some_and(|value| krate.env.insert(name.clone(), value).is_none()) {
                 krate.users_variables.insert(name);
             }
@@ -133,7 +147,7 @@ fn binary_among(artifacts: &[Artifact]) -> Result<&Artifact> {
 }
 
 /// The arguments that make cargo build this program.
-pub fn selector(program: &Target) -> [&str; 2] {
+fn selector(program: &Target) -> [&str; 2] {
     [if program.is_example() { "--example" } else { "--bin" }, &program.name]
 }
 

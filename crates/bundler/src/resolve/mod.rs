@@ -8,7 +8,7 @@ mod contents;
 mod neighbours;
 mod provided;
 
-pub use cargo::{CargoCheck, output_of, selector};
+pub use cargo::{CargoCheck, output_of};
 pub use neighbours::{is_neighbour_named, set_neighbours_aside};
 pub use provided::{NotProvided, decide_placements};
 
@@ -25,6 +25,7 @@ use std::collections::BTreeSet;
 pub fn resolve<'w>(
     request: &'w Bundler,
     checked: &CargoCheck<'w>,
+    missed_pairs: Vec<String>,
     tools: &Tools,
 ) -> Result<Program<'w>> {
     let judge = request.target.as_ref();
@@ -35,6 +36,7 @@ pub fn resolve<'w>(
         judge,
         edition: judge.map_or(edition, |judge| judge.edition_for(edition)),
         library_dirs: checked.library_dirs(),
+        missed_pairs,
     };
     let binary = program.binary();
     read_contents(&mut program.crates[binary], tools.cache)?;

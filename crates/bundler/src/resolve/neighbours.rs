@@ -3,7 +3,7 @@
 //!
 //! That is a guess, as the macro's output may name the library. [`is_neighbour_named`] tells.
 
-use crate::program::{Crate, Placement, Program, Texts};
+use crate::program::{Crate, Placement, Program, Texts, has_linker_item};
 use ninebit_syntax::CrateId;
 use std::collections::BTreeSet;
 
@@ -36,7 +36,7 @@ fn only_passes_on_attributes(program: &Program, id: CrateId, users: &[&Crate]) -
         && !macros.is_empty()
         && !neighbours.is_empty()
         && users.iter().all(takes_only_attributes)
-        && !linked.any(|it| !it.is_proc_macro() && it.has_linker_attribute())
+        && !linked.any(|it| !it.is_proc_macro() && has_linker_item(&it.vocabulary))
 }
 
 /// Whether a text, with the outputs of proc macros in it, still names a crate that was set aside.

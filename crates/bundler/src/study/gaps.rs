@@ -12,10 +12,15 @@ use std::collections::BTreeMap;
 #[derive(Default)]
 pub struct Gaps(BTreeMap<Origin, Gap>);
 
+/// The errors of a name that is not found.
+const NOT_FOUND: [&str; 7] = ["E0405", "E0412", "E0422", "E0425", "E0432", "E0433", "E0599"];
+
 #[derive(Hash)]
 pub struct Gap {
     /// The first error that rustc reported in the item.
     pub error: String,
+    /// Where that error is, if it is of a name that is not found and that no macro has written.
+    pub missing_name: Option<Origin>,
     /// Whether more than a function's body must go.
     is_whole: bool,
 }
@@ -32,7 +37,16 @@ impl Gaps {
             let is_whole = body(item).is_none_or(|body| !body.span.contains(&offset));
             let gap = self.0.entry(keyword(item, source)).or_insert_with(|| {
                 is_wider = true;
-                Gap { error: error.message.clone(), is_whole }
+                let is_written_out = error
+                    .spans
+                    .first()
+                    .is_some_and(|it| it.start == offset && !source.text[it.clone()].contains('!'));
+                let is_missing = is_written_out && NOT_FOUND.contains(&&*error.code);
+                Gap {
+                    error: error.message.clone(),
+                    missing_name: is_missing.then(|| source.origin(offset)),
+                    is_whole,
+                }
             });
             is_wider |= is_whole && !gap.is_whole;
             gap.is_whole |= is_whole;

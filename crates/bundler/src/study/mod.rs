@@ -30,7 +30,7 @@ use crate::world::World;
 use gaps::Gaps;
 use marks::Marked;
 use ninebit_ir::{Listing, Place};
-use ninebit_syntax::{CrateId, Source};
+use ninebit_syntax::{CrateId, Source, Spot, conditions_around};
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use typed_index_collections::TiVec;
@@ -123,6 +123,13 @@ impl<'a> Study<'a> {
     pub fn locate(&self, place: &Place) -> Option<(CrateId, usize)> {
         let krate = self.program.crate_of_file(&place.file)?;
         Some((krate, self.marked(krate).line_start(place.line)?))
+    }
+
+    /// Whether a `cfg` around some code turns it off in every likely world.
+    pub fn is_off(&self, spot: Spot, text: &str) -> bool {
+        let conditions = conditions_around(spot, text);
+        let mut likely = self.worlds.iter().map(|it| &it.world).filter(|it| it.is_likely);
+        likely.all(|world| conditions.iter().any(|it| world.evaluate(it) == Some(false)))
     }
 
     fn marked(&self, krate: CrateId) -> &Marked {

@@ -3,10 +3,10 @@
 use super::classify::{classify, declared_names, holds_impl};
 use super::probes::probes;
 use super::unit::{Header, Role, Unit, UnitIndex};
-use crate::program::LINKER_ATTRIBUTES;
+use crate::program::{LINKER_ATTRIBUTES, LINKER_MACRO};
 use ninebit_syntax::{
-    Attribute, Conditions, Item, ItemKind, Kind, Predicate, Source, Span, Token, attributes, items,
-    span_of, split_commas, walk,
+    Attribute, Call, Conditions, Item, ItemKind, Kind, Predicate, Source, Span, Token, attributes,
+    items, span_of, split_commas, walk,
 };
 use typed_index_collections::TiVec;
 
@@ -121,7 +121,8 @@ impl Outline {
             let cfgs = all.filter(|it| it.is("cfg") && !it.arguments().is_empty());
             let cfgs: Vec<_> =
                 cfgs.map(|it| Predicate::parse(it.arguments(), &source.text)).collect();
-            let is_for_linker = item.attributes.iter().any(is_linker_attribute);
+            let is_for_linker = item.attributes.iter().any(is_linker_attribute)
+                || Call::at(item.declaration).is_some_and(|call| call.name() == LINKER_MACRO);
             let before = &tokens[..tokens.partition_point(|it| it.span.start < item.span().start)];
             let previous_end = before.last().map_or(start, |token| token.span.end);
             let removal = source.with_comments(previous_end, item.span());

@@ -2,8 +2,10 @@
 
 mod freshness;
 mod reads;
+mod variables;
 
 use crate::error::{Error, Result, at_path};
+use crate::target::Target as Judge;
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, Package, Target};
 use freshness::Records;
 use ninebit_toolchain::{Lock, Rustc, Scope, Snapshot};
@@ -14,11 +16,22 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
+/// A judge knows nothing of the user's `[profile.release]`.
+pub const JUDGES_PROFILE: [(&str, &str); 4] = [
+    ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "3"),
+    ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "false"),
+    ("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", "false"),
+    ("CARGO_PROFILE_RELEASE_PANIC", "unwind"),
+];
+/// The release profile in a folder of its own, so that a bundle holds back no other build.
+pub const CHECK_PROFILE: &str = "ninebit";
+
 /// A workspace as cargo describes it.
 pub struct Workspace {
     /// The output of `cargo metadata`.
     pub metadata: Metadata,
-    pub(crate) rustc: Rustc,
+    /// The compiler that cargo uses.
+    pub rustc: Rustc,
     offline: bool,
     inputs: Mutex<Snapshot>,
 }
@@ -73,12 +86,39 @@ impl Workspace {
 
     /// A cargo command for one package, with its messages on standard error.
     pub fn cargo(&self, subcommand: &str, package: &Package) -> Command {
-        let mut command = cargo(subcommand, self.offline);
-        command.arg("--manifest-path").arg(&package.manifest_path);
-        command.args(["--package", &package.id.repr, "--message-format=json-render-diagnostics"]);
+        let mut command = self.cargo_for(subcommand, package, &[package]);
         // An explicit target keeps the program's libraries apart from those of its proc macros.
         command.args(["--target", &self.rustc.host]);
         command
+    }
+
+    /// A cargo command for some of what a `member` depends on.
+    pub(crate) fn cargo_for(
+        &self,
+        subcommand: &str,
+        member: &Package,
+        chosen: &[&Package],
+    ) -> Command {
+        let mut command = cargo(subcommand, self.offline);
+        command.arg("--manifest-path").arg(&member.manifest_path);
+        command.args(chosen.iter().map(|package| format!("--package={}", package.id.repr)));
+        command.arg("--message-format=json-render-diagnostics");
+        command
+    }
+
+    /// The compiler for a package. For a judge, it lacks each variable of this machine's that the code
+    /// only asks for with `option_env!`.
+    pub fn rustc_for(&self, judge: Option<&Judge>, package: &Package) -> Rustc {
+        let mut rustc = self.rustc.clone();
+        let Some(judge) = judge else { return rustc };
+        let target_dir = self.metadata.target_directory.as_ref();
+        let mut names = variables::optional_variables(&self.local_packages(package), target_dir);
+        names.retain(|name| {
+            rustc.environment.contains_key(name) || std::env::var_os(name).is_some()
+        });
+        names.retain(|name| !judge.variables.contains_key(name));
+        rustc.environment.extend(names.into_iter().map(|name| (name, None)));
+        rustc
     }
 
     /// Runs a command of [`Workspace::cargo`] that builds in the named profile. Unlike cargo alone, it
@@ -146,6 +186,7 @@ impl Workspace {
     fn use_own_target_dir(&self, cargo: &mut Command) {
         let dir = self.own_dir().join("cargo");
         cargo.env("CARGO_TARGET_DIR", &dir).env("CARGO_BUILD_BUILD_DIR", &dir);
+        cargo.env(format!("CARGO_PROFILE_{}_INHERITS", CHECK_PROFILE.to_uppercase()), "release");
     }
 
     /// The package, and all that it depends on by a path.

@@ -1,0 +1,27 @@
+//! Hides variables from rustc in a run of cargo. Cargo has no way to leave out one of its `[env]`, so
+//! this program stands between the two.
+
+use std::process::Command;
+
+/// It has their names, with the one character between them that no name has.
+const NAMES: &str = "NINEBIT_HIDDEN_VARIABLES";
+const SEPARATOR: &str = "=";
+
+pub fn hide_variables(cargo: &mut Command, names: &[&str]) -> std::io::Result<()> {
+    if !names.is_empty() {
+        names.iter().for_each(|name| _ = cargo.env_remove(name));
+        cargo.env("RUSTC_WRAPPER", std::env::current_exe()?).env(NAMES, names.join(SEPARATOR));
+    }
+    Ok(())
+}
+
+/// If cargo has started this program in place of rustc, runs rustc and never returns.
+pub fn be_rustc_if_asked() {
+    let (names, mut arguments) = (std::env::var(NAMES), std::env::args_os().skip(1));
+    let (Ok(names), Some(program)) = (names, arguments.next()) else { return };
+    let mut rustc = Command::new(program);
+    names.split(SEPARATOR).for_each(|name| _ = rustc.env_remove(name));
+    let status =
+        rustc.args(arguments).status().inspect_err(|error| eprintln!("cannot run rustc: {error}"));
+    std::process::exit(status.ok().and_then(|status| status.code()).unwrap_or(1))
+}
