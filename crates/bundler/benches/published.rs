@@ -31,6 +31,9 @@ const PROGRAMS: [(&str, &str); 6] = [
     ("rand-seeded", "let _ = rand_pcg::Pcg32::seed_from_u64(1).next_u32();"),
 ];
 const ROUNDS: usize = 5;
+const CODEFORCES_RUST: Version = Version::new(1, 89, 0);
+/// It stands for a judge's compiler that is not installed.
+const MISSING_RUST: Version = Version::new(1, 87, 0);
 
 fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let start = Instant::now();
@@ -39,13 +42,19 @@ fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
 }
 
 /// For a judge like Codeforces.
-fn bundle(archive: &Archive) -> Output {
+fn bundle(archive: &Archive, rust: Version) -> Output {
     let judge = Target::new().edition(Edition::E2021).edition(Edition::E2024);
-    let judge =
-        judge.system("x86_64-pc-windows-msvc").cfg("ONLINE_JUDGE").rust(Version::new(1, 89, 0));
+    let judge = judge.system("x86_64-pc-windows-msvc").cfg("ONLINE_JUDGE").rust(rust);
     let workspace = Workspace::open(Some(&archive.manifest()), false).unwrap();
     let bundler = Bundler::new(&workspace, workspace.binary(None, None).unwrap());
     bundler.target(judge).build(true).run().unwrap()
+}
+
+fn unpack(name: &str, dir: &Path) -> Archive {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/published/{name}.txtar"));
+    let archive = Archive::parse(dir.into(), &fs::read_to_string(file).unwrap());
+    archive.unpack().unwrap();
+    archive
 }
 
 fn start_main_with(archive: &Archive, statement: &str) {
@@ -62,7 +71,7 @@ struct Sample {
 }
 
 fn sample(archive: &Archive) -> Sample {
-    let (seconds, output) = timed(|| bundle(archive));
+    let (seconds, output) = timed(|| bundle(archive, MISSING_RUST));
     let dir = tempfile::tempdir().unwrap();
     fs::write(dir.path().join("main.rs"), &output.text).unwrap();
     let mut rustc = Command::new("rustc");
@@ -78,18 +87,43 @@ fn median(mut measure: impl FnMut(usize) -> Sample) -> Sample {
     samples.swap_remove(ROUNDS / 2)
 }
 
+/// How many times as long an edit of the typical solution takes if Codeforces' compiler checks it.
+fn price_of_the_judges_compiler() -> Option<f64> {
+    let dir = tempfile::tempdir().unwrap();
+    let [with, without] = ["with", "without"].map(|it| unpack("typical", &dir.path().join(it)));
+    if !bundle(&with, CODEFORCES_RUST).install.is_empty()
+        || bundle(&without, MISSING_RUST).install.is_empty()
+    {
+        return None;
+    }
+    let mut ratios = Vec::from_iter((0..3 * ROUNDS).map(|round| {
+        let seconds = |archive, rust| {
+            start_main_with(archive, &format!("let _ = {round};"));
+            timed(|| bundle(archive, rust)).0
+        };
+        seconds(&with, CODEFORCES_RUST) / seconds(&without, MISSING_RUST)
+    }));
+    ratios.sort_by(f64::total_cmp);
+    Some(ratios[ratios.len() / 2])
+}
+
 fn main() {
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("CARGO_TERM_QUIET", "true") };
+    match price_of_the_judges_compiler() {
+        Some(ratio) => {
+            println!("With the judge's compiler, an edit takes {ratio:.2} times as long.\n")
+        }
+        None => println!(
+            "To time the judge's compiler, have Rust {CODEFORCES_RUST} for Windows, and no {MISSING_RUST}.\n"
+        ),
+    }
     println!("| program | bytes | first time | an edit | an edit with a new use | no change |");
     println!("|---|--:|--:|--:|--:|--:|");
     for (name, new_use) in PROGRAMS {
-        let file =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/published/{name}.txtar"));
         let dir = tempfile::tempdir().unwrap();
-        let archive = Archive::parse(dir.path().join(name), &fs::read_to_string(file).unwrap());
-        archive.unpack().unwrap();
-        let (first, bytes) = timed(|| bundle(&archive).text.len());
+        let archive = unpack(name, &dir.path().join(name));
+        let (first, bytes) = timed(|| bundle(&archive, MISSING_RUST).text.len());
         let unchanged = median(|_| sample(&archive));
         let edited = median(|round| {
             start_main_with(&archive, &format!("let _ = {round};"));

@@ -49,6 +49,8 @@ pub struct SourceFacts<'a> {
     /// The lines and columns of the calls, such as `dbg!`, whose own constants may differ in the other
     /// program. With no column it is all of the line.
     pub placed_calls: &'a [(usize, Option<usize>)],
+    /// The numbers that those calls may give. Beside these, only texts are their own constants.
+    pub place_numbers: &'a [usize],
     /// Whether an edition's fix may have changed the order in which a closure captures.
     pub has_capture_fix: bool,
     /// Whether any of its code can write through a raw pointer.

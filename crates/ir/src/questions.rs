@@ -12,11 +12,14 @@ pub enum Question {
 
 /// Each with the place of the program's own function that asks it.
 pub fn questions(listings: &[Listing]) -> Vec<(Place, Question)> {
-    let mut found = Vec::new();
-    for node in Ir::read(listings).nodes {
+    let (nodes, mut found) = (Ir::read(listings).nodes, Vec::new());
+    for node in &nodes {
         let Some(place) = &node.place else { continue };
-        for name in node.targets.iter().map(|(symbol, _)| name_of(symbol, &[])) {
-            if let Some(asked) = name.strip_prefix("core::any::type_name") {
+        // A function may also be taken from a static, or be the type argument of one such as `map`.
+        let data = node.targets.iter().map(|&(_, it)| &nodes[it]).filter(|it| !it.is_function());
+        for (symbol, _) in data.chain([node]).flat_map(|it| &it.targets) {
+            let name = name_of(symbol, &[]);
+            if let Some((_, asked)) = name.split_once("core::any::type_name") {
                 found.push((place.clone(), Question::TypeName(asked.into())));
             } else if name.starts_with("<core::panic::") && name.ends_with("Location>::caller") {
                 found.push((place.clone(), Question::Caller));

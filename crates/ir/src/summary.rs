@@ -63,6 +63,7 @@ impl Summary {
             used: Vec::new(),
             places: HashMap::new(),
             temporaries: HashSet::new(),
+            follows_text: false,
         };
         if node.place.is_some() {
             reader.read_function();
@@ -122,6 +123,8 @@ struct Reader<'a> {
     places: HashMap<&'a str, (usize, Option<Field<'a>>)>,
     /// The room on the stack that has no name in the source.
     temporaries: HashSet<&'a str>,
+    /// Whether the last constant was the address of some data, which a length may follow.
+    follows_text: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -251,7 +254,14 @@ impl<'a> Reader<'a> {
         if is_test || is_case {
             self.summary.other_values.extend(values);
         } else if !values.is_empty() {
-            let is_placed = location.is_some_and(|it| graph.placed.contains(it));
+            let has_text = targets.iter().any(|&target| graph.nodes[target].is_anonymous());
+            let may_be_length = std::mem::replace(&mut self.follows_text, has_text);
+            let is_place =
+                |it: &String| it.parse().is_ok_and(|it| graph.facts.place_numbers.contains(&it));
+            let is_placed = location.is_some_and(|it| graph.placed.contains(it))
+                && (has_text
+                    || (may_be_length && what.starts_with("store i64"))
+                    || values.iter().all(is_place));
             self.summary.arrangement.push(Constants { operation: what.into(), values, is_placed });
         }
         if callee.is_some() && !is_layout && !is_drop_glue(what) {

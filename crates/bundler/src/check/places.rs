@@ -6,7 +6,7 @@ use crate::error::Problem;
 use crate::link::PLACE_MACROS;
 use crate::study::{Role, Study, UnitId};
 use ninebit_ir::{Question, questions};
-use ninebit_syntax::{Macros, Spot, Token, is_only_reported, walk, words};
+use ninebit_syntax::{Lines, Macros, Spot, Token, flatten, is_only_reported, walk, words};
 use std::collections::HashSet;
 
 const WAY_OUT: &str =
@@ -23,7 +23,10 @@ pub fn doubts_on_macros(study: &Study, draft: &Draft) -> Vec<Problem> {
         walk(tokens, |spot| {
             let is_call =
                 spot.callee().is_some_and(|name| known.contains(name)) && !spot.is_quoted();
-            if !is_call || is_only_reported(spot, &macros) || study.is_off(spot, &source.text) {
+            if !is_call
+                || is_only_reported(spot, tokens, &macros)
+                || study.is_off(spot, &source.text)
+            {
                 return;
             }
             let cause =
@@ -93,9 +96,36 @@ fn only_reports(study: &Study, id: UnitId, asking: &[&str]) -> bool {
             let is_asking = names.contains(spot.token().name())
                 && spot.rest().get(1).is_some_and(|next| next.is("::") || next.is("("));
             if is_asking && study.unit(id).span.contains(&spot.token().span.start) {
-                verdicts.push(is_only_reported(spot, &macros));
+                verdicts.push(is_only_reported(spot, &tokens, &macros));
             }
         });
     }
     !verdicts.is_empty() && verdicts.into_iter().all(|it| it)
+}
+
+/// The lines and columns of the code whose own constants the comparison lets off, and the numbers among
+/// those constants. It is each macro call that has one such as `line!` or `dbg!` in it, and each line of a
+/// statement in which linking has filled one in.
+pub fn placed_calls(draft: &Draft, lines: &Lines) -> (Vec<(usize, Option<usize>)>, Vec<usize>) {
+    let (tokens, macros) = (&draft.text.tokens, Macros::of(&draft.text.tokens));
+    let debugging = &macros.reaching(["stringify"]) - &macros.stringifying();
+    let asking = &macros.reaching(PLACE_MACROS.into_iter().chain(["dbg"])) | &debugging;
+    let is_filled = |it: &Token| draft.positions.contains(&draft.source().origin(it.span.start));
+    let asks = |it: &Token| asking.contains(it.name()) || is_filled(it);
+    let line_of = |spot: Spot| lines.number_at(spot.token().span.start);
+    let (mut calls, mut numbers) = (Vec::new(), Vec::new());
+    walk(tokens, |spot| {
+        if spot.call().is_some_and(|call| flatten(call.tokens).any(asks)) {
+            let line = line_of(spot);
+            let column = lines.span(line).map(|span| spot.token().span.start - span.start + 1);
+            calls.push((line, column));
+            numbers.extend([line].into_iter().chain(column));
+        } else if is_filled(spot.token()) {
+            let statement =
+                spot.ancestors().take_while(|it| !it.token().is("{")).last().unwrap_or(spot);
+            calls.extend((line_of(statement)..=line_of(spot)).map(|line| (line, None)));
+            numbers.extend(spot.token().text.trim_end_matches("u32").parse::<usize>());
+        }
+    });
+    (calls, numbers)
 }

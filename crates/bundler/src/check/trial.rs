@@ -1,18 +1,18 @@
 //! A trial: a draft is compiled in one world, and compared with the program that it was made from.
 
 use super::compile::Compilation;
+use super::places::placed_calls;
 use crate::draft::Draft;
 use crate::error::Result;
-use crate::link::{LinkedText, PLACE_MACROS};
+use crate::link::LinkedText;
 use crate::output::BUNDLE_FILE;
 use crate::program::Program;
 use crate::prune::TIDY_LINTS;
 use crate::study::StudiedWorld;
 use crate::tools::Tools;
-use crate::world::Worlds;
 use cargo_metadata::Edition;
 use ninebit_ir::{Behaviour, Change, Difference, Listing, Rename, SourceFacts};
-use ninebit_syntax::{Call, Conditions, CrateId, Lines, Macros, Token, Vocabulary, flatten, walk};
+use ninebit_syntax::{Conditions, CrateId, Lines, Token, Vocabulary, flatten};
 use ninebit_toolchain::{
     Finding, Flags, Product, Report, digest, executable_time, read, read_json, write_json,
 };
@@ -100,10 +100,16 @@ impl Trial<'_> {
             libraries.map(|(module, &it)| Rename::new(&name(program.binary()), module, &name(it))),
         );
         let lines = Lines::of(&draft.source().text);
-        let placed_calls = &self.placed_calls(&lines);
+        let (placed_calls, place_numbers) = &placed_calls(draft, &lines);
         let has_capture_fix = self.has_capture_fix();
-        let facts =
-            SourceFacts { renames, uncalled: &[], placed_calls, has_capture_fix, has_unsafe };
+        let facts = SourceFacts {
+            renames,
+            uncalled: &[],
+            placed_calls,
+            place_numbers,
+            has_capture_fix,
+            has_unsafe,
+        };
         let mut differences = original.differences(&Behaviour::of(&listings, facts), BUNDLE_FILE);
         // From 2021 on a closure captures parts of variables, and so may hold a constant itself.
         let captures_otherwise = |line: usize| {
@@ -125,40 +131,5 @@ impl Trial<'_> {
                 pair[0].is("let") && pair[1].is("_") && origin(pair[0]) == origin(pair[1]);
             is_inserted && self.program.crosses_into(text.owner(pair[0].span.start), Edition::E2021)
         })
-    }
-
-    /// The calls of a macro such as `line!`, or of one such as `dbg!` that prints how its input is
-    /// spelled, and the macro calls around those. One that can matter is a doubt by itself.
-    fn placed_calls(&self, lines: &Lines) -> Vec<(usize, Option<usize>)> {
-        let Draft { text: LinkedText { source, tokens, .. }, positions, .. } = self.draft;
-        let macros = Macros::of(tokens);
-        let debugging = &macros.reaching(["stringify"]) - &macros.stringifying();
-        let asking = &macros.reaching(PLACE_MACROS.into_iter().chain(["dbg"])) | &debugging;
-        // The first world has the program from its own files, and so has the numbers that linking filled in.
-        let is_first = self.studied.world == Worlds::of(self.program, self.tools).first();
-        let mut found = Vec::new();
-        walk(tokens, |spot| {
-            let (start, line) =
-                (spot.token().span.start, || lines.number_at(spot.token().span.start));
-            let has = |call: Call, test: &dyn Fn(&Token) -> bool| flatten(call.tokens).any(test);
-            let is_filled = |it: &Token| {
-                positions.contains(&source.origin(it.span.start))
-                    && (!is_first || it.string_value().is_some())
-            };
-            if spot
-                .call()
-                .is_some_and(|call| has(call, &|it| asking.contains(it.name()) || is_filled(it)))
-            {
-                found.push((line(), lines.span(line()).map(|span| start - span.start + 1)));
-            } else if is_filled(spot.token()) {
-                // The constant is an operand of whatever the statement does, which may begin lines before.
-                let statement =
-                    spot.ancestors().take_while(|it| !it.token().is("{")).last().unwrap_or(spot);
-                found.extend(
-                    (lines.number_at(statement.token().span.start)..=line()).map(|it| (it, None)),
-                );
-            }
-        });
-        found
     }
 }
