@@ -12,7 +12,7 @@
 //!   the order of its effects. [`Behaviour::differences`] compares two of those.
 //!
 //! Of one program alone, [`bypasses`] tells where it goes around the buffer of judge-io, and
-//! [`questions`] what it asks about its own source.
+//! [`questions()`] what it asks about its own source.
 #![forbid(unsafe_code)]
 
 // Reading the text.
