@@ -120,7 +120,9 @@ fn main() {
     }
     println!("| program | bytes | first time | an edit | an edit with a new use | no change |");
     println!("|---|--:|--:|--:|--:|--:|");
-    for (name, new_use) in PROGRAMS {
+    let chosen = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|it| it == name);
+    for (name, new_use) in PROGRAMS.into_iter().filter(|(name, _)| is_chosen(name)) {
         let dir = tempfile::tempdir().unwrap();
         let archive = unpack(name, &dir.path().join(name));
         let (first, bytes) = timed(|| bundle(&archive, MISSING_RUST).text.len());

@@ -1,66 +1,79 @@
 //! A draft: one selection of the program, made into one file.
 
 use crate::edition::{Rewrites, finish_migration};
-use crate::error::{Problem, Result};
-use crate::expand::Expansion;
+use crate::error::Result;
 use crate::files::{Files, Remark, Severity};
 use crate::format::{comment, format};
-use crate::link::{Linked, LinkedText, link};
+use crate::link::{Linked, LinkedText, PLACE_MACROS, link};
 use crate::load::load_exported;
-use crate::output::Share;
-use crate::program::{Callers, Program};
+use crate::program::{Crate, Program};
 use crate::prune::{Selection, Stubs, cut};
 use crate::study::{Study, UnitId};
+use cargo_metadata::Edition;
 use ninebit_syntax::{Item, ItemKind, Origin, Source, attributes, items};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
 
 pub struct Draft {
     pub text: LinkedText,
+    pub edition: Edition,
     /// The origins of the calls, such as `line!()`, that were replaced by what they gave.
     pub positions: HashSet<Origin>,
     pub stubs: Stubs,
     /// The files that were read, with the remarks of all stages so far.
     pub files: Files,
-    /// How often it has been tidied.
-    pub tidyings: usize,
+}
+
+/// The room that a library or a module takes in a bundle.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Share {
+    /// Its name.
+    pub name: String,
+    /// Its size.
+    pub bytes: usize,
+    /// Its modules, largest first.
+    pub modules: Vec<Share>,
 }
 
 impl Draft {
     /// Cuts each crate down to the selection, moves it to the bundle's edition, and links them.
     pub fn of(
         selection: &Selection,
-        expansion: &Expansion,
+        edition: Edition,
         rewrites: &Rewrites,
         header: &[String],
     ) -> Result<Draft> {
-        let Study { program, texts, files, .. } = *selection.study;
+        let Study { program, texts, files, expansion, .. } = selection.study;
         let (mut files, callers) = (files.clone(), selection.callers());
         let (mut sources, mut stubs) = (BTreeMap::new(), Stubs::default());
         for &krate in texts.keys().filter(|&&krate| selection.keeps(UnitId::root(krate))) {
-            let source = cut(selection, krate, &mut stubs)?;
+            let source = cut(selection, krate, edition, &mut stubs)?;
             let source = load_exported(program, krate, source, &callers, &mut files)?;
-            let source = finish_migration(program, krate, source, &mut files)?;
+            let source = finish_migration(&program.crates[krate], edition, source, &mut files)?;
             sources.insert(krate, rewrites.apply(source, &files)?);
         }
-        let linked = link(program, &sources, &callers, expansion, &mut files)?;
-        Draft::finished(program, linked, stubs, header, files)
+        let linked = link(program, edition, &sources, &callers, expansion, &mut files)?;
+        Draft::finished(program, edition, linked, stubs, header, files)
     }
 
-    /// For a solution that has no libraries and needs no change.
-    pub fn alone(
-        program: &Program,
-        solution: &Source,
-        header: &[String],
-        mut files: Files,
-    ) -> Result<Draft> {
-        let sources = BTreeMap::from([(program.binary(), solution.clone())]);
-        let linked =
-            link(program, &sources, &Callers::default(), &Expansion::default(), &mut files)?;
-        Draft::finished(program, linked, Stubs::default(), header, files)
+    /// There is such a draft if the solution is one file with no library, needs no change, and is the
+    /// same in every world.
+    pub fn alone(program: &Program, edition: Edition, header: &[String]) -> Result<Option<Draft>> {
+        let binary = &program.crates[program.binary()];
+        if program.has_libraries() || binary.edition() != edition || !is_plain(binary) {
+            return Ok(None);
+        }
+        let mut files = Files::default();
+        let sources = BTreeMap::from([(program.binary(), files.read_source(&binary.files[0])?)]);
+        let (callers, expansion) = Default::default();
+        let linked = link(program, edition, &sources, &callers, &expansion, &mut files)?;
+        Draft::finished(program, edition, linked, Stubs::default(), header, files).map(Some)
     }
 
     fn finished(
         program: &Program,
+        edition: Edition,
         linked: Linked,
         stubs: Stubs,
         header: &[String],
@@ -68,7 +81,7 @@ impl Draft {
     ) -> Result<Draft> {
         let source = Source::join([comment(header), stubs.define(linked.source, &files)?]);
         let text = format(program, &LinkedText::new(source, linked.modules, &files)?, &files)?;
-        Ok(Draft { text, positions: linked.positions, stubs, files, tidyings: 0 })
+        Ok(Draft { text, edition, positions: linked.positions, stubs, files })
     }
 
     /// The libraries, with only what they need of the file's root. So no edit of the solution that
@@ -86,8 +99,8 @@ impl Draft {
         let parts = spans.flat_map(|span| [source.slice(span), Source::glue("\n")]);
         let source = Source::join(parts.chain([Source::glue("fn main() {}\n")]));
         let text = self.text.with_source(source, &self.files)?;
-        let (positions, stubs, tidyings) = Default::default();
-        Ok(Draft { text, positions, stubs, files: self.files.clone(), tidyings })
+        let (positions, stubs) = Default::default();
+        Ok(Draft { text, edition: self.edition, positions, stubs, files: self.files.clone() })
     }
 
     pub fn source(&self) -> &Source {
@@ -97,11 +110,6 @@ impl Draft {
     /// The remarks of this severity on the code that is in the draft.
     pub fn remarks(&self, severity: Severity) -> impl Iterator<Item = &Remark> {
         self.files.remarks_on(self.source()).into_iter().filter(move |it| it.severity == severity)
-    }
-
-    pub fn warnings(&self) -> Vec<Problem> {
-        let remarks = self.remarks(Severity::Warning);
-        remarks.map(|it| self.files.problem(it.at, &it.cause, &it.way_out)).collect()
     }
 
     /// The room that each library takes.
@@ -120,4 +128,20 @@ fn shares_of(members: Vec<Item>) -> Vec<Share> {
     }));
     shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
     shares
+}
+
+/// Whether a crate is one file that has no tests, and asks nothing of its surroundings.
+fn is_plain(krate: &Crate) -> bool {
+    let words = &krate.vocabulary;
+    let has_cfg = ["cfg", "cfg_attr", "cfg_select"].iter().any(|it| words.has_identifier(it));
+    let has_tests = ["test", "bench"].iter().any(|it| words.has_in_attribute(it));
+    let mut asking = PLACE_MACROS.iter().chain(&[
+        "env",
+        "option_env",
+        "include",
+        "include_str",
+        "include_bytes",
+    ]);
+    let asks = asking.any(|it| words.calls_macro(it)) || krate.may_ask_for_names();
+    krate.files.len() == 1 && !has_cfg && !has_tests && !asks
 }

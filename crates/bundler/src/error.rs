@@ -1,10 +1,11 @@
 //! The ways in which bundling ends without a bundle.
 
+use ninebit_syntax::CrateId;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::path::PathBuf;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why there is no bundle.
 #[derive(Debug, thiserror::Error)]
@@ -51,22 +52,6 @@ impl From<ninebit_toolchain::Error> for Error {
     }
 }
 
-impl Error {
-    /// The same error again, for a second thread that waited for the same result.
-    pub(crate) fn duplicate(&self) -> Error {
-        match self {
-            Error::Build => Error::Build,
-            Error::Workspace(message) => Error::Workspace(message.clone()),
-            Error::Refused(problem) => Error::Refused(problem.clone()),
-            Error::Limit(problem) => Error::Limit(problem.clone()),
-            Error::Bug(message) => Error::Bug(message.clone()),
-            Error::Io { path, cause } => {
-                at_path(path)(std::io::Error::new(cause.kind(), cause.to_string()))
-            }
-        }
-    }
-}
-
 /// Something in the sources that a bundle cannot reproduce.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
@@ -90,4 +75,21 @@ impl fmt::Display for Problem {
 /// For `map_err`: names the file that an I/O error is about.
 pub fn at_path(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Error {
     |cause| Error::Io { path: path.into(), cause }
+}
+
+/// How loading or studying the crates fails. All but the last are due to how the crates were taken.
+pub enum Fault {
+    /// The crate does not compile, or does something else, as it was loaded.
+    Crate(CrateId, Problem),
+    /// A proc macro's output means something else as it was pasted into the crate.
+    Paste(CrateId, Problem),
+    /// A crate that was taken to be only a proc macro's neighbour is needed after all.
+    Neighbour,
+    Fatal(Error),
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Fault {
+        Fault::Fatal(error)
+    }
 }

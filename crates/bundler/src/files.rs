@@ -1,8 +1,8 @@
 //! The files that were read, which give an [`Origin`] its file and line, and the remarks on them.
 
-use crate::error::{Error, Problem, Result, at_path};
+use crate::error::{Error, Fault, Problem, Result, at_path};
 use ninebit_syntax::{
-    BRACKET_LIMIT, Edits, LexError, OPERATOR_LIMIT, Origin, Source, Token, code_lines, lex,
+    BRACKET_LIMIT, CrateId, Edits, LexError, OPERATOR_LIMIT, Origin, Source, Token, code_lines, lex,
 };
 use ninebit_toolchain::{Finding, digest};
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,7 @@ pub enum Access {
     Existence,
 }
 
-/// A refusal or a warning that only counts if the code at its origin is not pruned.
+/// A refusal or a doubt that only counts if the code at its origin is not pruned.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Remark {
     pub at: Origin,
@@ -46,7 +46,6 @@ pub struct Remark {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Severity {
-    Warning,
     /// The file may do something else. The user can still have it by force.
     Doubt,
     /// The file would not compile on the judge.
@@ -171,6 +170,13 @@ impl Files {
     pub fn refuse_for(&self, error: &Finding, source: &Source, what: &str, way_out: &str) -> Error {
         let origin = source.origin_of(error.offset());
         self.refuse(origin, format!("{what}: {}", error.message), way_out)
+    }
+
+    /// For a crate that has an error. `source` is the text that was compiled, if the crate is loaded.
+    pub fn uncompilable(&self, krate: CrateId, error: &Finding, source: Option<&Source>) -> Fault {
+        let origin = source.map_or(Origin::GLUE, |source| source.origin_of(error.offset()));
+        let cause = format!("the crate does not compile as one file: {}", error.message);
+        Fault::Crate(krate, self.problem(origin, cause, "write out what a macro makes of this"))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {

@@ -17,7 +17,6 @@ mod resolve;
 mod study;
 
 // What the stages work on, and work with.
-mod attempt_error;
 mod compile;
 mod files;
 mod program;
@@ -32,9 +31,11 @@ mod request;
 mod target;
 mod workspace;
 
+pub use check::Build;
+pub use draft::Share;
 pub use error::{Error, Problem};
 pub use load::named_files;
-pub use output::{Build, Output, Share};
+pub use output::Output;
 pub use request::Bundler;
 pub use target::Target;
 pub use tools::Step;

@@ -1,17 +1,19 @@
 //! A finished bundle.
 
+use crate::check::{BUNDLE_FILE, Build, Caveats, CompiledBundle};
+use crate::draft::{Draft, Share};
 use crate::error::Problem;
 use crate::files::Files;
+use crate::program::Program;
 use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
 use ninebit_syntax::{Lines, Source};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-/// The name under which a bundle is compiled.
-pub const BUNDLE_FILE: &str = "ninebit_bundle.rs";
-
 /// A program as one file.
+#[derive(Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Output {
     /// The file.
@@ -40,12 +42,46 @@ pub struct Output {
     /// nothing has changed since the last bundle.
     pub compilations: usize,
     /// The folder of the builds, which goes when this does.
-    pub(crate) _scratch: tempfile::TempDir,
+    #[serde(skip)]
+    pub(crate) _scratch: Option<tempfile::TempDir>,
+    /// The paths that loading looked at, and that are among no crate's files.
+    pub(crate) other_paths: Vec<PathBuf>,
+    /// The solution as it was loaded, for the next bundle's forecast.
+    pub(crate) solution: Option<Source>,
     pub(crate) source: Source,
     pub(crate) files: Files,
 }
 
 impl Output {
+    pub(crate) fn new(
+        program: &Program,
+        draft: &Draft,
+        compiled: CompiledBundle,
+        caveats: Caveats,
+    ) -> Output {
+        let read_by_rustc = Vec::from_iter(program.crates.iter().flat_map(|it| it.files.clone()));
+        let looked_at = BTreeSet::from_iter(draft.files.accesses.iter().map(|(_, path)| path));
+        let other_paths = &looked_at - &BTreeSet::from_iter(&read_by_rustc);
+        Output {
+            text: compiled.source.text.clone(),
+            edition: draft.edition,
+            doubts: [caveats.doubts, compiled.caveats.doubts].concat(),
+            untried_rust: compiled.untried_rust,
+            install: Vec::new(),
+            warnings: [caveats.warnings, compiled.caveats.warnings].concat(),
+            notes: caveats.notes,
+            builds: compiled.builds,
+            libraries: draft.shares(),
+            other_paths: other_paths.into_iter().cloned().collect(),
+            sources: read_by_rustc.into_iter().chain(draft.files.paths()).collect(),
+            compilations: 0,
+            _scratch: None,
+            solution: None,
+            files: draft.files.only_for(&compiled.source),
+            source: compiled.source,
+        }
+    }
+
     /// The file and the line that a byte of the text came from, unless the bundler wrote it.
     pub fn place_of(&self, offset: usize) -> Option<(PathBuf, usize)> {
         self.files.place(self.source.origin(offset))
@@ -75,26 +111,4 @@ fn split_number(text: &str) -> Option<(usize, &str)> {
     let text = text.strip_prefix(':')?;
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     Some((text[..text.len() - rest.len()].parse().ok()?, rest))
-}
-
-/// The bundle, compiled.
-#[derive(Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Build {
-    /// The program. It lasts as long as its [`Output`].
-    pub path: PathBuf,
-    /// What was passed to `--cfg`.
-    pub cfgs: Vec<String>,
-}
-
-/// The room that a library or a module takes in a bundle.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Share {
-    /// Its name.
-    pub name: String,
-    /// Its size.
-    pub bytes: usize,
-    /// Its modules, largest first.
-    pub modules: Vec<Share>,
 }

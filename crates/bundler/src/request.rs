@@ -1,7 +1,7 @@
 //! The request for a bundle. `Bundler::run` is in the pipeline.
 
 use crate::target::Target;
-use crate::tools::Step;
+use crate::tools::{Options, Step};
 use crate::workspace::{Binary, Workspace};
 use cargo_metadata::Edition;
 
@@ -12,15 +12,10 @@ const LARGE_FILE: usize = 64 << 10;
 pub struct Bundler<'a> {
     pub(crate) workspace: &'a Workspace,
     pub(crate) binary: Binary<'a>,
-    pub(crate) header: Vec<String>,
-    pub(crate) header_for: Option<&'a (dyn Fn(Edition) -> Vec<String> + Sync)>,
-    pub(crate) prunes: bool,
-    pub(crate) forces: bool,
-    pub(crate) size_limit: usize,
-    pub(crate) builds: bool,
-    pub(crate) is_interactive: bool,
     pub(crate) target: Option<Target>,
-    pub(crate) linker_arguments: Vec<String>,
+    pub(crate) options: Options,
+    pub(crate) forces: bool,
+    pub(crate) header: &'a (dyn Fn(Edition) -> Vec<String> + Sync),
     pub(crate) progress: &'a (dyn Fn(Step) + Sync),
 }
 
@@ -28,30 +23,20 @@ impl<'a> Bundler<'a> {
     /// A request for a pruned bundle, for any judge, with no header and no
     /// [`Output::builds`](crate::Output::builds).
     pub fn new(workspace: &'a Workspace, binary: Binary<'a>) -> Bundler<'a> {
-        Bundler {
-            workspace,
-            binary,
-            header: Vec::new(),
-            header_for: None,
+        let options = Options {
             prunes: true,
-            forces: false,
             size_limit: LARGE_FILE,
             builds: false,
             is_interactive: false,
-            target: None,
             linker_arguments: Vec::new(),
-            progress: &|_| {},
-        }
+        };
+        let (header, progress) = (&|_| Vec::new(), &|_: Step| {});
+        Bundler { workspace, binary, target: None, options, forces: false, header, progress }
     }
 
-    /// Sets the lines of the comment that starts the file.
-    pub fn header(self, lines: impl IntoIterator<Item = String>) -> Self {
-        Bundler { header: lines.into_iter().collect(), ..self }
-    }
-
-    /// Sets further lines of that comment, which may name the file's edition.
-    pub fn header_for(self, lines: &'a (dyn Fn(Edition) -> Vec<String> + Sync)) -> Self {
-        Bundler { header_for: Some(lines), ..self }
+    /// Sets the lines of the comment that starts the file, which may name the file's edition.
+    pub fn header_for(self, header: &'a (dyn Fn(Edition) -> Vec<String> + Sync)) -> Self {
+        Bundler { header, ..self }
     }
 
     /// Sets whether a file that compiles, but may not do what the program does, is given with its
@@ -62,23 +47,23 @@ impl<'a> Bundler<'a> {
 
     /// Lowers the size, of 64 KiB, from which the bodies that never run are left out.
     pub fn size_limit(self, bytes: usize) -> Self {
-        Bundler { size_limit: bytes.min(LARGE_FILE), ..self }
+        Bundler { options: Options { size_limit: bytes.min(LARGE_FILE), ..self.options }, ..self }
     }
 
     /// Sets whether to remove the library code that the solution does not use.
     pub fn prune(self, prunes: bool) -> Self {
-        Bundler { prunes, ..self }
+        Bundler { options: Options { prunes, ..self.options }, ..self }
     }
 
     /// Sets whether to make [`Output::builds`](crate::Output::builds). Without them the bundle is
     /// still checked.
     pub fn build(self, builds: bool) -> Self {
-        Bundler { builds, ..self }
+        Bundler { options: Options { builds, ..self.options }, ..self }
     }
 
     /// Sets whether the judge waits for the program's output before it gives more input.
     pub fn interactive(self, is_interactive: bool) -> Self {
-        Bundler { is_interactive, ..self }
+        Bundler { options: Options { is_interactive, ..self.options }, ..self }
     }
 
     /// Makes the bundle for one judge.
@@ -89,16 +74,12 @@ impl<'a> Bundler<'a> {
     /// Adds an argument for the linker of [`Output::builds`](crate::Output::builds), such as a stack
     /// size.
     pub fn linker_argument(mut self, argument: impl Into<String>) -> Self {
-        self.linker_arguments.push(argument.into());
+        self.options.linker_arguments.push(argument.into());
         self
     }
 
     /// Sets what to call as each long step starts.
     pub fn progress(self, progress: &'a (dyn Fn(Step) + Sync)) -> Self {
         Bundler { progress, ..self }
-    }
-
-    pub(crate) fn header_lines(&self, edition: Edition) -> Vec<String> {
-        [self.header.clone(), self.header_for.map_or(Vec::new(), |lines| lines(edition))].concat()
     }
 }

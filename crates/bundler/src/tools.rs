@@ -1,6 +1,6 @@
 //! What one bundling works with: the compiler, its folders, and the ways to tell what goes on.
 
-use crate::error::{Result, at_path};
+use crate::error::{Problem, Result, at_path};
 use crate::workspace::Workspace;
 use ninebit_toolchain::{Cache, JudgesRust, Log, Runner, Rustc};
 use std::collections::HashSet;
@@ -13,6 +13,9 @@ use std::sync::Mutex;
 pub enum Step<'a> {
     /// The library of this name is being compiled, because it is new or has changed.
     Studying(&'a str),
+    /// A large library is about to be studied, although the judge has one of its name. The note tells
+    /// how to save that, and comes again among the bundle's if the library is in the file.
+    Inlining(&'a Problem),
     /// Proc macros are being expanded.
     Expanding,
     /// Unused code is being removed.
@@ -21,7 +24,18 @@ pub enum Step<'a> {
     Verifying,
 }
 
+/// What a request asks of the stages, as the bundler's methods describe it.
+#[derive(Hash)]
+pub struct Options {
+    pub prunes: bool,
+    pub size_limit: usize,
+    pub builds: bool,
+    pub is_interactive: bool,
+    pub linker_arguments: Vec<String>,
+}
+
 pub struct Tools<'a> {
+    pub options: &'a Options,
     pub workspace: &'a Workspace,
     /// The workspace's compiler, without the variables that the judge lacks.
     pub rustc: Rustc,

@@ -74,8 +74,8 @@ fn act(part: &str, files: &[String]) {
             let reply = hear();
             if reply != read(0).trim() {
                 println!("wrong");
-                // The solution crashes on that, well before this ends.
-                thread::sleep(Duration::from_millis(20));
+                // The solution crashes on that meanwhile. Work, unlike sleep, has no deadline.
+                think(Duration::from_millis(20));
                 process::exit(1);
             }
             fs::write(&files[1], reply).unwrap();

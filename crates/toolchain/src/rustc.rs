@@ -154,6 +154,23 @@ impl Rustc {
         Ok(cfg)
     }
 
+    /// The lints that move code to this edition, as one name.
+    pub fn lint_group(edition: Edition) -> String {
+        format!("rust-{edition}-compatibility")
+    }
+
+    /// Each lint in the groups of these editions, with its edition.
+    pub fn edition_lints(&self, editions: &[Edition]) -> Result<HashMap<String, Edition>> {
+        let (help, mut lints) = (ask(&self.program, &["-Whelp"])?, HashMap::new());
+        for &edition in editions {
+            let group = Rustc::lint_group(edition);
+            let rows = help.lines().filter_map(|line| line.trim_start().strip_prefix(&group));
+            let members = rows.flat_map(|row| row.split(','));
+            lints.extend(members.map(|lint| (lint.trim().replace('-', "_"), edition)));
+        }
+        Ok(lints)
+    }
+
     /// The command that puts `product` into `dir`.
     pub fn command(
         &self,

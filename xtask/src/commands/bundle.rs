@@ -19,6 +19,7 @@ use local_judge::Case;
 use ninebit_bundler::{Bundler, Output, Step, Workspace};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 /// Write a solution and its libraries as one checked file that the judge can compile
 #[derive(clap::Args)]
@@ -166,12 +167,17 @@ fn write(
 
 fn make(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Output> {
     let activity = Activity::start("reading the program");
+    let told = Mutex::new(Vec::new());
     let progress = |step: Step| {
         let (verb, object) = match step {
             Step::Studying(library) => ("Studying", library),
             Step::Expanding => ("Expanding", "proc macros"),
             Step::Pruning => ("Pruning", "unused library code"),
             Step::Verifying => ("Checking", "the bundle"),
+            Step::Inlining(note) => {
+                told.lock().iter_mut().for_each(|told| told.push(note.clone()));
+                return terminal::note(note);
+            }
             _ => return,
         };
         terminal::status(verb, object);
@@ -181,9 +187,8 @@ fn make(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Output>
     let request =
         header::Request { own_name, problem, is_whole: args.no_prune, is_forced: args.force };
     let header = |edition| header::lines(request, edition);
-    // The doubts are refused here, so that a refusal names `--force` just when that gives a file.
     let mut bundler = Bundler::new(workspace, problem.binary)
-        .force(true)
+        .force(args.force)
         .header_for(&header)
         .size_limit(problem.source_limit().unwrap_or(USUAL_LIMIT))
         .prune(!args.no_prune)
@@ -196,7 +201,9 @@ fn make(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Output>
     if let Some(argument) = compile::stack_argument(problem)? {
         bundler = bundler.linker_argument(argument);
     }
-    Ok(bundler.run()?)
+    let mut bundle = bundler.run()?;
+    told.lock().iter().for_each(|told| bundle.notes.retain(|note| !told.contains(note)));
+    Ok(bundle)
 }
 
 fn note_stale(

@@ -12,14 +12,14 @@ use ninebit_bundler::Output;
 use std::fmt::Display;
 use std::path::Path;
 
-/// Refuses a bundle that has a doubt, is too large or fails a sample, unless it is forced. Says what has been checked.
+/// Refuses a bundle that is too large or fails a sample, unless it is forced. Says what has been checked.
 pub fn vouch_for(
     bundle: &Output,
     compiler: &Compiler,
     cases: &[Case],
     forces: bool,
 ) -> Result<String> {
-    bundle.doubts.iter().try_for_each(|doubt| object(doubt, forces))?;
+    bundle.doubts.iter().for_each(terminal::warning);
     match compiler.problem.source_limit() {
         Some(limit) => {
             excess(bundle, limit, "the judge's").map_or(Ok(()), |it| object(it, forces))?

@@ -23,7 +23,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A workspace, in a folder whose name has a space and letters beyond ASCII.
 struct Sandbox(tempfile::TempDir);
@@ -132,8 +132,9 @@ impl Sandbox {
 impl Outcome {
     fn of(command: &mut Command) -> Outcome {
         let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8(bytes).unwrap().replace('\\', "/"));
+        let [stdout, stderr]: [String; 2] = [output.stdout, output.stderr].map(|bytes| {
+            String::from_utf8(bytes).unwrap().split_inclusive('\n').map(steady).collect()
+        });
         assert!(
             matches!(output.status.code(), Some(0 | 1)) && !stderr.contains('\x1b'),
             "{stderr}"
@@ -170,6 +171,8 @@ impl Outcome {
 struct Running {
     child: Child,
     lines: Receiver<String>,
+    /// For all waits together, so that a fault fails the test even if the command goes on talking.
+    deadline: Instant,
 }
 
 impl Running {
@@ -179,7 +182,7 @@ impl Running {
         std::thread::spawn(move || {
             BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
         });
-        Running { child, lines }
+        Running { child, lines, deadline: Instant::now() + Duration::from_secs(600) }
     }
 
     /// What it says from now on, up to the end of the first line with this text.
@@ -187,11 +190,11 @@ impl Running {
     fn until(&mut self, text: &str) -> String {
         let mut said = String::new();
         while !said.contains(text) {
-            // Only so that a fault fails the test, and does not hang it.
-            let Ok(line) = self.lines.recv_timeout(Duration::from_secs(300)) else {
+            let left = self.deadline.checked_duration_since(Instant::now());
+            let Some(line) = left.and_then(|left| self.lines.recv_timeout(left).ok()) else {
                 panic!("no {text:?} in:\n{said}")
             };
-            said += &(line.replace('\\', "/") + "\n");
+            said += &steady(&(line + "\n"));
         }
         said
     }
@@ -201,6 +204,12 @@ impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
+}
+
+/// A line without what depends on the system, or on the other tests: those hold cargo's locks at times.
+fn steady(line: &str) -> String {
+    let is_about_a_lock = line.trim_start().starts_with("Blocking waiting for file lock");
+    if is_about_a_lock { String::new() } else { line.replace('\\', "/") }
 }
 
 fn package(name: &str) -> String {

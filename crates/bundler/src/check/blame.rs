@@ -1,7 +1,7 @@
 //! Finds out why a trial failed, and puts that into words.
 
-use super::trial::{Failure, Trial};
-use crate::edition::{Advice, Sites};
+use super::trial::{Flaw, Trial};
+use crate::edition::{Advice, Rewrites, Site, Sites};
 use crate::error::{Problem, Result};
 use crate::program::Placement;
 use cargo_metadata::Edition;
@@ -15,33 +15,80 @@ const AMBIGUITIES: [&str; 5] = ["E0034", "E0282", "E0283", "E0284", "E0790"];
 /// The errors of a `#![feature]`, and of code that needs one.
 const UNSTABLE: [&str; 2] = ["E0554", "E0658"];
 
-/// A crate whose edition is the cause of a failure.
+/// A crate whose edition is the cause of a flaw.
 #[derive(Clone, Copy)]
-pub struct Blame {
-    pub krate: CrateId,
-    /// Whether to change the edition at once. Otherwise that is left for after the fourth rung.
-    ///
-    /// It is true if the failure is gone in the crate's edition, and for any change in the order of
-    /// drops that cannot be tested there, since pruning does not move drops.
-    pub is_sure: bool,
+struct Blame {
+    krate: CrateId,
+    /// Whether the flaw is gone in the crate's edition. A change in the order of drops is sure even if
+    /// it cannot be tested there, since pruning does not move drops.
+    is_sure: bool,
     /// Whether the whole file is right in that edition.
-    pub is_cure: bool,
+    is_cure: bool,
+}
+
+/// How an edition causes a flaw, or may.
+pub struct EditionCause {
+    pub is_sure: bool,
+    /// What may mend it.
+    pub rewrites: Rewrites,
+    pub problem: Problem,
 }
 
 impl Trial<'_> {
-    /// Compiles the draft in the editions of the crates that may have written the failing code.
-    pub fn blame_edition(
+    /// There is a cause if the failing code has a form that is known to depend on the edition, and
+    /// whose rewrite has not been `made`. This runs no rustc.
+    pub fn evident_edition(&self, flaw: &Flaw, made: &Rewrites) -> Option<EditionCause> {
+        let sites = match flaw {
+            Flaw::Errors(errors) => self.sites().for_errors(errors, made),
+            Flaw::Differences(all) => self.sites().for_differences(all, made),
+        };
+        let blame = Blame { krate: sites.first()?.krate, is_sure: true, is_cure: false };
+        Some(self.edition_cause(flaw, blame, sites))
+    }
+
+    /// Looks for a cause by compiling the draft in the edition of the failing code.
+    pub fn tested_edition(
         &self,
-        failure: &Failure,
-        owner: CrateId,
-        original: impl Fn() -> Result<Behaviour>,
+        flaw: &Flaw,
+        made: &Rewrites,
+        original: impl Fn() -> Behaviour,
+    ) -> Result<Option<EditionCause>> {
+        let Some(blame) = self.blame_edition(flaw, original)? else { return Ok(None) };
+        let sites = match flaw {
+            Flaw::Errors(errors) => self.sites().for_edition_errors(errors, made),
+            Flaw::Differences(all) => self.sites().for_edition_difference(&all[0], made),
+        };
+        Ok(Some(self.edition_cause(flaw, blame, sites)))
+    }
+
+    /// The crate that has the failing code.
+    pub fn owner(&self, flaw: &Flaw) -> CrateId {
+        self.draft.text.owner(self.offset(flaw).unwrap_or(0))
+    }
+
+    fn sites(&self) -> Sites<'_> {
+        Sites { program: self.program, text: &self.draft.text, edition: self.edition }
+    }
+
+    fn edition_cause(&self, flaw: &Flaw, blame: Blame, sites: Vec<Site>) -> EditionCause {
+        EditionCause {
+            is_sure: blame.is_sure || !sites.is_empty(),
+            rewrites: Rewrites(sites.into_iter().map(|it| (it.origin, it.rewrite)).collect()),
+            problem: self.explain_by_edition(flaw, blame),
+        }
+    }
+
+    /// Compiles the draft in the editions of the crates that may have written the failing code.
+    fn blame_edition(
+        &self,
+        flaw: &Flaw,
+        original: impl Fn() -> Behaviour,
     ) -> Result<Option<Blame>> {
-        let crates = &self.program.crates;
+        let (crates, owner) = (&self.program.crates, self.owner(flaw));
         let below = crates[owner].below.iter().copied().rev();
         // A macro's code stands in the crate that calls it, and a library may drop the solution's
         // closure.
-        let is_order =
-            matches!(failure, Failure::Differences(all) if all[0].change == Change::Order);
+        let is_order = matches!(flaw, Flaw::Differences(all) if all[0].change == Change::Order);
         let others = below.filter(|&it| {
             (crates[it].has_macros() || is_order) && crates[it].placement == Placement::Bundled
         });
@@ -53,16 +100,16 @@ impl Trial<'_> {
             }
             let (report, output) = trial.compile(Product::Ir)?;
             let compiles = report.errors.is_empty();
-            let left = if compiles { trial.compare(&output, &original()?)? } else { Vec::new() };
+            let left = if compiles { trial.compare(&output, &original())? } else { Vec::new() };
             let blame = Blame { krate, is_sure: true, is_cure: compiles && left.is_empty() };
-            let is_gone = match failure {
-                Failure::Errors(errors) => {
+            let is_gone = match flaw {
+                Flaw::Errors(errors) => {
                     report.errors.iter().all(|it| krate == owner && is_elsewhere(it, &errors[0]))
                 }
-                Failure::Differences(all) if compiles => {
+                Flaw::Differences(all) if compiles => {
                     left.iter().all(|it| it.function != all[0].function)
                 }
-                Failure::Differences(_) => {
+                Flaw::Differences(_) => {
                     possible = possible.or(Some(Blame { is_sure: false, ..blame }));
                     is_order
                 }
@@ -77,18 +124,19 @@ impl Trial<'_> {
         Ok(is_fixed.then_some(Blame { krate: owner, is_sure: true, is_cure: false }).or(possible))
     }
 
-    pub fn explain_by_edition(&self, failure: &Failure, blame: Blame, sites: &Sites) -> Problem {
-        let (edition, krate) = (self.edition, &self.program.crates[blame.krate]);
-        let mut offset = self.offset(failure);
-        let (how, advice) = match failure {
-            Failure::Errors(errors) => {
+    fn explain_by_edition(&self, flaw: &Flaw, blame: Blame) -> Problem {
+        let (edition, krate, sites) =
+            (self.edition, &self.program.crates[blame.krate], self.sites());
+        let mut offset = self.offset(flaw);
+        let (how, advice) = match flaw {
+            Flaw::Errors(errors) => {
                 let is_its_code = self.draft.text.owner(offset.unwrap_or(0)) == blame.krate;
                 let what = if is_its_code { "this" } else { "a macro of its that is called here" };
                 let how =
                     format!("{what} does not compile in edition {edition}: {}", errors[0].message);
                 (how, sites.advice_on_error(&errors[0], krate.edition()))
             }
-            Failure::Differences(all) => {
+            Flaw::Differences(all) => {
                 let advice = sites.advice(&all[0]);
                 offset = advice.as_ref().map(|advice| advice.offset).or(offset);
                 let how = format!("in edition {edition} {}", describe(&all[0]));
@@ -109,25 +157,21 @@ impl Trial<'_> {
         self.draft.files.problem(self.draft.source().origin_of(offset), cause, way_out)
     }
 
-    /// The refusal for a failure that is not an edition's doing.
-    pub fn explain(&self, failure: &Failure) -> Problem {
-        let (cause, way_out) = match failure {
-            Failure::Errors(errors) => (
+    /// The refusal for a flaw that is not an edition's doing.
+    pub fn explain(&self, flaw: &Flaw) -> Problem {
+        let (cause, way_out) = match flaw {
+            Flaw::Errors(errors) => (
                 format!("the bundle does not compile: {}", errors[0].message),
                 way_out_of(&errors[0]).unwrap_or(
                     "the crates now share one file: write out this path, or what a macro makes here",
                 ),
             ),
-            Failure::Differences(all) => (
+            Flaw::Differences(all) => (
                 format!("in the bundle {}", describe(&all[0])),
                 "write out what the macros and `cfg!`s here make",
             ),
         };
-        self.draft.files.problem(
-            self.draft.source().origin_of(self.offset(failure)),
-            cause,
-            way_out,
-        )
+        self.draft.files.problem(self.draft.source().origin_of(self.offset(flaw)), cause, way_out)
     }
 
     /// The differences after the first, one for each line. A function that only one program has is
@@ -136,15 +180,15 @@ impl Trial<'_> {
         let mut lines = BTreeSet::from([None, differences[0].line]);
         let telling =
             differences.iter().filter(|it| it.change != Change::Presence && lines.insert(it.line));
-        telling.map(|it| self.explain(&Failure::Differences(vec![it.clone()]))).collect()
+        telling.map(|it| self.explain(&Flaw::Differences(vec![it.clone()]))).collect()
     }
 
-    /// Where the failure is in the draft.
-    pub fn offset(&self, failure: &Failure) -> Option<usize> {
+    /// Where the flaw is in the draft.
+    fn offset(&self, flaw: &Flaw) -> Option<usize> {
         let source = self.draft.source();
-        match failure {
-            Failure::Errors(errors) => errors[0].offset(),
-            Failure::Differences(all) => {
+        match flaw {
+            Flaw::Errors(errors) => errors[0].offset(),
+            Flaw::Differences(all) => {
                 let start = Lines::of(&source.text).span(all[0].line?)?.start;
                 Some(source.with_space(start..start).end)
             }
@@ -152,10 +196,10 @@ impl Trial<'_> {
     }
 }
 
-impl Failure {
+impl Flaw {
     /// No other draft would then compile either.
     pub fn needs_nightly(&self) -> bool {
-        matches!(self, Failure::Errors(errors) if UNSTABLE.contains(&&*errors[0].code))
+        matches!(self, Flaw::Errors(errors) if UNSTABLE.contains(&&*errors[0].code))
     }
 }
 

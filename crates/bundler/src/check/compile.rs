@@ -2,13 +2,15 @@
 
 use crate::compile::{Substitutes, add_libraries};
 use crate::error::Result;
-use crate::output::BUNDLE_FILE;
 use crate::program::Program;
 use crate::tools::Tools;
 use cargo_metadata::Edition;
 use ninebit_toolchain::{Flags, Product, Report, Rustc, write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+/// The name under which a bundle is compiled.
+pub const BUNDLE_FILE: &str = "ninebit_bundle.rs";
 
 #[derive(Clone, Copy)]
 pub struct Compilation<'a> {
@@ -22,23 +24,6 @@ pub struct Compilation<'a> {
 }
 
 impl<'a> Compilation<'a> {
-    /// With this machine's compiler, in the bundle's edition.
-    pub fn of(
-        program: &'a Program,
-        tools: &'a Tools,
-        flags: &'a Flags,
-        libraries: &'a Substitutes,
-    ) -> Self {
-        Compilation {
-            program,
-            tools,
-            rustc: tools.rustc(),
-            edition: program.edition,
-            flags,
-            libraries,
-        }
-    }
-
     /// Compiles in a new folder, with what `adjust` adds to the command. Returns rustc's report, and
     /// the path that its outputs have but for their extensions.
     pub fn run(

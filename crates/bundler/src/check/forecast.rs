@@ -1,69 +1,63 @@
-//! What the last bundle suggests that this one will be. It affects only timing, never the result.
+//! A guess at the file, from the last bundle. It affects only timing, never the result.
 //!
 //! The judge's build is the longest step, and would be the last. But after most edits the file is the
 //! last one with the same edit. So that text is built beside the other steps, and the build is taken if
 //! a draft turns out to be that text.
 
-use super::submission::{Run, Submission, judges_flags};
+use super::submission::{Run, Submission};
 use crate::program::Program;
-use crate::request::Bundler;
 use crate::tools::Tools;
-use cargo_metadata::{Edition, PackageId};
+use cargo_metadata::Edition;
 use ninebit_syntax::{Source, changed_part};
 use std::sync::OnceLock;
 
-#[derive(Default)]
-pub struct Forecast {
-    /// How often the draft will be tidied.
-    pub tidyings: usize,
-    /// The libraries that will be in the file.
-    pub libraries: Vec<PackageId>,
+pub struct Forecast<'a> {
+    program: &'a Program<'a>,
+    tools: &'a Tools<'a>,
     precedent: Option<Precedent>,
-    likely: OnceLock<Submission>,
+    likely: OnceLock<String>,
     /// The builds of the likely file, by whichever thread first asks for them.
     runs: OnceLock<Option<Vec<Run>>>,
 }
 
 /// An earlier bundle with the same libraries.
 pub struct Precedent {
-    /// The solution, as it was loaded and expanded for it.
+    /// The solution, as it was loaded for it.
     pub solution: Source,
     pub bundle: Source,
     pub edition: Edition,
-    /// The `cfg`s of each of its builds.
-    pub cfgs: Vec<Vec<String>>,
 }
 
-impl Forecast {
-    pub fn new(
-        tidyings: usize,
-        libraries: Vec<PackageId>,
-        precedent: Option<Precedent>,
-    ) -> Forecast {
-        Forecast { tidyings, libraries, precedent, ..Forecast::default() }
+impl<'a> Forecast<'a> {
+    pub fn new(program: &'a Program, tools: &'a Tools, precedent: Option<Precedent>) -> Self {
+        let precedent = precedent.filter(|_| tools.options.builds);
+        Forecast { program, tools, precedent, likely: OnceLock::new(), runs: OnceLock::new() }
     }
 
-    /// Guesses the file from the solution's text, in the first attempt that has the precedent's edition.
-    pub fn guess(&self, program: &Program, solution: &str) {
-        if let Some(precedent) = self.precedent.as_ref().filter(|it| it.edition == program.edition)
-            && let Some(text) = precedent.edited_as(solution)
-        {
-            let variants =
-                Vec::from_iter(precedent.cfgs.iter().map(|cfgs| judges_flags(program, cfgs)));
-            self.likely.get_or_init(|| Submission::new(program, &text, &variants));
+    /// Guesses the file from the loaded solution, unless there is a guess already.
+    pub fn guess(&self, solution: &Source) {
+        if let Some(text) = self.precedent.as_ref().and_then(|it| it.edited_as(&solution.text)) {
+            self.likely.get_or_init(|| text);
         }
     }
 
-    pub fn is_likely(&self, draft: &Submission) -> bool {
-        self.likely.get() == Some(draft)
+    /// The builds of the likely file. An error is dropped, as it comes again for a draft.
+    pub fn build(&self) -> Option<Vec<Run>> {
+        let likely = self.submission()?;
+        self.runs.get_or_init(|| likely.build("the likely file").ok()).clone()
     }
 
-    /// The builds of the likely file. An error is dropped, as it comes again for a draft.
-    pub fn build(&self, program: &Program, tools: &Tools, request: &Bundler) -> Option<Vec<Run>> {
-        let likely = self.likely.get()?;
-        self.runs
-            .get_or_init(|| likely.build("the likely file", program, tools, request).ok())
-            .clone()
+    /// The builds of a draft, if it is the likely file.
+    pub(super) fn build_of(&self, draft: &Submission) -> Option<Vec<Run>> {
+        let likely = self.submission()?;
+        let is_same = (&likely.text, likely.edition) == (&draft.text, draft.edition)
+            && likely.program.provided().eq(draft.program.provided());
+        is_same.then(|| self.build())?
+    }
+
+    fn submission(&self) -> Option<Submission<'a>> {
+        let (text, edition) = (self.likely.get()?.clone(), self.precedent.as_ref()?.edition);
+        Some(Submission { program: self.program, tools: self.tools, text, edition })
     }
 }
 
@@ -106,7 +100,7 @@ mod tests {
         let solution = Source::placed("é + b + c".into(), Origin(7));
         let [head, tail] = [0..7, 7..10].map(|span| solution.slice(span));
         let bundle = Source::join([Source::glue("b "), head, Source::glue("_"), tail]);
-        let precedent = Precedent { solution, bundle, edition: Edition::E2021, cfgs: Vec::new() };
+        let precedent = Precedent { solution, bundle, edition: Edition::E2021 };
         for (new, expected) in [
             ("é + b + c", Some("b é + b _+ c")),
             ("x + b + c", Some("b x + b _+ c")),

@@ -1,30 +1,28 @@
 //! Compiles the finished text as the judge does, and refuses it if it needs what the judge lacks.
 
 use super::blame::way_out_of;
-use super::compile::Compilation;
+use super::caveats::Caveats;
 use super::forecast::Forecast;
 use super::judge_limits;
 use super::judges_compiler::JudgesCompiler;
-use super::submission::{Run, Submission, judges_flags};
+use super::submission::{Run, Submission};
 use crate::compile::Substitutes;
 use crate::draft::Draft;
 use crate::error::{Error, Problem, Result};
-use crate::output::Build;
 use crate::program::Program;
-use crate::request::Bundler;
 use crate::threads::{join, spawn};
 use crate::tools::Tools;
 use cargo_metadata::semver::Version;
-use ninebit_syntax::{Atom, Edits, Kind, Origin, Source, Vocabulary, flatten};
-use ninebit_toolchain::{Finding, Flags, Inputs, Report};
+use ninebit_syntax::{Atom, Edits, Kind, Origin, Source, flatten};
+use ninebit_toolchain::{Finding, Flags, Inputs, Product, Report};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct JudgeBuild<'a> {
     pub program: &'a Program<'a>,
     pub tools: &'a Tools<'a>,
-    pub request: &'a Bundler<'a>,
-    pub forecast: &'a Forecast,
+    pub forecast: &'a Forecast<'a>,
     pub draft: &'a Draft,
     /// The judge's crates, good enough to check against.
     pub libraries: Substitutes,
@@ -34,12 +32,21 @@ pub struct CompiledBundle {
     /// The draft, with any `#![allow]` that it turned out to need.
     pub source: Source,
     pub builds: Vec<Build>,
-    pub warnings: Vec<Problem>,
-    pub doubts: Vec<Problem>,
+    pub caveats: Caveats,
     /// The judge's version, if it is another than this machine's and has not compiled the file.
     pub untried_rust: Option<Version>,
     /// The errors of the judge's compiler, if it has reached a stub. The draft then needs that body.
     pub reached_stubs: Vec<Finding>,
+}
+
+/// The bundle, compiled.
+#[derive(Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Build {
+    /// The program. It lasts as long as its [`Output`].
+    pub path: PathBuf,
+    /// What was passed to `--cfg`.
+    pub cfgs: Vec<String>,
 }
 
 impl JudgeBuild<'_> {
@@ -48,35 +55,28 @@ impl JudgeBuild<'_> {
         let judges = JudgesCompiler::of(self.program, self.tools)?;
         std::thread::scope(|scope| {
             let building = spawn(scope, || self.build(judges.as_ref()));
-            let flags = &self.variants()[0];
-            let compilation = Compilation::of(self.program, self.tools, flags, &self.libraries);
+            let submission = self.submission(self.draft.source());
+            let flags = &submission.variants()[0];
+            let compilation = submission.compilation(flags, &self.libraries);
             let limits = judge_limits::check(compilation, self.draft, judges.is_some());
             let built = join(building)?;
             limits.map(|()| built)
         })
     }
 
-    /// How the judge compiles; with none named, each way in which one might.
-    fn variants(&self) -> Vec<Flags> {
-        let flags = |cfgs: &[String]| judges_flags(self.program, cfgs);
-        match self.program.judge {
-            Some(judge) => vec![flags(&judge.cfgs)],
-            None if Vocabulary::of(&self.draft.text.tokens).mentions(Atom::ONLINE_JUDGE) => {
-                vec![flags(&[]), flags(&[Atom::ONLINE_JUDGE.into()])]
-            }
-            None => vec![flags(&[])],
-        }
+    fn submission(&self, bundle: &Source) -> Submission<'_> {
+        let JudgeBuild { program, tools, draft, .. } = *self;
+        Submission { program, tools, text: bundle.text.clone(), edition: draft.edition }
     }
 
     fn build(&self, judges: Option<&JudgesCompiler>) -> Result<CompiledBundle> {
-        let variants = self.variants();
-        let (source, runs, judges_errors) = self.compile_allowing_lints(&variants, judges)?;
-        let (mut builds, mut warnings, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
-        for ((report, path), flags) in runs.into_iter().zip(variants) {
+        let (source, runs, judges_errors) = self.compile_allowing_lints(judges)?;
+        let (mut builds, mut caveats) = (Vec::new(), Caveats::default());
+        for (report, path, flags) in runs {
             let inputs = self.require_compiled(&report, &path, &flags, &source)?;
-            doubts.extend(self.doubt_of(&report, &inputs, &source));
-            warnings.extend(self.cfgs_read_as_variables(&inputs));
-            builds.extend(self.request.builds.then_some(Build { path, cfgs: flags.cfgs }));
+            caveats.doubts.extend(self.doubt_of(&report, &inputs, &source));
+            caveats.warnings.extend(self.cfgs_read_as_variables(&inputs));
+            builds.extend(self.tools.options.builds.then_some(Build { path, cfgs: flags.cfgs }));
         }
         let has_reached_stub = !self.draft.stubs.reached(&judges_errors).is_empty();
         if let Some((error, judges)) =
@@ -91,14 +91,7 @@ impl JudgeBuild<'_> {
         let is_untried =
             rust.missing_version.is_some() || (rust.rustc.is_some() && judges.is_none());
         let untried_rust = self.program.judge.and_then(|it| it.rust.clone()).filter(|_| is_untried);
-        Ok(CompiledBundle {
-            source,
-            builds,
-            warnings,
-            doubts,
-            untried_rust,
-            reached_stubs: judges_errors,
-        })
+        Ok(CompiledBundle { source, builds, caveats, untried_rust, reached_stubs: judges_errors })
     }
 
     /// Cargo lets a library off the lints that are errors by default, and a judge does not. So each
@@ -106,22 +99,18 @@ impl JudgeBuild<'_> {
     /// compiler come last.
     fn compile_allowing_lints(
         &self,
-        variants: &[Flags],
         judges: Option<&JudgesCompiler>,
     ) -> Result<(Source, Vec<Run>, Vec<Finding>)> {
         let (mut bundle, mut allowed) = (self.draft.source().clone(), BTreeSet::new());
         let after_header = after_first_comment(&bundle.text);
         loop {
+            let submission = &self.submission(&bundle);
             let (runs, judged) = std::thread::scope(|scope| {
-                let judging =
-                    judges.map(|it| spawn(scope, || it.compile(&bundle.text, &variants[0])));
-                (
-                    self.compile(&Submission::new(self.program, &bundle.text, variants)),
-                    judging.map(join),
-                )
+                let judging = judges.map(|it| spawn(scope, || it.compile(submission)));
+                (self.compile(submission), judging.map(join))
             });
             let (runs, judges_errors) = (runs?, judged.transpose()?.unwrap_or_default().errors);
-            let errors = runs.iter().flat_map(|(report, _)| &report.errors).chain(&judges_errors);
+            let errors = runs.iter().flat_map(|(report, ..)| &report.errors).chain(&judges_errors);
             let denied = errors.filter(|it| it.is_lint());
             let mut edits = Edits::default();
             for lint in denied.filter(|lint| allowed.insert(lint.code.clone())) {
@@ -153,13 +142,12 @@ impl JudgeBuild<'_> {
         inputs.variables.iter().map(|(name, _)| name).filter(is_only_a_cfg).map(warning).collect()
     }
 
+    /// That is only a check, unless the request is for builds.
     fn compile(&self, draft: &Submission) -> Result<Vec<Run>> {
-        let JudgeBuild { program, tools, request, forecast, .. } = *self;
-        if !request.builds {
-            return draft.compile("the draft", program, tools, request, &self.libraries);
+        if !self.tools.options.builds {
+            return draft.compile("the draft", Product::OptimisedCheck, &self.libraries);
         }
-        let early = forecast.is_likely(draft).then(|| forecast.build(program, tools, request));
-        early.flatten().map_or_else(|| draft.build("the draft", program, tools, request), Ok)
+        self.forecast.build_of(draft).map_or_else(|| draft.build("the draft"), Ok)
     }
 
     /// Returns what the compilation read, which must be no other file.

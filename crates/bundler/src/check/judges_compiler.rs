@@ -1,6 +1,7 @@
 //! The judge's own compiler, with the judge's crates as it builds them.
 
 use super::compile::Compilation;
+use super::submission::Submission;
 use crate::compile::Substitutes;
 use crate::error::{Result, at_path};
 use crate::program::Program;
@@ -8,14 +9,13 @@ use crate::resolve::output_of;
 use crate::tools::Tools;
 use cargo_metadata::Message;
 use cargo_metadata::semver::Version;
-use ninebit_toolchain::{Flags, Product, Report, Rustc};
+use ninebit_toolchain::{Product, Report, Rustc};
 use std::process::Stdio;
 
 /// Today's cargo passes `--check-cfg`, which is unstable before this.
 const FIRST_WITH_CHECK_CFG: Version = Version::new(1, 80, 0);
 
 pub struct JudgesCompiler<'a> {
-    program: &'a Program<'a>,
     tools: &'a Tools<'a>,
     rustc: &'a Rustc,
     libraries: Substitutes,
@@ -23,20 +23,21 @@ pub struct JudgesCompiler<'a> {
 
 impl<'a> JudgesCompiler<'a> {
     /// There is none if it is not installed, or cannot build the judge's crates as they are locked here.
-    pub fn of(program: &'a Program, tools: &'a Tools) -> Result<Option<JudgesCompiler<'a>>> {
+    pub fn of(program: &Program, tools: &'a Tools) -> Result<Option<JudgesCompiler<'a>>> {
         let Some(rustc) = &tools.judges_rust.rustc else { return Ok(None) };
         let libraries = build_provided(program, tools, rustc)?;
         let has_all = program.provided().all(|(_, krate)| libraries.contains_key(&krate));
-        Ok(has_all.then_some(JudgesCompiler { program, tools, rustc, libraries }))
+        Ok(has_all.then_some(JudgesCompiler { tools, rustc, libraries }))
     }
 
-    pub fn compile(&self, text: &str, flags: &Flags) -> Result<Report> {
-        let JudgesCompiler { program, tools, rustc, libraries } = self;
-        let compilation =
-            Compilation { rustc, ..Compilation::of(program, tools, flags, libraries) };
+    pub fn compile(&self, submission: &Submission) -> Result<Report> {
+        let (JudgesCompiler { tools, rustc, libraries }, flags) = (self, &submission.variants()[0]);
+        let compilation = Compilation { rustc, ..submission.compilation(flags, libraries) };
         let target = tools.judges_rust.system.iter().map(|system| format!("--target={system}"));
         let purpose = "the draft, with the judge's compiler";
-        Ok(compilation.run(purpose, text, Product::Code, |command| command.args(target))?.0)
+        Ok(compilation
+            .run(purpose, &submission.text, Product::Code, |command| command.args(target))?
+            .0)
     }
 
     pub fn describe(&self) -> String {

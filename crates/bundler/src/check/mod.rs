@@ -1,9 +1,10 @@
 //! A draft must do what the program does, and compile as the judge compiles it.
 //!
-//! The [`checker`] runs a [`trial`] in each world, in the first against the [`original`]. Beside that
-//! it makes the [`judge_build`] of its [`submission`], which a [`forecast`] may have begun, and gives the
-//! file to the [`judges_compiler`], or else holds it against the [`judge_limits`]. For a trial that fails, [`blame`] finds the cause and the words
-//! for it.
+//! Its [`review`](mod@review) needs no compiler. The [`checker`] then runs a [`trial`] in each world, in
+//! the first against the [`original`]. Beside that it makes the [`judge_build`] of its [`submission`],
+//! which a [`forecast`] may have begun, and gives the file to the [`judges_compiler`], or else holds it
+//! against the [`judge_limits`]. For a trial that fails, [`blame`] finds the cause and the words for it.
+//! A file that compiles gets its [`caveats`].
 //!
 //! A trial does not see which value goes where. So what the bundler itself made of macro calls is
 //! compared exactly, on the study's unlinked crates: what was [`written_out`], and what was [`pasted`].
@@ -12,6 +13,7 @@
 //! by asking for names and [`places`]. And the comparison must give a [`proof`] of itself.
 
 mod blame;
+mod caveats;
 mod checker;
 mod compile;
 mod forecast;
@@ -22,20 +24,20 @@ mod original;
 mod pasted;
 mod places;
 mod proof;
+mod review;
 mod streams;
 mod submission;
 mod trial;
 mod written_out;
 
-pub use blame::Blame;
+pub use caveats::Caveats;
 pub use checker::{Checker, Verdict};
+pub use compile::BUNDLE_FILE;
 pub use forecast::{Forecast, Precedent};
-pub use judge_build::{CompiledBundle, JudgeBuild};
-pub use judge_limits::refuse_certain_gaps;
-pub use original::Original;
+pub use judge_build::{Build, CompiledBundle, JudgeBuild};
+pub use original::compile_original;
 pub use pasted::check_pasted;
-pub use places::{doubts_on_functions, doubts_on_macros};
-pub use proof::{distrust, missed_pairs};
-pub use streams::doubts_on_streams;
-pub use trial::{Failure, Trial};
+pub use proof::missed_pairs;
+pub use review::{Reviewed, refuse_failed_crates, review};
+pub use trial::{Flaw, Trial};
 pub use written_out::check_written_out;

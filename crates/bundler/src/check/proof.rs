@@ -51,7 +51,7 @@ pub fn missed_pairs(rustc: &Rustc, cache: &Cache) -> Result<Vec<String>> {
                 let mut command =
                     rustc.command(Edition::E2021, Product::Ir, &Flags::default(), dir);
                 command.arg(dir.join("pairs.rs")).output().map_err(at_path(&rustc.program))?;
-                Result::Ok(Behaviour::of(
+                Result::<_>::Ok(Behaviour::of(
                     &[Listing(read(&dir.join("pairs.ll"))?)],
                     SourceFacts::default(),
                 ))
@@ -60,7 +60,7 @@ pub fn missed_pairs(rustc: &Rustc, cache: &Cache) -> Result<Vec<String>> {
             let is_missed =
                 |name: &&str| differences.iter().all(|it| it.function != format!("pairs::{name}"));
             let missed = PAIRS.iter().map(|(name, ..)| *name).filter(is_missed);
-            Result::Ok(write(&dir.join(FILE), &Vec::from_iter(missed).join(" "))?)
+            Result::<_>::Ok(write(&dir.join(FILE), &Vec::from_iter(missed).join(" "))?)
         })?;
     Ok(read(&dir.join(FILE))?.split_whitespace().map(String::from).collect())
 }
@@ -77,14 +77,14 @@ pub fn distrust(program: &Program, draft: &Draft) -> Option<(Problem, Option<Pro
         way_out: "update ninebit, or use an older Rust".into(),
     };
     let crates = draft.text.libraries().map(|(_, it)| it).chain([program.binary()]);
-    let moved = crates.map(|it| &program.crates[it]).find(|it| it.edition() != program.edition);
+    let moved = crates.map(|it| &program.crates[it]).find(|it| it.edition() != draft.edition);
     let doubt = moved.map(|krate| Problem {
         place: Some((krate.package.manifest_path.clone().into(), 1)),
         cause: format!(
             "`{}` is moved from edition {} to {}, and {why}",
             krate.package.name,
             krate.edition(),
-            program.edition
+            draft.edition
         ),
         way_out: format!("give all crates one edition that the judge has; or {}", note.way_out),
     });

@@ -4,78 +4,78 @@ use super::compile::Compilation;
 use crate::compile::{CompiledCrates, Recipe, Substitutes};
 use crate::error::Result;
 use crate::program::Program;
-use crate::request::Bundler;
 use crate::threads::try_in_parallel;
 use crate::tools::Tools;
 use cargo_metadata::Edition;
-use ninebit_syntax::CrateId;
+use ninebit_syntax::{Atom, Vocabulary, lex};
 use ninebit_toolchain::{Flags, Product, Report};
 use std::path::PathBuf;
 
-/// Within one request, equal submissions compile alike.
-#[derive(PartialEq)]
-pub struct Submission {
-    text: String,
-    edition: Edition,
-    /// The flags of each way in which the judge may compile it.
-    variants: Vec<Flags>,
-    provided: Vec<(String, CrateId)>,
+pub struct Submission<'a> {
+    pub program: &'a Program<'a>,
+    pub tools: &'a Tools<'a>,
+    pub text: String,
+    pub edition: Edition,
 }
 
-/// rustc's report, and the path of the program.
-pub type Run = (Report, PathBuf);
+/// rustc's report, the path of the program, and the flags that it was compiled with.
+pub type Run = (Report, PathBuf, Flags);
 
-/// The flags of the program's judge, if that sets these `cfg`s.
-pub fn judges_flags(program: &Program, cfgs: &[String]) -> Flags {
-    let as_variables = cfgs.iter().map(|cfg| (cfg.clone(), "1".into()));
-    let variables = as_variables.chain(program.judge.iter().flat_map(|it| it.variables.clone()));
-    Flags { variables: variables.collect(), cfgs: cfgs.into(), is_release: false }
-}
-
-impl Submission {
-    /// In the edition, and with the judge's crates, that the program has now.
-    pub fn new(program: &Program, text: &str, variants: &[Flags]) -> Submission {
-        let (edition, provided) = (program.edition, program.provided().collect());
-        Submission { text: text.into(), edition, variants: variants.into(), provided }
+impl Submission<'_> {
+    /// How the judge compiles; with none named, each way in which one might.
+    pub fn variants(&self) -> Vec<Flags> {
+        let flags = |cfgs: &[String]| {
+            let as_variables = cfgs.iter().map(|cfg| (cfg.clone(), "1".into()));
+            let own = self.program.judge.iter().flat_map(|judge| judge.variables.clone());
+            let variables = as_variables.chain(own).collect();
+            Flags { variables, cfgs: cfgs.into(), is_release: false }
+        };
+        let words = || Vocabulary::of(&lex(&self.text).unwrap_or_default());
+        match self.program.judge {
+            Some(judge) => vec![flags(&judge.cfgs)],
+            None if words().mentions(Atom::ONLINE_JUDGE) => {
+                vec![flags(&[]), flags(&[Atom::ONLINE_JUDGE.into()])]
+            }
+            None => vec![flags(&[])],
+        }
     }
 
     /// Makes a program for each variant. `what` is for the log.
-    pub fn build(
-        &self,
-        what: &str,
-        program: &Program,
-        tools: &Tools,
-        request: &Bundler,
-    ) -> Result<Vec<Run>> {
+    pub fn build(&self, what: &str) -> Result<Vec<Run>> {
+        let (Submission { program, tools, .. }, flags) = (self, &self.variants()[0]);
         let purpose = "with -O, as the judge has it";
-        let libraries =
-            CompiledCrates::compile(program, tools, purpose, &Substitutes::new(), |id| {
-                let is_on_judge =
-                    program.is_on_judge(id) && program.crates[id].is_compiled_to_code();
-                is_on_judge.then(|| Recipe::plain(Product::Optimised, self.variants[0].clone()))
-            })?;
-        self.compile(what, program, tools, request, &libraries.libraries())
+        let judges = CompiledCrates::compile(program, tools, purpose, &Substitutes::new(), |id| {
+            let is_needed = program.is_on_judge(id) && program.crates[id].is_compiled_to_code();
+            is_needed.then(|| Recipe::plain(Product::Optimised, flags.clone()))
+        })?;
+        self.compile(what, Product::Optimised, &judges.libraries())
     }
 
-    /// Compiles each variant against the judge's crates in `libraries`. That is only a check, unless
-    /// the request is for builds.
+    /// Compiles each variant against the judge's crates in `libraries`.
     pub fn compile(
         &self,
         what: &str,
-        program: &Program,
-        tools: &Tools,
-        request: &Bundler,
+        product: Product,
         libraries: &Substitutes,
     ) -> Result<Vec<Run>> {
-        let product = if request.builds { Product::Optimised } else { Product::OptimisedCheck };
         let purpose = format!("{what}, with -O, as the judge compiles it");
-        try_in_parallel(&self.variants, |flags| {
-            let linking = request.linker_arguments.iter().map(|it| format!("-Clink-arg={it}"));
-            let compilation = Compilation::of(program, tools, flags, libraries);
+        try_in_parallel(&self.variants(), |flags| {
+            let linking = self.tools.options.linker_arguments.iter();
+            let compilation = self.compilation(flags, libraries);
             let (report, output) = compilation.run(&purpose, &self.text, product, |command| {
-                command.args(linking).args(["--check-cfg=cfg()", "--force-warn=unexpected_cfgs"])
+                command.args(linking.map(|it| format!("-Clink-arg={it}")));
+                command.args(["--check-cfg=cfg()", "--force-warn=unexpected_cfgs"])
             })?;
-            Ok((report, output.with_extension(std::env::consts::EXE_EXTENSION)))
+            Ok((report, output.with_extension(std::env::consts::EXE_EXTENSION), flags.clone()))
         })
+    }
+
+    pub fn compilation<'c>(
+        &'c self,
+        flags: &'c Flags,
+        libraries: &'c Substitutes,
+    ) -> Compilation<'c> {
+        let Submission { program, tools, edition, .. } = *self;
+        Compilation { program, tools, rustc: tools.rustc(), edition, flags, libraries }
     }
 }

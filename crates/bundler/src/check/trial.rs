@@ -1,14 +1,13 @@
 //! A trial: a draft is compiled in one world, and compared with the program that it was made from.
 
-use super::compile::Compilation;
+use super::compile::{BUNDLE_FILE, Compilation};
 use super::places::placed_calls;
 use crate::draft::Draft;
 use crate::error::Result;
 use crate::link::LinkedText;
-use crate::output::BUNDLE_FILE;
 use crate::program::Program;
 use crate::prune::TIDY_LINTS;
-use crate::study::StudiedWorld;
+use crate::study::{StudiedWorld, WorldId};
 use crate::tools::Tools;
 use cargo_metadata::Edition;
 use ninebit_ir::{Behaviour, Change, Difference, Listing, Rename, SourceFacts};
@@ -22,13 +21,15 @@ pub struct Trial<'a> {
     pub program: &'a Program<'a>,
     pub tools: &'a Tools<'a>,
     pub draft: &'a Draft,
+    pub world: WorldId,
     pub studied: &'a StudiedWorld,
+    /// The draft's, unless another is being tested.
     pub edition: Edition,
     pub has_unsafe: bool,
 }
 
 /// Neither list is empty.
-pub enum Failure {
+pub enum Flaw {
     Errors(Vec<Finding>),
     Differences(Vec<Difference>),
 }
@@ -52,7 +53,7 @@ impl Trial<'_> {
         let dir = tools.cache.entry(digest((&text, &flags, crates, compiler)), |dir| {
             let (report, _) = self.run(aim, &text, &flags, Product::Check)?;
             report.require_working_machine(tools.rustc())?;
-            Result::Ok(write_json(&dir.join(FILE), &report.errors)?)
+            Result::<_>::Ok(write_json(&dir.join(FILE), &report.errors)?)
         })?;
         Ok(read_json(&dir.join(FILE))?)
     }
@@ -79,11 +80,12 @@ impl Trial<'_> {
         product: Product,
     ) -> Result<(Report, PathBuf)> {
         let Trial { program, tools, studied, edition, .. } = *self;
-        let libraries = studied.compiled.libraries();
-        let compilation =
-            Compilation { edition, ..Compilation::of(program, tools, flags, &libraries) };
+        let (rustc, libraries) = (tools.rustc(), &studied.compiled.libraries());
+        let compilation = Compilation { program, tools, rustc, edition, flags, libraries };
         let lints = TIDY_LINTS.map(|lint| format!("--force-warn={lint}"));
-        let purpose = format!("the draft, {aim} in edition {edition} with {}", studied.world);
+        let name = format!("draft-{:08x}.rs", digest(&self.draft.source().text) >> 32);
+        tools.log.keep(&name, &self.draft.source().text);
+        let purpose = format!("{name}, {aim} in edition {edition} with {}", studied.world);
         compilation
             .run(&purpose, text, product, |command| command.arg("--cap-lints=allow").args(lints))
     }
@@ -129,7 +131,8 @@ impl Trial<'_> {
         Vec::from_iter(flatten(&text.tokens)).windows(2).any(|pair| {
             let is_inserted =
                 pair[0].is("let") && pair[1].is("_") && origin(pair[0]) == origin(pair[1]);
-            is_inserted && self.program.crosses_into(text.owner(pair[0].span.start), Edition::E2021)
+            let owner = &self.program.crates[text.owner(pair[0].span.start)];
+            is_inserted && owner.crosses_into(Edition::E2021, self.draft.edition)
         })
     }
 }

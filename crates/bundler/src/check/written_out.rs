@@ -2,34 +2,27 @@
 //!
 //! Nothing is linked yet and each crate has its own edition, so every instruction can be compared.
 
-use super::original::Original;
-use crate::attempt_error::{AttemptError, AttemptResult};
-use crate::load::{LoadMode, LoadModes};
+use crate::error::{Fault, Result};
+use crate::program::LoadMode;
 use crate::study::{Role, Study, WorldId};
-use crate::tools::Tools;
-use ninebit_ir::{altered, name_of};
+use ninebit_ir::{Listing, altered, name_of};
 use ninebit_syntax::{CrateId, Origin, Source, Span, Vocabulary, lex, words};
 
-/// Asks for the crate that is likeliest to have changed a function to keep its macro calls.
-pub fn check_written_out(
-    study: &Study,
-    tools: &Tools,
-    modes: &LoadModes,
-    original: &Original,
-) -> AttemptResult<()> {
-    let is_written_out = |krate: &CrateId| matches!(modes[*krate], LoadMode::WrittenOut);
-    let written_out = Vec::from_iter(modes.keys().rev().filter(is_written_out));
+/// Blames the crate that is likeliest to have changed a function.
+pub fn check_written_out(study: &Study, original: &[Listing]) -> Result<(), Fault> {
+    let (first, crates) = (&study.worlds[WorldId::FIRST], &study.program.crates);
+    let is_written_out = |krate: &CrateId| crates[*krate].mode == LoadMode::WrittenOut;
+    let written_out = Vec::from_iter(crates.keys().rev().filter(is_written_out));
     if written_out.is_empty() {
         return Ok(());
     }
-    let (first, crates) = (&study.worlds[WorldId::FIRST], &study.program.crates);
     // A function that a macro wrote is the best lead. Any other only shows that something has changed.
     let mut indirect = None;
-    for symbol in altered(&original.get(study.program, tools)?.listings, &first.listings) {
+    for symbol in altered(original, &first.listings) {
         let name = name_of(&symbol, &[]);
         let blame = |krate, origin| {
             let cause = format!("`{name}` would compute something else");
-            AttemptError::CrateFails(
+            Fault::Crate(
                 krate,
                 study.files.problem(origin, cause, "write out what the macro makes"),
             )

@@ -51,7 +51,7 @@ impl Sites<'_> {
     }
 
     fn for_temporary(&self, spot: Spot, own: Edition) -> Option<String> {
-        if own < self.program.edition {
+        if own < self.edition {
             let tail = self.quote(span_of(tail(spot)?));
             return Some(format!(
                 "write `let value = {tail}; value`, so that its temporaries go before the locals \
@@ -67,7 +67,7 @@ impl Sites<'_> {
     }
 
     fn for_into_iter(&self, spot: Spot, own: Edition) -> Option<String> {
-        let instead = if own < self.program.edition {
+        let instead = if own < self.edition {
             "`.iter()`, which is what it means on an array or a boxed slice here"
         } else {
             "`IntoIterator::into_iter(..)` around the array or the boxed slice"
@@ -78,7 +78,7 @@ impl Sites<'_> {
 
     fn for_pattern_fragment(&self, spot: Spot, own: Edition) -> Option<String> {
         let [dollar, name, colon, kind, ..] = spot.rest() else { return None };
-        let is_narrowed = own > self.program.edition && self.program.edition < Edition::E2021;
+        let is_narrowed = own > self.edition && self.edition < Edition::E2021;
         (is_narrowed && dollar.is("$") && colon.is(":") && kind.is("pat")).then(|| {
             format!("write `$(${}:pat_param)|+`, and repeat it so where it is used", name.text)
         })

@@ -3,20 +3,19 @@
 
 use crate::error::Result;
 use crate::files::{Files, Severity};
-use crate::program::Program;
+use crate::program::Crate;
 use cargo_metadata::Edition;
-use ninebit_syntax::{CrateId, Edits, Macros, Source, Spot, Token, span_of, walk};
+use ninebit_syntax::{Edits, Macros, Source, Spot, Token, span_of, walk};
 
 pub fn finish_migration(
-    program: &Program,
-    krate: CrateId,
+    krate: &Crate,
+    file: Edition,
     source: Source,
     files: &mut Files,
 ) -> Result<Source> {
-    let crosses = |edition| program.crosses_into(krate, edition);
+    let crosses = |edition| krate.crosses_into(edition, file);
     let (widens_pat, reserves_gen) = (crosses(Edition::E2021), crosses(Edition::E2024));
-    let leaves_2024 =
-        program.crates[krate].edition() == Edition::E2024 && program.edition < Edition::E2024;
+    let leaves_2024 = krate.edition() == Edition::E2024 && file < Edition::E2024;
     if !widens_pat && !reserves_gen && !leaves_2024 {
         return Ok(source);
     }

@@ -4,19 +4,18 @@
 //! it cuts, and [`migrate`] finishes the job.
 //!
 //! Whether a crate then means something else is for the comparison to tell: the lints miss some
-//! changes, and report many that no program could see. If the crate does, the [`queue`] gives another
-//! of the judge's editions, or the [`sites`] that may be the cause get a [`rewrite`]. What is left is
-//! refused, with [`advice`].
+//! changes, and report many that no program could see. If the crate does, the [`sites`] that may be the
+//! cause each have a [`rewrite`]. For what no rewrite mends, there is [`advice`].
 
 mod advice;
 mod forms;
 mod migrate;
-mod queue;
 mod rewrite;
 mod sites;
 
 pub use advice::Advice;
 pub use migrate::finish_migration;
-pub use queue::EditionQueue;
+#[cfg(test)]
+pub use rewrite::Rewrite;
 pub use rewrite::Rewrites;
 pub use sites::{Site, Sites};

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 const CAPTURING: &str = "MayBorrow";
 const LOOP_LABEL: &str = "'enclosing_loop";
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rewrite {
     /// Before 2024, an `if let` keeps its temporaries through the `else`, as a `match` always does.
     IfLetAsMatch,
@@ -35,7 +35,7 @@ pub enum Rewrite {
 }
 
 /// The rewrites to make, each with the origin of the place where it starts.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Rewrites(pub BTreeSet<(Origin, Rewrite)>);
 
 impl Rewrites {

@@ -22,6 +22,8 @@ const FIRST_WITH_USE_BOUNDS: Version = Version::new(1, 82, 0);
 pub struct Sites<'a> {
     pub program: &'a Program<'a>,
     pub text: &'a LinkedText,
+    /// The file's.
+    pub edition: Edition,
 }
 
 /// A rewrite, where it starts, and the crate that has the code there.
@@ -122,8 +124,7 @@ impl Sites<'_> {
     fn borrowing_iterators(&self, spans: &[Span], made: &Rewrites) -> Vec<Site> {
         let mut sites = Vec::new();
         self.walk_foreign(spans, |spot, own| {
-            let is_older_macro =
-                own < self.program.edition && spot.enclosing_definition().is_some();
+            let is_older_macro = own < self.edition && spot.enclosing_definition().is_some();
             if is_older_macro && spot.token().is("into_iter") {
                 sites.extend(self.replacement(spot.token().span.clone(), "iter", made));
             }
@@ -157,7 +158,7 @@ impl Sites<'_> {
             let offset = spot.token().span.start;
             let edition =
                 spans.iter().any(|it| it.contains(&offset)).then(|| self.edition_at(offset));
-            if let Some(edition) = edition.filter(|&own| own != self.program.edition) {
+            if let Some(edition) = edition.filter(|&own| own != self.edition) {
                 visit(spot, edition);
             }
         });
@@ -168,7 +169,7 @@ impl Sites<'_> {
         let is_for_older = matches!(rewrite, Rewrite::IfLetAsMatch | Rewrite::ClosureGivesUnit);
         let (source, mut sites) = (&self.text.source, Vec::new());
         self.walk_foreign(spans, |spot, edition| {
-            let newer = if is_for_older { self.program.edition } else { edition };
+            let newer = if is_for_older { self.edition } else { edition };
             let origin = source.origin(spot.token().span.start);
             if newer == Edition::E2024
                 && rewrite.make(spot, source, &mut Edits::default()).is_some()

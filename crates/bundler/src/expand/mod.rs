@@ -20,8 +20,7 @@ mod recorder;
 mod recording;
 mod splice;
 
-use crate::attempt_error::{AttemptError, AttemptResult};
-use crate::error::Error;
+use crate::error::{Error, Fault, Result};
 use crate::files::{Files, Severity};
 use crate::program::{Program, Texts};
 use crate::tools::{Step, Tools};
@@ -54,13 +53,10 @@ pub struct Expansion {
 
 impl Expansion {
     /// For a crate with an unsure paste, which has turned out wrong.
-    pub fn blame_paste(&self, krate: CrateId, files: &Files) -> AttemptError {
+    pub fn blame_paste(&self, krate: CrateId, files: &Files) -> Fault {
         let cause =
             "a macro call here or later in this crate would mean something else once pasted";
-        AttemptError::PasteFails(
-            krate,
-            files.problem(self.unsure_pastes[&krate], cause, CALL_IT_DIRECTLY),
-        )
+        Fault::Paste(krate, files.problem(self.unsure_pastes[&krate], cause, CALL_IT_DIRECTLY))
     }
 }
 
@@ -72,7 +68,7 @@ pub fn expand(
     flattened: &BTreeSet<CrateId>,
     texts: &mut Texts,
     files: &mut Files,
-) -> AttemptResult<Expansion> {
+) -> Result<Expansion, Fault> {
     let macro_crates = program.libraries().filter(|&it| program.crates[it].is_proc_macro());
     let recorders =
         Vec::from_iter(macro_crates.filter_map(|it| Some(Recorder::of(it, &texts.remove(&it)?))));
@@ -119,7 +115,7 @@ pub fn expand(
             if flattened.contains(&krate) { Fragments::Flattened } else { Fragments::Grouped };
         let printer = PrettyPrinter { program, krate, joined: &joined, macros: &macros, files };
         match paste(&printer, &mut splicer, &text.source, fragments, &mut expansion) {
-            Err(Error::Refused(problem)) => return Err(AttemptError::CrateFails(krate, problem)),
+            Err(Error::Refused(problem)) => return Err(Fault::Crate(krate, problem)),
             text => pasted.insert(krate, text?),
         };
     }

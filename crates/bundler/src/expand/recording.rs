@@ -3,9 +3,8 @@
 use super::joined::JoinedText;
 use super::record::{Record, read_records};
 use super::recorder::Recorder;
-use crate::attempt_error::{AttemptError, AttemptResult};
 use crate::compile::{CompiledCrates, Recipe, Substitutes};
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::files::Files;
 use crate::program::{Crate, CrateText, Placement, Program, Texts};
 use crate::threads::try_in_parallel;
@@ -49,7 +48,7 @@ impl Recording<'_> {
         recorders: &[Recorder],
         worlds: &[World],
         joined: &JoinedText,
-    ) -> AttemptResult<Vec<Record>> {
+    ) -> Result<Vec<Record>, Fault> {
         let Recording { program, tools, texts, files, .. } = *self;
         let mut with_recorders = Vec::new();
         for world in worlds {
@@ -60,12 +59,8 @@ impl Recording<'_> {
         let compiled =
             try_in_parallel(&with_recorders, |(world, built)| self.compile(world, built))?;
         if let Some((krate, errors)) = compiled[0].failure() {
-            return Err(AttemptError::uncompilable(
-                krate,
-                &errors[0],
-                texts.get(&krate).map(|it| &it.source),
-                files,
-            ));
+            let source = texts.get(&krate).map(|it| &it.source);
+            return Err(files.uncompilable(krate, &errors[0], source));
         }
         let mut records = Vec::new();
         for (krate, compiled) in compiled.iter().flat_map(|in_world| &in_world.0) {

@@ -70,7 +70,7 @@ impl Linker<'_> {
                 paths.push(import(path, name));
             }
         }
-        let editions = self.program.edition..=self.program.crates[module.krate].edition();
+        let editions = self.edition..=self.program.crates[module.krate].edition();
         if editions.contains(&Edition::E2018) && editions.contains(&Edition::E2021) {
             for (home, name, method) in PRELUDE_2021 {
                 if (is_wanted(name) || is_wanted(method)) && !has(name, |_| true) {

@@ -23,6 +23,7 @@ use crate::error::Result;
 use crate::expand::Expansion;
 use crate::files::Files;
 use crate::program::{Callers, Crate, Placement, Program};
+use cargo_metadata::Edition;
 use credits::{library_credit, macro_credits};
 use ninebit_syntax::{
     CrateId, Edits, Macros, Origin, STANDARD_MACROS, Scopes, Source, Token, attributes, names, walk,
@@ -40,6 +41,7 @@ pub struct Linked {
 
 struct Linker<'a> {
     program: &'a Program<'a>,
+    edition: Edition,
     sources: &'a BTreeMap<CrateId, Source>,
     /// A crate that is not in the bundle has none.
     tokens: &'a TiVec<CrateId, Vec<Token>>,
@@ -55,6 +57,7 @@ struct Linker<'a> {
 /// `sources` has the binary, and the libraries that go into the bundle.
 pub fn link(
     program: &Program,
+    edition: Edition,
     sources: &BTreeMap<CrateId, Source>,
     callers: &Callers,
     expansion: &Expansion,
@@ -65,6 +68,7 @@ pub fn link(
     let scopes = scopes_of(program, tokens, expansion);
     let linker = Linker {
         program,
+        edition,
         sources,
         tokens,
         modules: name_modules(program, &scopes, sources),

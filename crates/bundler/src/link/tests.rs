@@ -4,14 +4,22 @@ use super::link;
 use crate::expand::Expansion;
 use crate::files::Files;
 use crate::program::{Callers, CrateText, Program};
+use cargo_metadata::Edition;
 
 /// The bundle of a library `lib` and a solution, on one line, and the causes of the remarks on it.
 fn linked(library: &str, solution: &str) -> (String, Vec<String>) {
     let (program, mut files) = (Program::of_names(&["lib", "app"]), Files::default());
     let sources =
         program.crates.keys().zip([library, solution].map(|it| CrateText::of(it).source)).collect();
-    let linked =
-        link(&program, &sources, &Callers::default(), &Expansion::default(), &mut files).unwrap();
+    let linked = link(
+        &program,
+        Edition::E2021,
+        &sources,
+        &Callers::default(),
+        &Expansion::default(),
+        &mut files,
+    )
+    .unwrap();
     let text = Vec::from_iter(linked.source.text.split_whitespace()).join(" ");
     (text, files.remarks.into_iter().map(|remark| remark.cause).collect())
 }

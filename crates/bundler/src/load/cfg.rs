@@ -8,12 +8,16 @@ use ninebit_syntax::{
 };
 
 /// An atom's value, or `None` if that is left to the judge.
-fn decide(atom: &Atom, Loader { krate, possible_atoms, .. }: &Loader) -> Option<bool> {
+fn decide(atom: &Atom, Loader { krate, judges_cfgs, possible_atoms, .. }: &Loader) -> Option<bool> {
     let names_system = atom.name.starts_with("target_") && atom.name != "target_feature";
     if krate.cfg.contains(atom) {
         return Some(true);
     } else if names_system && possible_atoms.is_some_and(|atoms| !atoms.contains(atom)) {
         return Some(false);
+    }
+    // A library does under any flags what it does under the judge's, so no other flags need a world.
+    if let Some(cfgs) = judges_cfgs.filter(|_| !atom.is_built_in() || atom.name == Atom::DEBUG) {
+        return Some(cfgs.iter().any(|cfg| Atom::parse(cfg) == *atom));
     }
     // A name of the user's own may be one that their judge sets.
     let is_users = !krate.env.contains_key("OUT_DIR")

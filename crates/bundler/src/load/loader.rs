@@ -20,6 +20,8 @@ pub struct Loader<'a> {
     pub files: &'a mut Files,
     /// Whether to write out all macro calls that make items, or only those that cannot stay.
     pub expands_all: bool,
+    /// For a library, the `cfg`s that the judge sets, if one is named.
+    pub judges_cfgs: Option<&'a [String]>,
     /// If known, what the systems that matter can set. Most of a crate like libc is for others.
     pub possible_atoms: Option<&'a BTreeSet<Atom>>,
     /// Whether a `mod` among a macro's arguments waits for the `cfg` that the macro may put on it.
@@ -36,6 +38,7 @@ impl<'a> Loader<'a> {
             krate,
             files,
             expands_all: false,
+            judges_cfgs: None,
             possible_atoms: None,
             defers_modules: false,
             open: Vec::new(),

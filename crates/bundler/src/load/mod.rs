@@ -17,11 +17,13 @@ mod notices;
 mod stored;
 
 pub use exported::load_exported;
-pub use mode::{LoadMode, LoadModes};
+pub use mode::{Reading, place};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Fault, Result};
+use crate::expand::{Expansion, expand};
 use crate::files::Files;
-use crate::program::{Crate, CrateText, Placement, Program, Texts};
+use crate::program::{Crate, CrateText, LoadMode, Placement, Program, Texts};
+use crate::resolve::is_neighbour_named;
 use crate::threads::try_in_parallel;
 use crate::tools::Tools;
 use crate::workspace::{Binary, Workspace};
@@ -32,34 +34,47 @@ use ninebit_toolchain::{Cache, digest};
 use std::path::PathBuf;
 use stored::cached;
 
-/// Loads the crates that go into the bundle. A library that cannot be read gets [`LoadMode::Failed`].
-pub fn load(
-    program: &Program,
+/// The program in one [`Reading`]. Its texts need no proc macro either.
+pub struct Loaded<'w> {
+    pub program: Program<'w>,
+    pub texts: Texts,
+    pub files: Files,
+    pub expansion: Expansion,
+}
+
+/// Loads the crates that are [placed](place) in the bundle. A library that cannot be read gets
+/// [`LoadMode::Failed`].
+pub fn load<'w>(
+    mut program: Program<'w>,
     tools: &Tools,
-    modes: &mut LoadModes,
-    files: &mut Files,
-) -> Result<Texts> {
-    let mut texts = Texts::new();
-    for (id, krate) in program.crates.iter_enumerated() {
-        let expands_all = match modes[id] {
+    reading: &Reading,
+) -> Result<Loaded<'w>, Fault> {
+    let (mut texts, mut files) = (Texts::new(), Files::default());
+    for id in program.crates.keys() {
+        let krate = &program.crates[id];
+        let loaded = match &krate.mode {
+            LoadMode::Failed(problem) => Err(Error::Refused(problem.clone())),
             _ if krate.placement != Placement::Bundled => continue,
-            LoadMode::Postponed | LoadMode::Failed(_) => continue,
-            LoadMode::WrittenOut => true,
-            LoadMode::AsWritten(_) => false,
-        };
-        match load_crate(program, tools, id, expands_all, &texts)? {
-            (read, Ok(CrateText { source, vocabulary })) => {
-                texts.insert(id, CrateText { source: files.adopt(read, source), vocabulary });
+            _ => {
+                let (read, text) = load_crate(&program, tools, id, &texts)?;
+                text.map(|text| CrateText { source: files.adopt(read, text.source), ..text })
             }
-            (_, Err(Error::Refused(problem) | Error::Limit(problem)))
+        };
+        match loaded {
+            Ok(text) => _ = texts.insert(id, text),
+            Err(Error::Refused(problem) | Error::Limit(problem))
                 if krate.is_inlined() && id != program.binary() =>
             {
-                modes[id] = LoadMode::Failed(problem);
+                program.crates[id].mode = LoadMode::Failed(problem);
             }
-            (_, Err(error)) => return Err(error),
+            Err(error) => return Err(Fault::Fatal(error)),
         }
     }
-    Ok(texts)
+    let expansion = expand(&program, tools, &reading.flattened, &mut texts, &mut files)?;
+    if is_neighbour_named(&program, &texts) {
+        return Err(Fault::Neighbour);
+    }
+    Ok(Loaded { program, texts, files, expansion })
 }
 
 /// One crate with the files that it was read from, given the `texts` of the crates below it.
@@ -67,25 +82,32 @@ fn load_crate(
     program: &Program,
     tools: &Tools,
     id: CrateId,
-    expands_all: bool,
     texts: &Texts,
 ) -> Result<(Files, Result<CrateText>)> {
     let (krate, worlds) = (&program.crates[id], Worlds::of(program, tools));
+    let expands_all = krate.mode == LoadMode::WrittenOut;
     let with_macro_rules = program.macro_sources(id).filter(|&it| program.crates[it].is_inlined());
     let others = Vec::from_iter(with_macro_rules.filter_map(|it| Some((it, texts.get(&it)?))));
     // Nobody reads a published crate's code for other systems, so that is dropped here.
     let drops_other_systems = expands_all && krate.is_published();
+    let judge = program.judge.filter(|_| krate.is_inlined() && id != program.binary());
+    let judges_cfgs = judge.map(|judge| &judge.cfgs[..]);
 
     let own = (krate.fingerprint, &krate.cfg, &krate.env, &krate.files);
-    let systems = drops_other_systems.then(|| worlds.likely_systems());
+    let how = (expands_all, drops_other_systems.then(|| worlds.likely_systems()), judges_cfgs);
     let foreign =
         others.iter().map(|&(it, text)| (program.crates[it].fingerprint, &text.source.text));
-    let key = digest((own, expands_all, systems, &tools.rustc().release, Vec::from_iter(foreign)));
+    let key = digest((own, how, &tools.rustc().release, Vec::from_iter(foreign)));
     cached(tools.cache, key, |files| {
         let atoms = drops_other_systems.then(|| worlds.possible_atoms()).transpose()?;
         let (possible_atoms, defers_modules) = (atoms.as_ref(), drops_other_systems);
-        let loader =
-            Loader { expands_all, possible_atoms, defers_modules, ..Loader::new(krate, files) };
+        let loader = Loader {
+            expands_all,
+            judges_cfgs,
+            possible_atoms,
+            defers_modules,
+            ..Loader::new(krate, files)
+        };
         loader.whole(program, id, &others)
     })
 }

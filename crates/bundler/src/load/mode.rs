@@ -1,64 +1,53 @@
-//! Whether and how each crate is loaded.
+//! How each crate is taken.
 
 use crate::error::{Problem, Result};
-use crate::program::{Crate, Program};
+use crate::program::{Crate, LoadMode, Program};
+use crate::resolve::{decide_placements, set_neighbours_aside};
 use crate::tools::Tools;
 use crate::world::Worlds;
 use cargo_metadata::DependencyKind;
 use ninebit_syntax::CrateId;
-use typed_index_collections::TiVec;
+use std::collections::{BTreeMap, BTreeSet};
 
-/// In bytes of source.
-const LARGE_CRATE: usize = 100_000;
-
-pub type LoadModes = TiVec<CrateId, LoadMode>;
-
-/// A crate that does not work in one mode is tried in the next.
-#[derive(Clone)]
-pub enum LoadMode {
-    /// Not loaded yet, since nothing shows that the solution needs it.
-    Postponed,
-    /// With the items that its macro calls make written out, so that each can be pruned.
-    WrittenOut,
-    /// With its macro calls as they are. If they were written out first, this has the reason.
-    AsWritten(Option<Problem>),
-    /// It cannot be loaded. That is a refusal only if the solution turns out to need it.
-    Failed(Problem),
+/// The crates that are taken otherwise than at first.
+#[derive(Clone, Default, PartialEq)]
+pub struct Reading {
+    /// The inlined crates that must be the same for the judge's crates. Those are then inlined too.
+    pub shared: BTreeSet<CrateId>,
+    /// Whether even the crates that seem to be only a proc macro's neighbours are studied.
+    pub studies_neighbours: bool,
+    pub modes: BTreeMap<CrateId, LoadMode>,
+    /// The crates whose proc macro outputs are pasted without the grouping of their fragments.
+    pub flattened: BTreeSet<CrateId>,
 }
 
-impl LoadMode {
-    /// The modes for a first attempt. Postponing a crate saves reading it, but costs a second attempt
-    /// if it is needed after all. `is_likely_needed` is asked about the large crates that the solution does
-    /// not name.
-    pub fn first(
-        program: &Program,
-        tools: &Tools,
-        prunes: bool,
-        is_likely_needed: &dyn Fn(&Crate) -> Result<bool>,
-    ) -> Result<LoadModes> {
-        let mut modes = LoadModes::from(vec![LoadMode::AsWritten(None); program.crates.len()]);
-        for id in program.libraries().rev().filter(|&id| program.crates[id].is_inlined()) {
-            let krate = &program.crates[id];
-            let users =
-                Vec::from_iter(program.crates.keys().filter(|&it| program.crates[it].names(id)));
-            let objections = users
-                .iter()
-                .map(|&user| for_this_system_only(program, tools, &program.crates[user], krate));
-            let of_every_user = objections.collect::<Result<Option<Vec<Problem>>>>()?;
-            if let Some(problem) = of_every_user.and_then(|mut all| all.pop()) {
-                modes[id] = LoadMode::Failed(problem);
-            } else if prunes && program.missed_pairs.is_empty() {
-                let has_loaded_user =
-                    users.iter().any(|&it| matches!(modes[it], LoadMode::WrittenOut));
-                let is_worth_loading = users.contains(&program.binary())
-                    || (has_loaded_user && krate.size < LARGE_CRATE)
-                    || is_likely_needed(krate)?;
-                modes[id] =
-                    if is_worth_loading { LoadMode::WrittenOut } else { LoadMode::Postponed };
-            }
-        }
-        Ok(modes)
+/// The program with each crate's placement and mode as the reading has them.
+pub fn place<'w>(program: &Program<'w>, tools: &Tools, reading: &Reading) -> Result<Program<'w>> {
+    let mut program = program.clone();
+    decide_placements(&mut program, &reading.shared);
+    if !reading.studies_neighbours {
+        set_neighbours_aside(&mut program);
     }
+    for id in program.crates.keys() {
+        program.crates[id].mode = mode_of(&program, tools, id, reading)?;
+    }
+    Ok(program)
+}
+
+/// A library's macro calls are written out if it is to be pruned, unless the reading says otherwise.
+fn mode_of(program: &Program, tools: &Tools, id: CrateId, reading: &Reading) -> Result<LoadMode> {
+    let krate = &program.crates[id];
+    let users = program.crates.iter().filter(|user| user.names(id));
+    let objections = users.map(|user| for_this_system_only(program, tools, user, krate));
+    let of_every_user = objections.collect::<Result<Option<Vec<Problem>>>>()?;
+    let is_library = krate.is_inlined() && id != program.binary();
+    let is_pruned = is_library && tools.options.prunes && program.missed_pairs.is_empty();
+    Ok(match (reading.modes.get(&id), of_every_user.and_then(|mut all| all.pop())) {
+        (Some(mode @ LoadMode::Failed(_)), _) => mode.clone(),
+        (_, Some(problem)) if is_library => LoadMode::Failed(problem),
+        _ if !is_pruned => LoadMode::AsWritten(None),
+        (mode, _) => mode.cloned().unwrap_or(LoadMode::WrittenOut),
+    })
 }
 
 /// The problem if a published crate, `user`, depends on `used` here but not on a judge's system. There

@@ -1,20 +1,12 @@
-//! A binary's last bundle, in the cache. If nothing has changed, it is given again. Otherwise it only
-//! serves for a [`Forecast`].
+//! A binary's last bundle, in the cache. It is given again if nothing has changed.
 
-use super::caveats::Caveats;
-use super::fallback::Candidate;
-use crate::check::{Forecast, Precedent};
+use crate::check::{Build, Precedent};
 use crate::error::{Result, at_path};
-use crate::files::Files;
-use crate::output::{Build, Share};
+use crate::output::Output;
 use crate::program::Program;
 use crate::request::Bundler;
 use crate::tools::Tools;
-use cargo_metadata::semver::Version;
-use cargo_metadata::{Edition, PackageId};
-use ninebit_syntax::Source;
 use ninebit_toolchain::{digest, executable_time, read_json, time_of, write_json};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
@@ -23,166 +15,102 @@ use std::time::SystemTime;
 
 const FILE: &str = "bundle";
 
-/// What an [`Output`](crate::Output) is made from.
-#[derive(Serialize, Deserialize)]
-pub struct Finished {
-    pub source: Source,
-    pub files: Files,
-    pub edition: Edition,
-    pub caveats: Caveats,
-    pub untried_rust: Option<Version>,
-    pub builds: Vec<Build>,
-    pub libraries: Vec<Share>,
-    pub sources: Vec<PathBuf>,
-    /// These three are for the next bundle's [`Forecast`].
-    solution: Source,
-    tidyings: usize,
-    linked: Vec<PackageId>,
-    /// The paths that loading looked at, and that are among no crate's files.
-    other_paths: Vec<PathBuf>,
-}
-
-impl Finished {
-    pub fn new(candidate: Candidate, program: &Program) -> Finished {
-        let Candidate { solution, draft, source, builds, untried_rust, edition, caveats } =
-            candidate;
-        let read_by_rustc = Vec::from_iter(program.crates.iter().flat_map(|it| it.files.clone()));
-        let looked_at = BTreeSet::from_iter(draft.files.accesses.iter().map(|(_, path)| path));
-        let other_paths = &looked_at - &BTreeSet::from_iter(&read_by_rustc);
-        let linked = draft.text.modules.libraries.values();
-        Finished {
-            linked: linked.map(|&it| program.crates[it].package.id.clone()).collect(),
-            files: draft.files.only_for(&source),
-            libraries: draft.shares(),
-            other_paths: other_paths.into_iter().cloned().collect(),
-            sources: read_by_rustc.into_iter().chain(draft.files.paths()).collect(),
-            tidyings: draft.tidyings,
-            solution,
-            source,
-            edition,
-            caveats,
-            untried_rust,
-            builds,
-        }
-    }
-}
-
-/// Digests of all that goes into a bundle.
-#[derive(Clone, Copy, PartialEq, Hash, Serialize, Deserialize)]
-struct Inputs {
-    solution: u64,
-    variables: u64,
-    /// The libraries, the header, and what this machine has.
-    surroundings: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Stored<F = Finished> {
-    inputs: Inputs,
-    /// A digest of what the [`Finished::other_paths`] held.
-    other_contents: u64,
-    bundle: F,
-}
-
 /// The cache has one bundle for each binary and kind of request.
 pub struct Last<'a> {
     tools: &'a Tools<'a>,
     key: u64,
-    /// As they are now.
-    inputs: Inputs,
-    stored: Option<(PathBuf, Stored)>,
+    /// A digest of the libraries, the header, and what this machine has.
+    surroundings: u64,
+    /// A digest of all that is known beforehand to go into the bundle.
+    inputs: u64,
+}
+
+pub enum Found {
+    /// All that went into it is the same now.
+    Current(Box<Output>),
+    /// There is none, or it only serves for a guess at the next.
+    Outdated(Option<Precedent>),
 }
 
 impl<'a> Last<'a> {
-    pub fn find(request: &Bundler, program: &Program, tools: &'a Tools) -> Last<'a> {
+    pub fn of(request: &Bundler, program: &Program, tools: &'a Tools) -> Last<'a> {
         let binary = &program.crates[program.binary()];
-        let Bundler {
-            prunes, size_limit, builds, is_interactive, target, linker_arguments, ..
-        } = request;
-        let settings = (prunes, size_limit, builds, is_interactive, target, linker_arguments);
-        let key = digest(("last", binary.fingerprint, settings, executable_time()));
-        let read = |dir: PathBuf| read_json(&dir.join(FILE)).ok().map(|stored| (dir, stored));
-        let inputs = Inputs {
-            solution: binary.content,
-            variables: variables(program),
-            surroundings: surroundings(request, program, tools),
-        };
-        Last { tools, key, inputs, stored: tools.cache.find(key).and_then(read) }
-    }
-
-    /// The bundle, if all that went into it is the same now.
-    pub fn take_if_current(&mut self) -> Option<Finished> {
-        let (dir, Stored { mut bundle, .. }) = self.stored.take_if(|(_, stored)| {
-            stored.inputs == self.inputs
-                && stored.other_contents == contents_of(&stored.bundle.other_paths)
-        })?;
-        // The next bundle replaces the entry, perhaps while these programs are in use.
-        for (index, build) in bundle.builds.iter_mut().enumerate() {
-            build.path = self.tools.scratch_dir().ok()?.join(build.path.file_name()?);
-            fs::copy(self.stored_build(&dir, index), &build.path).ok()?;
+        let key =
+            digest(("last", binary.fingerprint, tools.options, program.judge, executable_time()));
+        let libraries = Vec::from_iter(program.libraries().map(|it| program.crates[it].content));
+        let headers = Vec::from_iter(program.editions().into_iter().map(request.header));
+        let (own, judges) = (tools.rustc(), &tools.judges_rust);
+        let judges = (judges.rustc.as_ref().map(|rustc| &rustc.release), &judges.system);
+        let own = (&own.program, &own.release, &own.environment, own.clippy().is_some());
+        let surroundings = digest((libraries, headers, own, judges));
+        Last {
+            tools,
+            key,
+            surroundings,
+            inputs: digest((surroundings, binary.content, variables(program))),
         }
-        Some(bundle)
     }
 
-    pub fn forecast(&self) -> Forecast {
-        let Some((_, Stored { inputs, bundle, .. })) = &self.stored else {
-            return Forecast::default();
+    pub fn find(&self) -> Found {
+        let read =
+            |dir: PathBuf| Some((read_json::<(u64, u64, Output)>(&dir.join(FILE)).ok()?, dir));
+        let Some(((seen, surroundings, mut file), dir)) =
+            self.tools.cache.find(self.key).and_then(read)
+        else {
+            return Found::Outdated(None);
         };
-        let may_be_alike = inputs.surroundings == self.inputs.surroundings;
-        let precedent = (may_be_alike && !bundle.builds.is_empty()).then(|| Precedent {
-            solution: bundle.solution.clone(),
-            bundle: bundle.source.clone(),
-            edition: bundle.edition,
-            cfgs: bundle.builds.iter().map(|build| build.cfgs.clone()).collect(),
-        });
-        Forecast::new(bundle.tidyings, bundle.linked.clone(), precedent)
+        // The next bundle replaces the entry, perhaps while these programs are in use.
+        let copy_out = |(index, build): (usize, &mut Build)| {
+            build.path = self.tools.scratch_dir().ok()?.join(build.path.file_name()?);
+            fs::copy(stored_build(&dir, seen, index), &build.path).ok().map(drop)
+        };
+        if seen == self.seen(&file)
+            && file.builds.iter_mut().enumerate().try_for_each(copy_out).is_some()
+        {
+            self.tools.log.line("nothing has changed since the last bundle");
+            return Found::Current(Box::new(file));
+        }
+        let solution = file.solution.filter(|_| surroundings == self.surroundings);
+        let precedent =
+            |solution| Precedent { solution, bundle: file.source, edition: file.edition };
+        Found::Outdated(solution.map(precedent))
     }
 
     /// Stores a new bundle, unless a file was saved after the `start` of making it. The bundle may then
     /// have other code than the digests tell.
-    pub fn replace(self, bundle: &Finished, start: SystemTime) -> Result<()> {
-        let other_contents = contents_of(&bundle.other_paths);
+    pub fn replace(&self, file: Output, start: SystemTime) -> Result<Output> {
+        let seen = self.seen(&file);
         let is_newer = |path: &PathBuf| time_of(path).is_some_and(|time| time > start);
         // A build script may just have written its files.
         let target_dir = self.tools.workspace.metadata.target_directory.as_std_path();
-        let mut paths = bundle.sources.iter().chain(&bundle.other_paths);
-        if paths.any(|path| !path.starts_with(target_dir) && is_newer(path)) {
-            return Ok(());
+        let paths = file.sources.iter().chain(&file.other_paths);
+        if !paths.filter(|path| !path.starts_with(target_dir)).any(is_newer) {
+            self.tools.cache.replace(self.key, |dir| {
+                for (index, build) in file.builds.iter().enumerate() {
+                    let stored = stored_build(dir, seen, index);
+                    fs::copy(&build.path, stored).map_err(at_path(&build.path))?;
+                }
+                Result::<_>::Ok(write_json(&dir.join(FILE), &(seen, self.surroundings, &file))?)
+            })?;
         }
-        self.tools.cache.replace(self.key, |dir| {
-            for (index, Build { path, .. }) in bundle.builds.iter().enumerate() {
-                fs::copy(path, self.stored_build(dir, index)).map_err(at_path(path))?;
-            }
-            let stored = Stored { inputs: self.inputs, other_contents, bundle };
-            Result::Ok(write_json(&dir.join(FILE), &stored)?)
-        })?;
-        Ok(())
+        Ok(file)
     }
 
-    /// Its name has the inputs, so that it is never taken for that of a bundle which replaced it.
-    fn stored_build(&self, dir: &Path, index: usize) -> PathBuf {
-        dir.join(format!("{:x}-{index}", digest(self.inputs)))
+    /// A digest of the inputs, and of what the other paths that loading looked at hold now.
+    fn seen(&self, file: &Output) -> u64 {
+        digest((self.inputs, Vec::from_iter(file.other_paths.iter().map(|it| fs::read(it).ok()))))
     }
 }
 
-fn surroundings(request: &Bundler, program: &Program, tools: &Tools) -> u64 {
-    let libraries = Vec::from_iter(program.libraries().map(|it| program.crates[it].content));
-    let editions = [Edition::E2018, Edition::E2021, Edition::E2024];
-    let headers = editions.map(|edition| request.header_lines(edition));
-    let (own, judges) = (tools.rustc(), &tools.judges_rust);
-    let judges = (judges.rustc.as_ref().map(|rustc| &rustc.release), &judges.system);
-    let compilers = (&own.program, &own.release, &own.environment, own.clippy().is_some(), judges);
-    digest((libraries, headers, compilers))
+/// Its name has the digest, so that it is never taken for that of a bundle which replaced it.
+fn stored_build(dir: &Path, seen: u64, index: usize) -> PathBuf {
+    dir.join(format!("{seen:x}-{index}"))
 }
 
 /// The variables that the code mentions. A macro may read one that cargo does not know of.
-fn variables(program: &Program) -> u64 {
+fn variables(program: &Program) -> BTreeSet<(OsString, OsString)> {
     let is_mentioned = |(name, _): &(OsString, OsString)| {
         program.crates.iter().any(|it| it.vocabulary.mentions(&name.to_string_lossy()))
     };
-    digest(BTreeSet::from_iter(std::env::vars_os().filter(is_mentioned)))
-}
-
-fn contents_of(paths: &[PathBuf]) -> u64 {
-    digest(Vec::from_iter(paths.iter().map(|path| fs::read(path).ok())))
+    std::env::vars_os().filter(is_mentioned).collect()
 }

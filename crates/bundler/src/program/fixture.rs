@@ -4,7 +4,7 @@ use super::Program;
 use super::krate::{Crate, Dependency};
 use super::text::CrateText;
 use crate::files::Files;
-use cargo_metadata::{Edition, Package};
+use cargo_metadata::Package;
 use ninebit_syntax::{CrateId, Origin, Source};
 use serde_json::json;
 use std::collections::BTreeSet;
@@ -34,13 +34,7 @@ impl Program<'static> {
             }
             crates.push(krate);
         }
-        Program {
-            crates,
-            judge: None,
-            edition: Edition::E2021,
-            library_dirs: BTreeSet::new(),
-            missed_pairs: Vec::new(),
-        }
+        Program { crates, judge: None, library_dirs: BTreeSet::new(), missed_pairs: Vec::new() }
     }
 }
 

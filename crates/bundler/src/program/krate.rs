@@ -1,5 +1,6 @@
 //! One crate of a program.
 
+use crate::error::Problem;
 use cargo_metadata::{DependencyKind, Edition, Package, Target};
 use ninebit_syntax::{Atom, CrateId, Vocabulary};
 use ninebit_toolchain::digest;
@@ -19,11 +20,15 @@ pub fn has_linker_item(code: &Vocabulary) -> bool {
         || code.calls_macro(LINKER_MACRO)
 }
 
+#[derive(Clone)]
 pub struct Crate<'w> {
     pub package: &'w Package,
     pub target: &'w Target,
     pub fingerprint: Fingerprint,
     pub placement: Placement,
+    /// If it is inlined although the judge has one of its name, the note that tells why.
+    pub not_provided: Option<Problem>,
+    pub mode: LoadMode,
     /// The features that are on, and the `cfg`s that a build script set.
     pub cfg: BTreeSet<Atom>,
     /// What `env!` sees.
@@ -60,6 +65,17 @@ pub enum Placement {
     BesideMacro,
 }
 
+/// How a crate that goes into the bundle is loaded.
+#[derive(Clone, PartialEq)]
+pub enum LoadMode {
+    /// With the items that its macro calls make written out, so that each can be pruned.
+    WrittenOut,
+    /// With its macro calls as they are. If they were written out first, this has the reason.
+    AsWritten(Option<Problem>),
+    /// Not at all. That is a refusal only if the solution turns out to need it.
+    Failed(Problem),
+}
+
 /// Identifies a crate in what is cached, where its id in one program would not.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub struct Fingerprint(u64);
@@ -86,6 +102,7 @@ impl Fingerprint {
     }
 }
 
+#[derive(Clone)]
 pub struct Dependency {
     pub name: String,
     pub artifact: PathBuf,
@@ -135,6 +152,8 @@ impl<'w> Crate<'w> {
             vocabulary: Vocabulary::default(),
             size: 0,
             placement: Placement::Bundled,
+            not_provided: None,
+            mode: LoadMode::AsWritten(None),
         }
     }
 
@@ -144,6 +163,11 @@ impl<'w> Crate<'w> {
 
     pub fn edition(&self) -> Edition {
         self.target.edition
+    }
+
+    /// Whether it is older than `edition`, and a `file` of that edition is not.
+    pub fn crosses_into(&self, edition: Edition, file: Edition) -> bool {
+        self.edition() < edition && edition <= file
     }
 
     /// Whether it comes from a registry or a repository, and so is not the user's to edit.

@@ -6,8 +6,8 @@ mod krate;
 mod text;
 
 pub use krate::{
-    Crate, Dependency, Fingerprint, LINKER_ATTRIBUTES, LINKER_MACRO, Placement, has_linker_item,
-    is_program,
+    Crate, Dependency, Fingerprint, LINKER_ATTRIBUTES, LINKER_MACRO, LoadMode, Placement,
+    has_linker_item, is_program,
 };
 pub use text::{CrateText, Texts};
 
@@ -18,12 +18,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use typed_index_collections::TiVec;
 
+#[derive(Clone)]
 pub struct Program<'w> {
     /// Each crate comes after those it depends on, so the binary is last.
     pub crates: TiVec<CrateId, Crate<'w>>,
     pub judge: Option<&'w Judge>,
-    /// The bundle's edition.
-    pub edition: Edition,
     /// Where cargo put what it built.
     pub library_dirs: BTreeSet<PathBuf>,
     /// The tests of the comparison that fail with its compiler. With any, nothing rests on the comparison.
@@ -72,9 +71,21 @@ impl Program<'_> {
         self.macro_sources(krate).map(|other| (self.crates[other].fingerprint.alias(), other))
     }
 
-    /// Whether a crate is older than this edition, and the bundle is not.
-    pub fn crosses_into(&self, krate: CrateId, edition: Edition) -> bool {
-        self.crates[krate].edition() < edition && edition <= self.edition
+    /// The editions that the file may have. The first is the nearest to the solution's own that the
+    /// judge accepts. Any other lies toward that of some crate.
+    pub fn editions(&self) -> Vec<Edition> {
+        // The paths that link the crates need 2018.
+        let own = self.crates[self.binary()].edition().max(Edition::E2018);
+        let Some(judge) = self.judge else { return vec![own] };
+        let first = judge.edition_for(own);
+        let is_toward_a_crate = |other: &Edition| {
+            let side = other.cmp(&first);
+            side.is_ne() && self.crates.iter().any(|krate| krate.edition().cmp(&first) == side)
+        };
+        [first]
+            .into_iter()
+            .chain(judge.editions.iter().copied().filter(is_toward_a_crate))
+            .collect()
     }
 
     /// The crate that was compiled as one file of this name.

@@ -4,10 +4,16 @@ use super::selection::Selection;
 use super::stubs::Stubs;
 use crate::error::Result;
 use crate::study::{Role, UnitId};
+use cargo_metadata::Edition;
 use ninebit_syntax::{CrateId, Edits, Item, Source, Span, UseTree, list_deletions, shift};
 
-/// The pruned crate, with rustc's fixes for the bundle's edition in what stays.
-pub fn cut(selection: &Selection, krate: CrateId, stubs: &mut Stubs) -> Result<Source> {
+/// The pruned crate, with rustc's fixes for the file's `edition` in what stays.
+pub fn cut(
+    selection: &Selection,
+    krate: CrateId,
+    edition: Edition,
+    stubs: &mut Stubs,
+) -> Result<Source> {
     let (study, mut edits) = (selection.study, Edits::default());
     let mut has_stubs = false;
     for id in selection.kept().filter(|id| id.krate == krate) {
@@ -22,11 +28,11 @@ pub fn cut(selection: &Selection, krate: CrateId, stubs: &mut Stubs) -> Result<S
             deletions_in(selection, group)?.into_iter().for_each(|span| edits.delete(span));
         }
     }
-    for (span, replacement) in &study.facts(krate)?.fixes {
-        let id = UnitId { krate, unit: study.outline(krate).unit_at(span.start) };
+    for fix in study.facts(krate)?.fixes.iter().filter(|fix| fix.edition <= Some(edition)) {
+        let id = UnitId { krate, unit: study.outline(krate).unit_at(fix.span.start) };
         // An offset in a `use` finds its last leaf, which need not be one that stays.
         if selection.keeps(id) || matches!(selection.unit(id).role, Role::Import(_)) {
-            edits.replace(span.clone(), replacement.as_str());
+            edits.replace(fix.span.clone(), fix.text.as_str());
         }
     }
     if has_stubs && krate != study.program.binary() {

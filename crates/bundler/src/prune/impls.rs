@@ -2,7 +2,7 @@
 //!
 //! Most impls that stay do so through [`is_called`]: a method is instantiated, and keeps its parent.
 
-use super::plan::Extent;
+use super::keep::Extent;
 use super::selection::{Need, Selection};
 use super::unnamed::{Rule, Subject, has_instantiated_code};
 use crate::study::{Role, UnitId};
@@ -90,7 +90,7 @@ pub fn rules_for_impl(&Subject { selection, id, .. }: &Subject) -> &'static [Rul
         &[
             has_instantiated_code,
             is_for_unchecked_code,
-            plan_keeps_all_impls,
+            all_impls_stay,
             changes_meaning_silently,
             has_a_default_variant,
             is_a_marker,
@@ -121,8 +121,8 @@ fn is_for_unchecked_code(&Subject { selection, id, .. }: &Subject) -> Need {
         .only_if(selection.header_units(id).iter().any(|&it| selection.need(it) == Need::Unchecked))
 }
 
-/// A draft has failed without the idle impls of this crate.
-fn plan_keeps_all_impls(subject: &Subject) -> Need {
+/// A draft has failed without the idle impls.
+fn all_impls_stay(subject: &Subject) -> Need {
     Need::Exists.only_if(subject.extent() >= Extent::AllImpls)
 }
 

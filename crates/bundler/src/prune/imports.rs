@@ -3,7 +3,7 @@
 //! rustc tells what an import leads to, but not who goes through it. So too many stay at first, and
 //! [`tidy`](super::tidy()) removes the rest.
 
-use super::plan::Extent;
+use super::keep::Extent;
 use super::selection::{Need, Selection};
 use crate::study::{Outline, Role, Unit, UnitId};
 use std::collections::HashSet;
@@ -61,7 +61,7 @@ pub fn drop_empty_modules(selection: &mut Selection) {
     let is_module_or_import =
         |id: &UnitId| matches!(selection.unit(*id).role, Role::Module | Role::Import(_));
     let must_stay = |id: &UnitId| {
-        selection.solution.contains(id) || selection.plan.extent(id.krate) == Extent::Everything
+        selection.solution.contains(id) || selection.keep.extent == Extent::Everything
     };
     let (in_question, mut pending): (Vec<_>, Vec<_>) =
         selection.kept().partition(|id| is_module_or_import(id) && !must_stay(id));

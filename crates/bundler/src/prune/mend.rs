@@ -6,7 +6,7 @@
 
 use super::selection::Selection;
 use crate::study::{Role, Unit, UnitId, shapes};
-use ninebit_syntax::words;
+use ninebit_syntax::{CrateId, words};
 use ninebit_toolchain::Finding;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -133,6 +133,22 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeMap<UnitId, &'sta
     }
     add_impls_for_fields(selection, &idle, &mut restored);
     restored
+}
+
+impl Selection<'_> {
+    /// An inlined crate that one of the judge's crates depends on too, if the error names a trait, a
+    /// trait's method or a type of it.
+    pub fn shared_crate(&self, error: &Finding) -> Option<CrateId> {
+        let text = error.full_text();
+        let words = HashSet::<&str>::from_iter(words(&text));
+        let is_named = |&id: &UnitId| {
+            let is_method = self.parent(id).is_some_and(|it| self.unit(it).role == Role::Trait);
+            (is_method || matches!(self.unit(id).role, Role::Trait | Role::Data))
+                && words.contains(&*self.unit(id).name)
+        };
+        let mut named = self.kept().filter(is_named).map(|id| id.krate);
+        named.find(|&krate| self.study.program.is_on_judge(krate))
+    }
 }
 
 /// What one error says.

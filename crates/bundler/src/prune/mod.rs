@@ -1,7 +1,7 @@
 //! Removes what the solution does not use.
 //!
 //! [`select`] makes a [`selection`]. It follows the uses that rustc has reported, and adds what
-//! matters without being named, by the rules in [`unnamed`], [`impls`] and [`imports`]. The [`plan`]
+//! matters without being named, by the rules in [`unnamed`], [`impls`] and [`imports`]. The [`keep`]
 //! can ask for more. [`cut`](mod@cut) deletes the rest from the text, and may write [`stubs`].
 //!
 //! rustc cannot tell which trait impls are needed. Those with instantiated code stay, and the idle
@@ -11,8 +11,8 @@
 mod cut;
 mod impls;
 mod imports;
+mod keep;
 mod mend;
-mod plan;
 mod route;
 mod select;
 mod selection;
@@ -21,11 +21,13 @@ mod stubs;
 mod tests;
 mod tidy;
 mod unnamed;
+mod worlds;
 
 pub use cut::cut;
+pub use keep::{Extent, Keep};
 pub use mend::mend;
-pub use plan::{Extent, Plan};
 pub use route::route;
 pub use selection::Selection;
 pub use stubs::Stubs;
 pub use tidy::{TIDY_LINTS, tidy};
+pub use worlds::WORLD_LIMIT;

@@ -2,14 +2,13 @@
 //! added.
 
 use super::imports::{drop_empty_modules, import_targets};
-use super::plan::{Extent, Plan};
+use super::keep::{Extent, Keep};
 use super::selection::{Need, Selection};
 use super::unnamed::{Clues, need_by_rules};
 use crate::error::Result;
 use crate::program::has_linker_item;
 use crate::study::{Role, Study, UnitId, UnitIndex};
-use ninebit_syntax::{CrateId, Origin};
-use std::collections::HashSet;
+use ninebit_syntax::CrateId;
 
 struct Selector<'a> {
     selection: Selection<'a>,
@@ -19,13 +18,11 @@ struct Selector<'a> {
 }
 
 impl<'a> Selection<'a> {
-    /// Of the solution, only items with a `generated` origin can go.
-    pub fn of(
-        study: &'a Study<'a>,
-        plan: &Plan,
-        generated: &HashSet<Origin>,
-    ) -> Result<Selection<'a>> {
-        let selection = Selector::run(study, plan.clone(), generated)?;
+    pub fn of(study: &'a Study<'a>, keep: &Keep) -> Result<Selection<'a>> {
+        // Nothing is known of what the code uses in a likely world that could not be studied.
+        let is_unstudied = study.failed_worlds.iter().any(|(world, _)| world.is_likely);
+        let extent = if is_unstudied { Extent::Everything } else { keep.extent };
+        let selection = Selector::run(study, Keep { extent, ..keep.clone() })?;
         // A gap uses impls that it does not name, and a probe asks whether impls exist. No trial would
         // notice that one of those is gone, so all of them stay. Nor would a comparison that is not trusted.
         let is_unchecked = !study.program.missed_pairs.is_empty()
@@ -33,20 +30,20 @@ impl<'a> Selection<'a> {
         if !is_unchecked && !selection.has_probe() {
             return Ok(selection);
         }
-        let mut plan = Plan { has_stubs: plan.has_stubs && !is_unchecked, ..plan.clone() };
-        plan.widen_all(study.program, Extent::HiddenImpls);
-        Selector::run(study, plan, generated)
+        let (extent, has_stubs) =
+            (extent.max(Extent::HiddenImpls), keep.has_stubs && !is_unchecked);
+        Selector::run(study, Keep { extent, has_stubs, ..keep.clone() })
     }
 }
 
 impl<'a> Selector<'a> {
-    fn run(study: &'a Study<'a>, plan: Plan, generated: &HashSet<Origin>) -> Result<Selection<'a>> {
-        let selection = Selection::empty(study, plan);
+    fn run(study: &'a Study<'a>, keep: Keep) -> Result<Selection<'a>> {
+        let selection = Selection::empty(study, keep);
         let mut selector = Selector { selection, clues: Clues::default(), pending: Vec::new() };
         for &krate in study.texts.keys().filter(|&&krate| study.is_in_executable(krate)) {
-            selector.add_roots(krate, generated)?;
+            selector.add_roots(krate)?;
         }
-        let restored = selector.selection.plan.restored.iter();
+        let restored = selector.selection.keep.restored.iter();
         selector.pending.extend(restored.map(|&id| (id, Need::Exists)));
         while !selector.pending.is_empty() {
             while let Some((id, need)) = selector.pending.pop() {
@@ -58,11 +55,12 @@ impl<'a> Selector<'a> {
         Ok(selector.selection)
     }
 
-    /// Adds the units of a crate that stay whether or not anything uses them.
-    fn add_roots(&mut self, krate: CrateId, generated: &HashSet<Origin>) -> Result<()> {
+    /// Adds the units of a crate that stay whether or not anything uses them. Of the solution, only what
+    /// a proc macro has generated can go.
+    fn add_roots(&mut self, krate: CrateId) -> Result<()> {
         let study = self.selection.study;
         let (text, is_solution) = (&study.texts[&krate], krate == study.program.binary());
-        let is_whole = self.selection.plan.extent(krate) == Extent::Everything;
+        let is_whole = self.selection.keep.extent == Extent::Everything;
         let has_code = study.functions().any(|function| function.unit.krate == krate);
         let is_for_linker = has_linker_item(&text.vocabulary);
         if !(is_solution || is_whole || has_code || is_for_linker) {
@@ -71,8 +69,9 @@ impl<'a> Selector<'a> {
         let facts = study.facts(krate)?;
         for (index, unit) in study.outline(krate).units.iter_enumerated() {
             let (id, is_root) = (UnitId { krate, unit: index }, index == UnitIndex::ROOT);
-            let is_users =
-                is_solution && (is_root || !generated.contains(&text.source.origin(unit.anchor)));
+            let is_users = is_solution
+                && (is_root
+                    || !study.expansion.generated.contains(&text.source.origin(unit.anchor)));
             if is_users {
                 self.selection.solution.insert(id);
             }

@@ -1,6 +1,6 @@
 //! The units that stay, and how much of each.
 
-use super::plan::Plan;
+use super::keep::Keep;
 use crate::error::Result;
 use crate::program::Callers;
 use crate::study::{Facts, Outline, Part, Role, Study, Unit, UnitFacts, UnitId, UnitIndex};
@@ -36,7 +36,7 @@ struct Reached<'a> {
 
 pub struct Selection<'a> {
     pub study: &'a Study<'a>,
-    pub plan: Plan,
+    pub keep: Keep,
     crates: BTreeMap<CrateId, Reached<'a>>,
     /// The words of all that stays.
     pub mentioned: HashSet<&'a str>,
@@ -48,9 +48,9 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    pub fn empty(study: &'a Study<'a>, plan: Plan) -> Selection<'a> {
+    pub fn empty(study: &'a Study<'a>, keep: Keep) -> Selection<'a> {
         let (crates, mentioned, unchecked_words, solution) = Default::default();
-        Selection { study, plan, crates, mentioned, unchecked_words, solution }
+        Selection { study, keep, crates, mentioned, unchecked_words, solution }
     }
 
     /// Makes a crate's units known, as gone.
@@ -119,8 +119,8 @@ impl<'a> Selection<'a> {
     }
 
     pub fn keeps_body(&self, id: UnitId) -> bool {
-        !self.plan.has_stubs
-            || self.plan.restored_bodies.contains(&id)
+        !self.keep.has_stubs
+            || self.keep.restored_bodies.contains(&id)
             || !matches!(self.unit(id).role, Role::Function { can_be_stubbed: true, .. })
             || !self.is_trait_member(id)
             || self.need(id) >= Need::KeepsBody

@@ -1,16 +1,15 @@
 //! Pruning on small libraries, with a [study by names](Study::by_names) in place of rustc.
 
 use super::cut::cut;
+use super::keep::{Extent, Keep};
 use super::mend::mend;
-use super::plan::{Extent, Plan};
 use super::selection::Selection;
 use super::stubs::Stubs;
-use crate::files::Files;
 use crate::program::{CrateText, Program};
 use crate::study::Study;
+use cargo_metadata::Edition;
 use ninebit_syntax::CrateId;
 use ninebit_toolchain::Finding;
-use std::collections::HashSet;
 
 /// A library `lib` and a solution, in which the `instantiated` functions run.
 struct Case<'a> {
@@ -20,26 +19,27 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
-    fn with<T>(&self, plan: &Plan, look: impl FnOnce(&Selection) -> T) -> T {
-        let (program, files) = (Program::of_names(&["lib", "app"]), Files::default());
+    fn with<T>(&self, keep: &Keep, look: impl FnOnce(&Selection) -> T) -> T {
+        let program = Program::of_names(&["lib", "app"]);
         let texts =
             program.crates.keys().zip([self.library, self.solution].map(CrateText::of)).collect();
-        let study = Study::by_names(&program, &texts, &files, self.instantiated);
-        look(&Selection::of(&study, plan, &HashSet::new()).unwrap())
+        let study = Study::by_names(program, &texts, self.instantiated);
+        look(&Selection::of(&study, keep).unwrap())
     }
 
     /// What stays of the library, on one line.
-    fn pruned(&self, plan: &Plan) -> String {
-        let text =
-            self.with(plan, |it| cut(it, CrateId::from(0), &mut Stubs::default()).unwrap().text);
+    fn pruned(&self, keep: &Keep) -> String {
+        let text = self.with(keep, |it| {
+            cut(it, CrateId::from(0), Edition::E2021, &mut Stubs::default()).unwrap().text
+        });
         Vec::from_iter(text.split_whitespace()).join(" ")
     }
 
     /// What stays once the first draft has failed with this error.
     fn mended(&self, message: &str) -> String {
         let errors = [Finding { message: message.into(), ..Finding::default() }];
-        let restored = self.with(&Plan::default(), |it| mend(it, &errors).into_keys().collect());
-        self.pruned(&Plan { restored, ..Plan::default() })
+        let restored = self.with(&Keep::default(), |it| mend(it, &errors).into_keys().collect());
+        self.pruned(&Keep { restored, ..Keep::default() })
     }
 }
 
@@ -49,7 +49,7 @@ fn what_is_used_stays_with_its_modules_and_imports() {
                    pub use a::{f, h}; pub use b::*;";
     let case = Case { library, solution: "fn main() { lib::f() }", instantiated: &[] };
     assert_eq!(
-        case.pruned(&Plan::default()),
+        case.pruned(&Keep::default()),
         "mod a { pub fn f() { g() } fn g() {} } pub use a::f;"
     );
 }
@@ -64,17 +64,16 @@ const IMPLS: Case = Case {
 #[test]
 fn idle_impls_go_but_for_copy_and_what_that_needs() {
     assert_eq!(
-        IMPLS.pruned(&Plan::default()),
+        IMPLS.pruned(&Keep::default()),
         "#[derive(Clone, Copy)] pub struct S; impl Add for S { fn add() {} }"
     );
 }
 
 #[test]
-fn a_wider_plan_keeps_the_impls_of_the_types_in_use() {
-    let mut plan = Plan::default();
-    plan.widen(CrateId::from(0), Extent::AllImpls);
+fn a_wider_extent_keeps_the_impls_of_the_types_in_use() {
+    let keep = Keep { extent: Extent::AllImpls, ..Keep::default() };
     assert_eq!(
-        IMPLS.pruned(&plan),
+        IMPLS.pruned(&keep),
         "#[derive(Debug, Clone, Copy, Hash)] pub struct S; impl Add for S { fn add() {} } impl Sub for S { fn sub() {} }"
     );
 }
@@ -85,7 +84,7 @@ fn an_error_brings_back_the_impl_that_it_names_and_no_other() {
         IMPLS.mended("the trait bound `S: Hash` is not satisfied"),
         "#[derive(Clone, Copy, Hash)] pub struct S; impl Add for S { fn add() {} }"
     );
-    assert_eq!(IMPLS.mended("something else"), IMPLS.pruned(&Plan::default()));
+    assert_eq!(IMPLS.mended("something else"), IMPLS.pruned(&Keep::default()));
 }
 
 #[test]
@@ -105,11 +104,11 @@ fn a_method_that_only_fills_a_vtable_goes_from_the_trait_and_its_impls() {
     let mut case =
         Case { library, solution: "fn main() { lib::S.f() }", instantiated: &["T::f", "T::g"] };
     assert_eq!(
-        case.pruned(&Plan::default()),
+        case.pruned(&Keep::default()),
         "pub trait T { fn f(); } pub struct S; impl T for S { fn f() {} }"
     );
     case.solution = "fn main() { lib::S.f().g() }";
-    assert_eq!(case.pruned(&Plan::default()), library);
+    assert_eq!(case.pruned(&Keep::default()), library);
 }
 
 #[test]
@@ -118,7 +117,7 @@ fn an_idle_method_of_a_standard_trait_stays_only_if_it_is_required() {
     let case =
         Case { library, solution: "fn main() { lib::S; }", instantiated: &["Iterator::last"] };
     assert_eq!(
-        case.pruned(&Plan::default()),
+        case.pruned(&Keep::default()),
         "pub struct S; impl Iterator for S { fn next() {} fn last() {} }"
     );
 }
@@ -128,8 +127,8 @@ fn a_stub_takes_the_place_of_a_long_body_and_of_what_that_uses() {
     let library = "pub struct S; fn a_helper_with_a_name_longer_than_any_stub() {} \
                    impl Foreign for S { fn f() {} fn g() { a_helper_with_a_name_longer_than_any_stub() } }";
     let case = Case { library, solution: "fn main() { lib::S; }", instantiated: &["Foreign::f"] };
-    assert_eq!(case.pruned(&Plan::default()), library);
-    let stubbed = case.pruned(&Plan { has_stubs: true, ..Plan::default() });
+    assert_eq!(case.pruned(&Keep::default()), library);
+    let stubbed = case.pruned(&Keep { has_stubs: true, ..Keep::default() });
     assert!(
         stubbed.ends_with("S; impl Foreign for S { fn f() {} fn g() { __ninebit_stub::<0>() } }"),
         "{stubbed}"

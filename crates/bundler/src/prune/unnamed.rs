@@ -5,7 +5,7 @@
 
 use super::impls::{IMPL_ITEM_RULES, Supertraits, rules_for_impl};
 use super::imports::{Mentions, is_wanted};
-use super::plan::Extent;
+use super::keep::Extent;
 use super::selection::{Need, Selection};
 use crate::study::{Role, Unit, UnitId};
 use std::collections::HashSet;
@@ -52,7 +52,7 @@ impl Subject<'_> {
     }
 
     pub fn extent(&self) -> Extent {
-        self.selection.plan.extent(self.id.krate)
+        self.selection.keep.extent
     }
 
     fn parent_role(&self) -> &Role {

@@ -10,31 +10,26 @@ mod provided;
 
 pub use cargo::{CargoCheck, output_of};
 pub use neighbours::{is_neighbour_named, set_neighbours_aside};
-pub use provided::{NotProvided, decide_placements};
+pub use provided::{announce_large_inlined, decide_placements};
 
 use crate::compile::{Substitutes, UNUSED_CRATE, crate_command};
 use crate::error::Result;
 use crate::program::Program;
-use crate::request::Bundler;
+use crate::target::Target;
 use crate::tools::Tools;
-use cargo_metadata::Edition;
 use contents::read_contents;
 use ninebit_toolchain::{Flags, Product};
 use std::collections::BTreeSet;
 
 pub fn resolve<'w>(
-    request: &'w Bundler,
+    judge: Option<&'w Target>,
     checked: &CargoCheck<'w>,
     missed_pairs: Vec<String>,
     tools: &Tools,
 ) -> Result<Program<'w>> {
-    let judge = request.target.as_ref();
-    // The paths that link the crates need 2018.
-    let edition = request.binary.target.edition.max(Edition::E2018);
     let mut program = Program {
         crates: checked.crates()?,
         judge,
-        edition: judge.map_or(edition, |judge| judge.edition_for(edition)),
         library_dirs: checked.library_dirs(),
         missed_pairs,
     };
@@ -50,6 +45,7 @@ pub fn resolve<'w>(
     for library in program.libraries() {
         read_contents(&mut program.crates[library], tools.cache)?;
     }
+    decide_placements(&mut program, &BTreeSet::new());
     Ok(program)
 }
 

@@ -1,43 +1,50 @@
 //! Which of the program's crates the judge has, so that the bundle can leave them out.
 
-use crate::error::Problem;
+use crate::error::{Problem, Result};
 use crate::program::{Crate, Placement, Program};
 use crate::target::Provided;
+use crate::tools::{Step, Tools};
 use ninebit_syntax::CrateId;
+use ninebit_toolchain::digest;
 use std::collections::BTreeSet;
 
-/// A crate that is inlined although the judge has one of its name, and why.
-pub struct NotProvided {
-    pub krate: CrateId,
-    pub note: Problem,
-}
+/// In bytes of source, with the crates below it.
+const LARGE_CRATE: usize = 500_000;
 
 /// Sets each crate's placement. The judge's crates that depend on a `shared` one are inlined with it.
-pub fn decide_placements(program: &mut Program, shared: &BTreeSet<CrateId>) -> Vec<NotProvided> {
-    program.crates.iter_mut().for_each(|krate| krate.placement = Placement::Bundled);
-    let Some(judge) = program.judge else { return Vec::new() };
-    let mut inlined = Vec::new();
+pub fn decide_placements(program: &mut Program, shared: &BTreeSet<CrateId>) {
+    let Some(judge) = program.judge else { return };
     for id in program.libraries().rev() {
         let krate = &program.crates[id];
         let is_user = |user: &&Crate| user.placement == Placement::Bundled && user.names(id);
         let users = Vec::from_iter(program.crates.iter().filter(is_user));
         let is_public = krate.package.source.as_ref().is_some_and(|source| source.is_crates_io());
         let offered = judge.crates.iter().find(|it| is_public && it.name == *krate.package.name);
-        program.crates[id].placement = match offered {
+        let not_provided = offered.filter(|_| !users.is_empty()).and_then(|offered| {
+            mismatch(krate, offered, &users).or_else(|| sharing(program, krate, shared))
+        });
+        let placement = match (offered, &not_provided) {
             _ if users.is_empty() => Placement::BehindProvided,
-            None => Placement::Bundled,
-            Some(offered) => {
-                match mismatch(krate, offered, &users).or_else(|| sharing(program, krate, shared)) {
-                    Some(note) => {
-                        inlined.push(NotProvided { krate: id, note });
-                        Placement::Bundled
-                    }
-                    None => Placement::Provided,
-                }
-            }
+            (Some(_), None) => Placement::Provided,
+            _ => Placement::Bundled,
         };
+        (program.crates[id].placement, program.crates[id].not_provided) = (placement, not_provided);
     }
-    inlined
+}
+
+/// Tells what to pin before a large dependency of the solution is first studied, which takes long.
+pub fn announce_large_inlined(program: &Program, tools: &Tools) -> Result<()> {
+    for (_, id) in program.crates[program.binary()].named_crates() {
+        let krate = &program.crates[id];
+        let size: usize = krate.below.iter().chain([&id]).map(|&it| program.crates[it].size).sum();
+        if let Some(note) = krate.not_provided.as_ref().filter(|_| size >= LARGE_CRATE) {
+            tools.cache.entry(digest(("announced", krate.content, &note.cause)), |_| {
+                tools.progress.announce(Step::Inlining(note));
+                Result::<_>::Ok(())
+            })?;
+        }
+    }
+    Ok(())
 }
 
 /// The note for a crate that depends on a `shared` one.

@@ -6,6 +6,7 @@ use super::unit::{Header, Role, UnitId, UnitIndex};
 use super::{Study, WorldId};
 use crate::error::Result;
 use crate::world::World;
+use cargo_metadata::Edition;
 use ninebit_syntax::{CrateId, Span, changed_part};
 use ninebit_toolchain::Finding;
 use std::collections::{BTreeSet, HashMap};
@@ -48,8 +49,16 @@ pub struct UnitFacts {
 
 pub struct Facts {
     pub units: TiVec<UnitIndex, UnitFacts>,
-    /// The replacements with which rustc moves the crate to the bundle's edition.
-    pub fixes: Vec<(Span, String)>,
+    pub fixes: Vec<Fix>,
+}
+
+/// A replacement with which rustc moves a crate to a newer edition.
+#[derive(PartialEq)]
+pub struct Fix {
+    pub span: Span,
+    pub text: String,
+    /// The first edition that needs it, unless each that the file may have does.
+    pub edition: Option<Edition>,
 }
 
 impl Facts {
@@ -67,14 +76,14 @@ impl Facts {
             }
             if let Some(compiled) = studied.compiled.0.get(&krate) {
                 facts.note_uses(study, krate, id, compiled.warnings(Some(MARK_LINT))?);
-                facts.note_fixes(marked, compiled.warnings(None)?);
+                facts.note_fixes(study, marked, compiled.warnings(None)?);
             }
         }
         for function in study.functions().filter(|function| function.unit.krate == krate) {
             facts.units[function.unit.unit].is_instantiated = true;
         }
         facts.note_calls_for_a_system(study, krate);
-        facts.fixes.sort_by_key(|(span, text)| (span.start, span.end, text.clone()));
+        facts.fixes.sort_by_key(|fix| (fix.span.start, fix.span.end, fix.text.clone()));
         facts.fixes.dedup();
         Ok(facts)
     }
@@ -133,14 +142,16 @@ impl Facts {
     }
 
     /// The `warnings` are those of the lints for a newer edition.
-    fn note_fixes(&mut self, marked: &Marked, warnings: Vec<Finding>) {
+    fn note_fixes(&mut self, study: &Study, marked: &Marked, warnings: Vec<Finding>) {
         // `unsafe_op_in_unsafe_fn` has a number for a code. It stays a warning, so its fix would only
         // add bytes.
         for warning in warnings.into_iter().filter(Finding::is_lint) {
+            let edition = study.lint_editions.get(&warning.code).copied();
             let parts = if warning.code == OVERCAPTURES { warning.suggestion } else { warning.fix };
             for (span, text) in parts {
                 let (span, text) = narrowed(&marked.source.text, span, &text);
-                self.fixes.push((marked.unmark(span.start)..marked.unmark(span.end), text));
+                let span = marked.unmark(span.start)..marked.unmark(span.end);
+                self.fixes.push(Fix { span, text, edition });
             }
         }
     }

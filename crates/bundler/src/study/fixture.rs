@@ -4,20 +4,16 @@ use super::facts::Facts;
 use super::marks::takes_mark;
 use super::unit::{Role, Unit, UnitId};
 use super::{Function, StudiedWorld, Study, WorldId};
-use crate::files::Files;
+use crate::load::Loaded;
 use crate::program::{Program, Texts};
 use ninebit_syntax::flatten;
 
-impl<'a> Study<'a> {
+impl<'w> Study<'w> {
     /// Each word uses every unit of that name. The functions that are instantiated are given by
     /// their unit's name and its parent's, as in `Display::fmt`.
-    pub fn by_names(
-        program: &'a Program,
-        texts: &'a Texts,
-        files: &'a Files,
-        instantiated: &[&str],
-    ) -> Study<'a> {
-        let mut study = Study::new(program, texts, files);
+    pub fn by_names(program: Program<'w>, texts: &Texts, instantiated: &[&str]) -> Study<'w> {
+        let (files, expansion) = Default::default();
+        let mut study = Study::new(Loaded { program, texts: texts.clone(), files, expansion });
         let ids =
             |&krate| study.outline(krate).units.keys().map(move |unit| UnitId { krate, unit });
         let all = Vec::from_iter(texts.keys().flat_map(ids));
@@ -36,7 +32,7 @@ impl<'a> Study<'a> {
             instantiated.contains(&&*symbol).then_some(Function { symbol, unit })
         });
         let (functions, linked) = (functions.collect(), texts.keys().copied().collect());
-        study.add(StudiedWorld { functions, linked, ..StudiedWorld::default() });
+        study.worlds.push(StudiedWorld { functions, linked, ..StudiedWorld::default() });
 
         for (&krate, text) in texts {
             let (outline, mut facts) =

@@ -24,14 +24,17 @@ pub use unit::{Role, Unit, UnitId, UnitIndex};
 
 use crate::compile::CompiledCrates;
 use crate::error::Result;
+use crate::expand::Expansion;
 use crate::files::Files;
+use crate::load::Loaded;
 use crate::program::{Program, Texts};
 use crate::world::World;
+use cargo_metadata::Edition;
 use gaps::Gaps;
 use marks::Marked;
 use ninebit_ir::{Listing, Place};
 use ninebit_syntax::{CrateId, Source, Spot, conditions_around};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 use typed_index_collections::TiVec;
 
@@ -44,14 +47,29 @@ impl WorldId {
     pub const FIRST: WorldId = WorldId(0);
 }
 
-pub struct Study<'a> {
-    pub program: &'a Program<'a>,
-    pub texts: &'a Texts,
-    pub files: &'a Files,
+pub struct Study<'w> {
+    pub program: Program<'w>,
+    pub texts: Texts,
+    pub files: Files,
+    pub expansion: Expansion,
+    /// The first world, and those of the `others` that compile here.
     pub worlds: TiVec<WorldId, StudiedWorld>,
+    pub others: OtherWorlds,
+    /// The rest of the `others`, each with its first error.
+    pub failed_worlds: Vec<(World, String)>,
+    /// The edition that each lint is for, if the file may have several.
+    lint_editions: HashMap<String, Edition>,
     /// A crate is only looked into once the solution is known to reach it.
     outlines: TiVec<CrateId, OnceLock<(Outline, Marked)>>,
     facts: TiVec<CrateId, OnceLock<Facts>>,
+}
+
+/// Which worlds are studied beside the first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OtherWorlds {
+    pub worlds: Vec<World>,
+    /// The crates that are compiled for those. Any other keeps its build of the first world.
+    pub crates: BTreeSet<CrateId>,
 }
 
 /// The program as compiled in one world.
@@ -73,24 +91,26 @@ pub struct Function {
 }
 
 /// The methods that take a crate panic unless that crate is in `texts`.
-impl<'a> Study<'a> {
+impl<'w> Study<'w> {
     /// A study of no world yet.
-    pub fn new(program: &'a Program, texts: &'a Texts, files: &'a Files) -> Study<'a> {
-        let (outlines, facts) = (empty_cells(program), empty_cells(program));
-        Study { program, texts, files, worlds: TiVec::new(), outlines, facts }
+    pub fn new(Loaded { program, texts, files, expansion }: Loaded<'w>) -> Study<'w> {
+        let (outlines, facts) = (empty_cells(&program), empty_cells(&program));
+        let (worlds, others, failed_worlds, lint_editions) = Default::default();
+        Study {
+            program,
+            texts,
+            files,
+            expansion,
+            worlds,
+            others,
+            failed_worlds,
+            lint_editions,
+            outlines,
+            facts,
+        }
     }
 
-    pub fn add(&mut self, world: StudiedWorld) {
-        self.worlds.push(world);
-        self.facts = empty_cells(self.program);
-    }
-
-    pub fn forget_other_worlds(&mut self) {
-        self.worlds.truncate(1);
-        self.facts = empty_cells(self.program);
-    }
-
-    pub fn source(&self, krate: CrateId) -> &'a Source {
+    pub fn source(&self, krate: CrateId) -> &Source {
         &self.texts[&krate].source
     }
 

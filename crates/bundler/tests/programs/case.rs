@@ -45,7 +45,7 @@ impl Case {
         }
         let refusal = archive.header.get("refuses");
         match (bundler.run(), refusal.or(archive.header.get("may-refuse"))) {
-            (Err(error), Some(cause)) => {
+            (Err(Error::Refused(error)), Some(cause)) => {
                 assert!(error.to_string().contains(cause), "{error}");
                 assert!(error.to_string().contains(archive.get("advises", "")), "{error}");
                 if refusal.is_none() || archive.header.contains_key("forced") {
@@ -73,7 +73,7 @@ impl Case {
         expected: Option<String>,
     ) -> Result<(), Failed> {
         if self.0.get("forced", "") == "refused" {
-            assert!(forced.is_err());
+            assert!(matches!(forced, Err(Error::Refused(_))));
             return Ok(());
         }
         let Output { text, doubts, .. } = forced?;

@@ -1,40 +1,36 @@
 //! Refuses a draft that needs what cannot be bundled, naming the solution's line that leads there.
 
-use crate::attempt_error::{AttemptError, AttemptResult};
-use crate::check::{doubts_on_macros, refuse_certain_gaps};
+use super::judge_limits::refuse_certain_gaps;
+use super::places::doubts_on_macros;
 use crate::draft::Draft;
 use crate::error::{Error, Problem, Result};
 use crate::files::{Remark, Severity};
-use crate::load::{LoadMode, LoadModes};
+use crate::program::LoadMode;
 use crate::prune::{Selection, route};
 use crate::study::{Role, UnitId};
+use crate::world::World;
 use ninebit_syntax::CrateId;
 
-/// Ends the attempt if the selection needs a crate that has failed, or that is not loaded yet.
-pub fn review_crates(selection: &Selection, modes: &LoadModes) -> AttemptResult<()> {
-    let users =
-        |krate| Vec::from_iter(selection.kept().filter(|&id| selection.names_crate(id, krate)));
-    let mut needed = Vec::new();
-    for (krate, mode) in modes.iter_enumerated() {
-        match mode {
-            LoadMode::Failed(problem) if !users(krate).is_empty() => {
-                return Err(Error::Refused(trace(
-                    selection,
-                    problem.clone(),
-                    krate,
-                    &users(krate),
-                ))
-                .into());
-            }
-            LoadMode::Postponed if !users(krate).is_empty() => needed.push(krate),
-            _ => {}
-        }
-    }
-    if needed.is_empty() { Ok(()) } else { Err(AttemptError::NeedsPostponed(needed)) }
+/// A draft, with the doubts about it that needed no compiler.
+pub struct Reviewed {
+    pub draft: Draft,
+    pub doubts: Vec<Problem>,
 }
 
-/// Refuses a draft that would not compile on the judge. Returns the doubts about one that would.
-pub fn review_draft(selection: &Selection, draft: &Draft) -> Result<Vec<Problem>> {
+/// Refuses a selection that needs a crate which could not be loaded.
+pub fn refuse_failed_crates(selection: &Selection) -> Result<()> {
+    for (id, krate) in selection.study.program.crates.iter_enumerated() {
+        let LoadMode::Failed(problem) = &krate.mode else { continue };
+        let users = Vec::from_iter(selection.kept().filter(|&it| selection.names_crate(it, id)));
+        if !users.is_empty() {
+            return Err(Error::Refused(trace(selection, problem.clone(), id, &users)));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a draft that would not compile on the judge.
+pub fn review(selection: &Selection, draft: Draft) -> Result<Reviewed> {
     let study = selection.study;
     let traced = |remark: &Remark| {
         let problem = draft.files.problem(remark.at, &remark.cause, &remark.way_out);
@@ -52,8 +48,17 @@ pub fn review_draft(selection: &Selection, draft: &Draft) -> Result<Vec<Problem>
         return Err(Error::Refused(traced(remark)));
     }
     refuse_certain_gaps(selection)?;
-    let doubts = draft.remarks(Severity::Doubt).filter(|it| !selection.is_off_on_judge(it.at));
-    Ok(doubts.map(traced).chain(doubts_on_macros(study, draft)).collect())
+    let failed = study.failed_worlds.iter().filter(|(world, _)| world.is_likely);
+    let mut doubts = Vec::from_iter(failed.map(does_not_compile));
+    let remarks = draft.remarks(Severity::Doubt).filter(|it| !selection.is_off_on_judge(it.at));
+    doubts.extend(remarks.map(traced).chain(doubts_on_macros(study, &draft)));
+    Ok(Reviewed { draft, doubts })
+}
+
+pub fn does_not_compile((world, error): &(World, String)) -> Problem {
+    let cause = format!("no bundle can be checked with {world}, which fails here: {error}");
+    let way_out = "leave out the code for other systems, or name a judge like this machine";
+    Problem { place: None, cause, way_out: way_out.into() }
 }
 
 /// Moves a problem of `krate` to the solution's line that leads to one of the `goals`, which have it.
