@@ -1,9 +1,27 @@
-//! No circle of imports runs through the top-level modules of a crate.
+//! No circle of imports runs through the top-level modules of a crate, and none of the bundler's crates
+//! reaches past its layer.
 
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use toml_edit::DocumentMut;
 use walkdir::WalkDir;
+
+/// Each crate below the driver, with those that it may depend on.
+const BUNDLERS_PARTS: [(&str, &[&str]); 8] = [
+    ("syntax", &[]),
+    ("ir", &[]),
+    ("toolchain", &[]),
+    ("program", &["syntax", "ir", "toolchain"]),
+    ("load", &["syntax", "toolchain", "program"]),
+    ("prune", &["syntax", "ir", "toolchain", "program", "load"]),
+    ("link", &["syntax", "ir", "toolchain", "program", "load", "prune"]),
+    ("check", &["syntax", "ir", "toolchain", "program", "load", "prune", "link"]),
+];
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
 
 /// For each top-level module, the others that it names.
 type Imports = BTreeMap<String, BTreeSet<String>>;
@@ -51,9 +69,27 @@ fn tangled(mut imports: Imports) -> Imports {
 
 #[test]
 fn the_modules_of_each_crate_are_layers() {
-    for folder in ["xtask", "crates/bundler", "crates/local-judge"] {
-        let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder).join("src");
-        assert_eq!(tangled(imports_in(&src)), Imports::new(), "in {folder}");
+    // In syntax, a token and its views know each other.
+    let parts = BUNDLERS_PARTS.iter().map(|(name, _)| name).filter(|&&name| name != "syntax");
+    let others = ["xtask", "crates/bundler", "crates/local-judge"].map(String::from);
+    for folder in parts.map(|name| format!("crates/bundler/{name}")).chain(others) {
+        assert_eq!(
+            tangled(imports_in(&root().join(&folder).join("src"))),
+            Imports::new(),
+            "in {folder}"
+        );
+    }
+}
+
+#[test]
+fn each_part_of_the_bundler_knows_only_its_own_share_of_the_others() {
+    for (name, allowed) in BUNDLERS_PARTS {
+        let manifest = root().join("crates/bundler").join(name).join("Cargo.toml");
+        let manifest: DocumentMut = std::fs::read_to_string(manifest).unwrap().parse().unwrap();
+        let dependencies = manifest["dependencies"].as_table().unwrap().iter();
+        for part in dependencies.filter_map(|(key, _)| key.strip_prefix("ninebit-")) {
+            assert!(allowed.contains(&part), "{name} depends on {part}");
+        }
     }
 }
 

@@ -1,42 +1,24 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-// Start reading at `pipeline`. No circle of imports runs through these modules.
-mod pipeline;
-
-// The stages.
-mod check;
-mod draft;
-mod edition;
-mod expand;
-mod format;
-mod link;
-mod load;
-mod prune;
-mod resolve;
-mod study;
-
-// What the stages work on, and work with.
-mod compile;
-mod files;
-mod program;
-mod threads;
-mod tools;
-mod world;
-
-// What callers give and get.
-mod error;
+// This crate drives the stages, and never knows tokens, IR, a judge's name or the terminal. Start
+// reading at `search`; ARCHITECTURE.md has the map.
+mod diagnosis;
+mod failure;
+mod last;
 mod output;
+mod plan;
+mod policy;
+#[cfg(test)]
+mod policy_tests;
 mod request;
-mod target;
-mod workspace;
+mod search;
+mod tries;
 
-pub use check::Build;
-pub use draft::Share;
-pub use error::{Error, Problem};
-pub use load::named_files;
+pub use ninebit_check::Build;
+pub use ninebit_link::Share;
+pub use ninebit_load::named_files;
+pub use ninebit_program::{Error, Problem, Step, Target};
+pub use ninebit_toolchain::{Binary, Built, JUDGES_PROFILE, Workspace};
 pub use output::Output;
 pub use request::Bundler;
-pub use target::Target;
-pub use tools::Step;
-pub use workspace::{Binary, Built, JUDGES_PROFILE, Workspace};

@@ -1,12 +1,10 @@
 //! A finished bundle.
 
-use crate::check::{BUNDLE_FILE, Build, Caveats, CompiledBundle};
-use crate::draft::{Draft, Share};
-use crate::error::Problem;
-use crate::files::Files;
-use crate::program::Program;
 use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
+use ninebit_check::{BUNDLE_FILE, Build, Caveats, CompiledBundle};
+use ninebit_link::{Draft, Share};
+use ninebit_program::{Files, Problem, Program};
 use ninebit_syntax::{Lines, Source};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -65,10 +63,10 @@ impl Output {
         Output {
             text: compiled.source.text.clone(),
             edition: draft.edition,
-            doubts: [caveats.doubts, compiled.caveats.doubts].concat(),
+            doubts: [caveats.doubts, compiled.doubts].concat(),
             untried_rust: compiled.untried_rust,
             install: Vec::new(),
-            warnings: [caveats.warnings, compiled.caveats.warnings].concat(),
+            warnings: [caveats.warnings, compiled.warnings].concat(),
             notes: caveats.notes,
             builds: compiled.builds,
             libraries: draft.shares(),

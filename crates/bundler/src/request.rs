@@ -1,9 +1,8 @@
-//! The request for a bundle. `Bundler::run` is in the pipeline.
+//! The request for a bundle. `Bundler::run` is in `search`.
 
-use crate::target::Target;
-use crate::tools::{Options, Step};
-use crate::workspace::{Binary, Workspace};
 use cargo_metadata::Edition;
+use ninebit_program::{Options, Step, Target};
+use ninebit_toolchain::{Binary, Workspace};
 
 /// The source limit of most judges. A larger file is slow to compile even where it is taken.
 const LARGE_FILE: usize = 64 << 10;

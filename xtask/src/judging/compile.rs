@@ -125,8 +125,7 @@ impl<'a> Compiler<'a> {
         cargo.args(stack_argument(self.problem)?.map(|argument| format!("-Clink-arg={argument}")));
         if let Some(judge) = self.problem.build_judge() {
             cargo.envs(JUDGES_PROFILE).envs(&judge.variables);
-            let rustc =
-                self.workspace.rustc_for(Some(&judge.target()), self.problem.binary.package);
+            let rustc = judge.target().rustc_for(self.workspace, self.problem.binary.package);
             hide_variables(&mut cargo, &Vec::from_iter(rustc.hidden_variables()))?;
             // These take the place of the user's flags.
             cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags(judge, debugs).join("\x1f"));

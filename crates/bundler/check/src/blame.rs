@@ -1,0 +1,231 @@
+//! Finds out why a trial failed, and puts that into words.
+
+use crate::trial::{Flaw, Trial};
+use cargo_metadata::Edition;
+use ninebit_ir::{Behaviour, Change, Difference, is_drop_glue};
+use ninebit_link::{Advice, Rewrites, Site, Sites};
+use ninebit_program::{Placement, Problem, Result};
+use ninebit_syntax::{CrateId, Lines};
+use ninebit_toolchain::{Finding, Product};
+use std::collections::BTreeSet;
+
+/// The errors that say that a type or a method is ambiguous.
+const AMBIGUITIES: [&str; 5] = ["E0034", "E0282", "E0283", "E0284", "E0790"];
+/// The errors of a `#![feature]`, and of code that needs one.
+const UNSTABLE: [&str; 2] = ["E0554", "E0658"];
+
+/// A crate whose edition is the cause of a flaw.
+#[derive(Clone, Copy)]
+struct Blame {
+    krate: CrateId,
+    /// Whether the flaw is gone in the crate's edition. A change in the order of drops is sure even if
+    /// it cannot be tested there, since pruning does not move drops.
+    is_sure: bool,
+    /// Whether the whole file is right in that edition.
+    is_cure: bool,
+}
+
+/// How an edition causes a flaw, or may.
+pub struct EditionCause {
+    pub is_sure: bool,
+    /// What may mend it.
+    pub rewrites: Rewrites,
+    pub problem: Problem,
+}
+
+impl Trial<'_> {
+    /// There is a cause if the failing code has a form that is known to depend on the edition, and
+    /// whose rewrite has not been `made`. This runs no rustc.
+    pub fn evident_edition(&self, flaw: &Flaw, made: &Rewrites) -> Option<EditionCause> {
+        let sites = match flaw {
+            Flaw::Errors(errors) => self.sites().for_errors(errors, made),
+            Flaw::Differences(all) => self.sites().for_differences(all, made),
+        };
+        let blame = Blame { krate: sites.first()?.krate, is_sure: true, is_cure: false };
+        Some(self.edition_cause(flaw, blame, sites))
+    }
+
+    /// Looks for a cause by compiling the draft in the edition of the failing code.
+    pub fn tested_edition(
+        &self,
+        flaw: &Flaw,
+        made: &Rewrites,
+        original: impl Fn() -> Behaviour,
+    ) -> Result<Option<EditionCause>> {
+        let Some(blame) = self.blame_edition(flaw, original)? else { return Ok(None) };
+        let sites = match flaw {
+            Flaw::Errors(errors) => self.sites().for_edition_errors(errors, made),
+            Flaw::Differences(all) => self.sites().for_edition_difference(&all[0], made),
+        };
+        Ok(Some(self.edition_cause(flaw, blame, sites)))
+    }
+
+    /// The crate that has the failing code.
+    pub fn owner(&self, flaw: &Flaw) -> CrateId {
+        self.draft.text.owner(self.offset(flaw).unwrap_or(0))
+    }
+
+    fn sites(&self) -> Sites<'_> {
+        Sites { program: self.program, text: &self.draft.text, edition: self.edition }
+    }
+
+    fn edition_cause(&self, flaw: &Flaw, blame: Blame, sites: Vec<Site>) -> EditionCause {
+        EditionCause {
+            is_sure: blame.is_sure || !sites.is_empty(),
+            rewrites: Rewrites(sites.into_iter().map(|it| (it.origin, it.rewrite)).collect()),
+            problem: self.explain_by_edition(flaw, blame),
+        }
+    }
+
+    /// Compiles the draft in the editions of the crates that may have written the failing code.
+    fn blame_edition(
+        &self,
+        flaw: &Flaw,
+        original: impl Fn() -> Behaviour,
+    ) -> Result<Option<Blame>> {
+        let (crates, owner) = (&self.program.crates, self.owner(flaw));
+        let below = crates[owner].below.iter().copied().rev();
+        // A macro's code stands in the crate that calls it, and a library may drop the solution's
+        // closure.
+        let is_order = matches!(flaw, Flaw::Differences(all) if all[0].change == Change::Order);
+        let others = below.filter(|&it| {
+            (crates[it].has_macros() || is_order) && crates[it].placement == Placement::Bundled
+        });
+        let (mut tried, mut possible) = (BTreeSet::from([self.edition]), None);
+        for krate in [owner].into_iter().chain(others) {
+            let trial = Trial { edition: crates[krate].edition(), ..*self };
+            if !tried.insert(trial.edition) {
+                continue;
+            }
+            let (report, output) = trial.compile(Product::Ir)?;
+            let compiles = report.errors.is_empty();
+            let left = if compiles { trial.compare(&output, &original())? } else { Vec::new() };
+            let blame = Blame { krate, is_sure: true, is_cure: compiles && left.is_empty() };
+            let is_gone = match flaw {
+                Flaw::Errors(errors) => {
+                    report.errors.iter().all(|it| krate == owner && is_elsewhere(it, &errors[0]))
+                }
+                Flaw::Differences(all) if compiles => {
+                    left.iter().all(|it| it.function != all[0].function)
+                }
+                Flaw::Differences(_) => {
+                    possible = possible.or(Some(Blame { is_sure: false, ..blame }));
+                    is_order
+                }
+            };
+            if is_gone {
+                return Ok(Some(blame));
+            }
+        }
+        // rustc's fixes for the newer edition are in the draft's text. If one of them has changed the
+        // order, the difference is still there in the old edition.
+        let is_fixed = is_order && crates[owner].edition() < self.edition;
+        Ok(is_fixed.then_some(Blame { krate: owner, is_sure: true, is_cure: false }).or(possible))
+    }
+
+    fn explain_by_edition(&self, flaw: &Flaw, blame: Blame) -> Problem {
+        let (edition, krate, sites) =
+            (self.edition, &self.program.crates[blame.krate], self.sites());
+        let mut offset = self.offset(flaw);
+        let (how, advice) = match flaw {
+            Flaw::Errors(errors) => {
+                let is_its_code = self.draft.text.owner(offset.unwrap_or(0)) == blame.krate;
+                let what = if is_its_code { "this" } else { "a macro of its that is called here" };
+                let how =
+                    format!("{what} does not compile in edition {edition}: {}", errors[0].message);
+                (how, sites.advice_on_error(&errors[0], krate.edition()))
+            }
+            Flaw::Differences(all) => {
+                let advice = sites.advice(&all[0]);
+                offset = advice.as_ref().map(|advice| advice.offset).or(offset);
+                let how = format!("in edition {edition} {}", describe(&all[0]));
+                (how, advice.map(|Advice { text, .. }| text))
+            }
+        };
+        let own = krate.edition();
+        let mut way_out = advice.unwrap_or(format!("write this as edition {edition} has it"));
+        if krate.is_published() {
+            way_out += ", in a copy of the crate that [patch.crates-io] names";
+        }
+        // A named judge's editions that could help have been tried.
+        if blame.is_cure && self.program.judge.is_none() && own > Edition::E2015 {
+            let first = if own > edition { "run `cargo fix --edition`, and " } else { "" };
+            way_out += &format!("; or {first}set `edition = \"{own}\"` in the solution's manifest");
+        }
+        let cause = format!("`{}` has edition {own}, and {how}", krate.package.name);
+        self.draft.files.problem(self.draft.source().origin_of(offset), cause, way_out)
+    }
+
+    /// The refusal for a flaw that is not an edition's doing.
+    pub fn explain(&self, flaw: &Flaw) -> Problem {
+        let (cause, way_out) = match flaw {
+            Flaw::Errors(errors) => (
+                format!("the bundle does not compile: {}", errors[0].message),
+                way_out_of(&errors[0]).unwrap_or(
+                    "the crates now share one file: write out this path, or what a macro makes here",
+                ),
+            ),
+            Flaw::Differences(all) => (
+                format!("in the bundle {}", describe(&all[0])),
+                "write out what the macros and `cfg!`s here make",
+            ),
+        };
+        self.draft.files.problem(self.draft.source().origin_of(self.offset(flaw)), cause, way_out)
+    }
+
+    /// The differences after the first, one for each line. A function that only one program has is
+    /// left out, since its caller's difference tells the same.
+    pub fn explain_further(&self, differences: &[Difference]) -> Vec<Problem> {
+        let mut lines = BTreeSet::from([None, differences[0].line]);
+        let telling =
+            differences.iter().filter(|it| it.change != Change::Presence && lines.insert(it.line));
+        telling.map(|it| self.explain(&Flaw::Differences(vec![it.clone()]))).collect()
+    }
+
+    /// Where the flaw is in the draft.
+    fn offset(&self, flaw: &Flaw) -> Option<usize> {
+        let source = self.draft.source();
+        match flaw {
+            Flaw::Errors(errors) => errors[0].offset(),
+            Flaw::Differences(all) => {
+                let start = Lines::of(&source.text).span(all[0].line?)?.start;
+                Some(source.with_space(start..start).end)
+            }
+        }
+    }
+}
+
+impl Flaw {
+    /// No other draft would then compile either.
+    pub fn needs_nightly(&self) -> bool {
+        matches!(self, Flaw::Errors(errors) if UNSTABLE.contains(&&*errors[0].code))
+    }
+}
+
+/// For the errors whose number tells what to do.
+pub fn way_out_of(error: &Finding) -> Option<&'static str> {
+    if AMBIGUITIES.contains(&&*error.code) {
+        Some("the crates now share their impls: spell out the type here")
+    } else {
+        let way_out = "a judge has stable Rust: do without `#![feature]` and what needs it";
+        UNSTABLE.contains(&&*error.code).then_some(way_out)
+    }
+}
+
+/// Whether `other` is at another place than `error`, and cannot hide it. An error in syntax or in a
+/// name hides those in types, which have numbers.
+fn is_elsewhere(other: &Finding, error: &Finding) -> bool {
+    other.offset() != error.offset() && (error.code.is_empty() || !other.code.is_empty())
+}
+
+fn describe(Difference { change, function, .. }: &Difference) -> String {
+    let how = match change {
+        Change::ResultType => "would have `!` for `()`, or `()` for `!`, as its result",
+        Change::Calls => "would call other functions",
+        Change::Order => "would drop a value at another time, which the program could notice",
+        Change::Values | Change::Arrangement => "would have other constants",
+        Change::Presence => "would take the place of another function, or lose its own",
+    };
+    // The only drops that are compared by themselves are those of closures.
+    if is_drop_glue(function) { format!("a closure {how}") } else { format!("`{function}` {how}") }
+}

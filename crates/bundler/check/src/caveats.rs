@@ -1,0 +1,89 @@
+//! What the user should know of a file: how it may differ, what was not checked, and why it is larger
+//! than it might be.
+
+use crate::checker::Checker;
+use crate::places::doubts_on_functions;
+use crate::proof::distrust;
+use crate::review::does_not_compile;
+use crate::streams::doubts_on_streams;
+use ninebit_link::Draft;
+use ninebit_program::{LoadMode, Problem, Result};
+use ninebit_prune::{Extent, Selection, StudiedWorld, Study, UnitId, WORLD_LIMIT};
+
+/// A doubt is a way in which a file that compiles may differ from the program.
+#[derive(Default)]
+pub struct Caveats {
+    pub doubts: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+    pub notes: Vec<Problem>,
+}
+
+impl Caveats {
+    /// For a draft that has these `doubts` already, and whose libraries were `widened_for` a problem.
+    pub fn of(
+        &Checker { tools, selection, .. }: &Checker,
+        draft: &Draft,
+        doubts: Vec<Problem>,
+        widened_for: Option<&Problem>,
+    ) -> Result<Caveats> {
+        let (study, mut caveats) = (selection.study, Caveats { doubts, ..Caveats::default() });
+        caveats.doubts.extend(doubts_on_streams(selection, tools.options.is_interactive));
+        caveats.doubts.extend(doubts_on_functions(study, draft));
+        caveats.notes.extend(selection.unstudied_worlds(tools)?.first().map(|world| Problem {
+            place: None,
+            cause: format!("the bundle was not checked with {world}, nor made for it"),
+            way_out: format!("only {WORLD_LIMIT} sets of `cfg`s are tried: name the judge"),
+        }));
+        let failed = study.failed_worlds.iter().filter(|(world, _)| !world.is_likely);
+        caveats.notes.extend(failed.map(does_not_compile));
+        if let Some((note, doubt)) = distrust(&study.program, draft) {
+            caveats.notes.push(note);
+            caveats.doubts.extend(doubt);
+        }
+        caveats.add_gaps(draft, study);
+        caveats.add_shortfalls(selection, widened_for);
+        let libraries = draft.text.libraries().map(|(_, id)| &study.program.crates[id]);
+        caveats.notes.extend(libraries.filter_map(|library| library.not_provided.clone()));
+        Ok(caveats)
+    }
+
+    /// Adds the first gap that the draft has in each world.
+    fn add_gaps(&mut self, draft: &Draft, study: &Study) {
+        for StudiedWorld { world, gaps, .. } in &study.worlds {
+            let Some((offset, gap)) = gaps.found_in(draft.source()).next() else { continue };
+            let mut cause = format!("with {world} this does not compile here: {}", gap.error);
+            let own = study.program.crates[draft.text.owner(offset)].edition();
+            if own != draft.edition {
+                cause += &format!("; nor can it be moved from edition {own}");
+            }
+            let way_out = "if that is only for lack of the system's API, \
+                           all that it may use is kept; read it in the file";
+            let list = if world.is_likely { &mut self.warnings } else { &mut self.notes };
+            list.push(draft.files.problem(draft.source().origin(offset), cause, way_out));
+        }
+    }
+
+    /// Adds a note for each way in which the libraries keep more than is used.
+    fn add_shortfalls(&mut self, selection: &Selection, widened_for: Option<&Problem>) {
+        let mut note = |what: &str, reason: &Problem| {
+            let cause = format!("{what}, since otherwise {}", reason.cause);
+            let way_out = "the file is right, only larger".into();
+            self.notes.push(Problem { place: reason.place.clone(), cause, way_out });
+        };
+        match (widened_for, selection.keep.extent) {
+            (Some(reason), Extent::Everything) => note("the libraries are kept whole", reason),
+            (Some(reason), _) => note("the libraries keep every impl of the types in use", reason),
+            (None, _) => {}
+        }
+        for (id, krate) in selection.study.program.crates.iter_enumerated() {
+            if let LoadMode::AsWritten(Some(reason)) = &krate.mode
+                && selection.keeps(UnitId::root(id))
+            {
+                note(
+                    &format!("the macro calls of `{}` are kept whole", krate.package.name),
+                    reason,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! A guess at the file, from the last bundle. It affects only timing, never the result.
+//!
+//! The judge's build is the longest step, and would be the last. But after most edits the file is the
+//! last one with the same edit. So that text is built beside the other steps, and the build is taken if
+//! a draft turns out to be that text.
+
+use crate::submission::{Run, Submission};
+use cargo_metadata::Edition;
+use ninebit_program::{Program, Tools};
+use ninebit_syntax::{Source, changed_part};
+use std::sync::OnceLock;
+
+pub struct Forecast<'a> {
+    program: &'a Program<'a>,
+    tools: &'a Tools<'a>,
+    precedent: Option<Precedent>,
+    likely: OnceLock<String>,
+    /// The builds of the likely file, by whichever thread first asks for them.
+    runs: OnceLock<Option<Vec<Run>>>,
+}
+
+/// An earlier bundle with the same libraries.
+pub struct Precedent {
+    /// The solution, as it was loaded for it.
+    pub solution: Source,
+    pub bundle: Source,
+    pub edition: Edition,
+}
+
+impl<'a> Forecast<'a> {
+    pub fn new(program: &'a Program, tools: &'a Tools, precedent: Option<Precedent>) -> Self {
+        let precedent = precedent.filter(|_| tools.options.builds);
+        Forecast { program, tools, precedent, likely: OnceLock::new(), runs: OnceLock::new() }
+    }
+
+    /// Guesses the file from the loaded solution, unless there is a guess already.
+    pub fn guess(&self, solution: &Source) {
+        if let Some(text) = self.precedent.as_ref().and_then(|it| it.edited_as(&solution.text)) {
+            self.likely.get_or_init(|| text);
+        }
+    }
+
+    /// The builds of the likely file. An error is dropped, as it comes again for a draft.
+    pub fn build(&self) -> Option<Vec<Run>> {
+        let likely = self.submission()?;
+        self.runs.get_or_init(|| likely.build("the likely file").ok()).clone()
+    }
+
+    /// The builds of a draft, if it is the likely file.
+    pub(crate) fn build_of(&self, draft: &Submission) -> Option<Vec<Run>> {
+        let likely = self.submission()?;
+        let is_same = (&likely.text, likely.edition) == (&draft.text, draft.edition)
+            && likely.program.provided().eq(draft.program.provided());
+        is_same.then(|| self.build())?
+    }
+
+    fn submission(&self) -> Option<Submission<'a>> {
+        let (text, edition) = (self.likely.get()?.clone(), self.precedent.as_ref()?.edition);
+        Some(Submission { program: self.program, tools: self.tools, text, edition })
+    }
+}
+
+impl Precedent {
+    /// The bundle with the edit that leads to the `new` solution, unless linking changed that part.
+    fn edited_as(&self, new: &str) -> Option<String> {
+        let (solution, mut text) = (&self.solution, self.bundle.text.clone());
+        let (part, replacement) = changed_part(&solution.text, new);
+        if part.is_empty() && replacement.is_empty() {
+            return Some(text);
+        }
+        let start = match part.start.checked_sub(1) {
+            // An insertion has no byte of its own, so the part is found by the byte before it.
+            Some(before) => self.offset_in_bundle(before)? + 1,
+            None => self.offset_in_bundle(0)?,
+        };
+        let span = start..start + part.len();
+        (text.get(span.clone())? == &solution.text[part]).then(|| {
+            text.replace_range(span, replacement);
+            text
+        })
+    }
+
+    /// Where a byte of the solution is. All the bytes of a macro's output have one origin.
+    fn offset_in_bundle(&self, offset: usize) -> Option<usize> {
+        let origin = self.solution.origin(offset);
+        let earlier = self.solution.origins[..offset].iter().filter(|&&it| it == origin).count();
+        let alike = self.bundle.origins.iter().enumerate().filter(|(_, it)| **it == origin);
+        alike.map(|(offset, _)| offset).nth(earlier)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ninebit_syntax::Origin;
+
+    #[test]
+    fn an_edit_is_made_in_the_bundle_unless_it_is_across_what_linking_added() {
+        let solution = Source::placed("é + b + c".into(), Origin(7));
+        let [head, tail] = [0..7, 7..10].map(|span| solution.slice(span));
+        let bundle = Source::join([Source::glue("b "), head, Source::glue("_"), tail]);
+        let precedent = Precedent { solution, bundle, edition: Edition::E2021 };
+        for (new, expected) in [
+            ("é + b + c", Some("b é + b _+ c")),
+            ("x + b + c", Some("b x + b _+ c")),
+            ("é + ab + c", Some("b é + ab _+ c")),
+            ("é + b + c;", Some("b é + b _+ c;")),
+            ("é + x + y", None),
+        ] {
+            assert_eq!(precedent.edited_as(new).as_deref(), expected);
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Compiles the finished text as the judge does, and refuses it if it needs what the judge lacks.
+
+use crate::blame::way_out_of;
+use crate::forecast::Forecast;
+use crate::judge_limits;
+use crate::judges_compiler::JudgesCompiler;
+use crate::submission::{Run, Submission};
+use cargo_metadata::semver::Version;
+use ninebit_link::Draft;
+use ninebit_program::{Error, Problem, Program, Result, Substitutes, Tools, join, spawn};
+use ninebit_syntax::{Atom, Edits, Kind, Origin, Source, flatten};
+use ninebit_toolchain::{Finding, Flags, Inputs, Product, Report};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+pub struct JudgeBuild<'a> {
+    pub program: &'a Program<'a>,
+    pub tools: &'a Tools<'a>,
+    pub forecast: &'a Forecast<'a>,
+    pub draft: &'a Draft,
+    /// The judge's crates, good enough to check against.
+    pub libraries: Substitutes,
+}
+
+pub struct CompiledBundle {
+    /// The draft, with any `#![allow]` that it turned out to need.
+    pub source: Source,
+    pub builds: Vec<Build>,
+    pub warnings: Vec<Problem>,
+    pub doubts: Vec<Problem>,
+    /// The judge's version, if it is another than this machine's and has not compiled the file.
+    pub untried_rust: Option<Version>,
+    /// The errors of the judge's compiler, if it has reached a stub. The draft then needs that body.
+    pub reached_stubs: Vec<Finding>,
+}
+
+/// The bundle, compiled.
+#[derive(Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Build {
+    /// The program. It lasts as long as its [`Output`].
+    pub path: PathBuf,
+    /// What was passed to `--cfg`.
+    pub cfgs: Vec<String>,
+}
+
+impl JudgeBuild<'_> {
+    /// Builds the draft, and meanwhile holds it against the judge's limits.
+    pub fn run(&self) -> Result<CompiledBundle> {
+        let judges = JudgesCompiler::of(self.program, self.tools)?;
+        std::thread::scope(|scope| {
+            let building = spawn(scope, || self.build(judges.as_ref()));
+            let submission = self.submission(self.draft.source());
+            let flags = &submission.variants()[0];
+            let compilation = submission.compilation(flags, &self.libraries);
+            let limits = judge_limits::check(compilation, self.draft, judges.is_some());
+            let built = join(building)?;
+            limits.map(|()| built)
+        })
+    }
+
+    fn submission(&self, bundle: &Source) -> Submission<'_> {
+        let JudgeBuild { program, tools, draft, .. } = *self;
+        Submission { program, tools, text: bundle.text.clone(), edition: draft.edition }
+    }
+
+    fn build(&self, judges: Option<&JudgesCompiler>) -> Result<CompiledBundle> {
+        let (source, runs, judges_errors) = self.compile_allowing_lints(judges)?;
+        let (mut builds, mut warnings, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+        for (report, path, flags) in runs {
+            let inputs = self.require_compiled(&report, &path, &flags, &source)?;
+            doubts.extend(self.doubt_of(&report, &inputs, &source));
+            warnings.extend(self.cfgs_read_as_variables(&inputs));
+            builds.extend(self.tools.options.builds.then_some(Build { path, cfgs: flags.cfgs }));
+        }
+        let has_reached_stub = !self.draft.stubs.reached(&judges_errors).is_empty();
+        if let Some((error, judges)) =
+            judges_errors.first().zip(judges).filter(|_| !has_reached_stub)
+        {
+            let what = format!("the judge's compiler, {}, rejects this", judges.describe());
+            let way_out =
+                "write it as that compiler takes it, or correct the judge's `rust` or `system`";
+            return Err(self.draft.files.refuse_for(error, &source, &what, way_out));
+        }
+        let rust = &self.tools.judges_rust;
+        let is_untried =
+            rust.missing_version.is_some() || (rust.rustc.is_some() && judges.is_none());
+        let untried_rust = self.program.judge.and_then(|it| it.rust.clone()).filter(|_| is_untried);
+        Ok(CompiledBundle {
+            source,
+            builds,
+            warnings,
+            doubts,
+            untried_rust,
+            reached_stubs: judges_errors,
+        })
+    }
+
+    /// Cargo lets a library off the lints that are errors by default, and a judge does not. So each
+    /// of those that fires gets an `#![allow]`, and the text is compiled again. The errors of the judge's
+    /// compiler come last.
+    fn compile_allowing_lints(
+        &self,
+        judges: Option<&JudgesCompiler>,
+    ) -> Result<(Source, Vec<Run>, Vec<Finding>)> {
+        let (mut bundle, mut allowed) = (self.draft.source().clone(), BTreeSet::new());
+        let after_header = after_first_comment(&bundle.text);
+        loop {
+            let submission = &self.submission(&bundle);
+            let (runs, judged) = std::thread::scope(|scope| {
+                let judging = judges.map(|it| spawn(scope, || it.compile(submission)));
+                (self.compile(submission), judging.map(join))
+            });
+            let (runs, judges_errors) = (runs?, judged.transpose()?.unwrap_or_default().errors);
+            let errors = runs.iter().flat_map(|(report, ..)| &report.errors).chain(&judges_errors);
+            let denied = errors.filter(|it| it.is_lint());
+            let mut edits = Edits::default();
+            for lint in denied.filter(|lint| allowed.insert(lint.code.clone())) {
+                edits.insert(after_header, Source::glue(format!("#![allow({})]\n", lint.code)));
+            }
+            if edits.is_empty() {
+                return Ok((bundle, runs, judges_errors));
+            }
+            bundle = bundle.edited(edits);
+        }
+    }
+
+    fn cfgs_read_as_variables(&self, inputs: &Inputs) -> Vec<Problem> {
+        let is_only_a_cfg = |name: &&String| {
+            let judge = self.program.judge;
+            judge.is_some_and(|it| it.cfgs.contains(name) && !it.variables.contains_key(*name))
+        };
+        let warning = |name: &String| {
+            let cause = format!(
+                "the judge is known to set `{name}` as a `cfg`, but not as a variable; \
+                 it was set as both here"
+            );
+            self.draft.files.problem(
+                self.origin_of_input(name),
+                cause,
+                format!("write `cfg!({name})`"),
+            )
+        };
+        inputs.variables.iter().map(|(name, _)| name).filter(is_only_a_cfg).map(warning).collect()
+    }
+
+    /// That is only a check, unless the request is for builds.
+    fn compile(&self, draft: &Submission) -> Result<Vec<Run>> {
+        if !self.tools.options.builds {
+            return draft.compile("the draft", Product::OptimisedCheck, &self.libraries);
+        }
+        self.forecast.build_of(draft).map_or_else(|| draft.build("the draft"), Ok)
+    }
+
+    /// Returns what the compilation read, which must be no other file.
+    fn require_compiled(
+        &self,
+        report: &Report,
+        path: &Path,
+        flags: &Flags,
+        bundle: &Source,
+    ) -> Result<Inputs> {
+        let files = &self.draft.files;
+        if let Some(error) = report.errors.first() {
+            let cfgs: String = flags.cfgs.iter().map(|cfg| format!(" --cfg {cfg}")).collect();
+            let what = format!("the bundle does not compile with `rustc -O{cfgs}`");
+            let way_out =
+                way_out_of(error).unwrap_or("mend the code that only these flags turn on");
+            return Err(files.refuse_for(error, bundle, &what, way_out));
+        }
+        let inputs = Inputs::read(&path.with_extension("d"))?;
+        let included = inputs.files.iter().skip(1).filter_map(|file| file.file_name()?.to_str());
+        // The file has only compiled because such a variable is set here, as all are under `cargo run`.
+        let set = inputs.variables.iter().filter(|(_, value)| value.is_some());
+        let variables = set.map(|(name, _)| name.as_str()).filter(|name| self.is_cargos(name));
+        match variables.chain(included).next() {
+            Some(name) => Err(Error::Refused(self.lost_input(name))),
+            None => Ok(inputs),
+        }
+    }
+
+    /// The doubt if a macro still asks for a `cfg` or a variable that only cargo knows.
+    fn doubt_of(&self, report: &Report, inputs: &Inputs, bundle: &Source) -> Option<Problem> {
+        let atoms = self.program.crates.iter().flat_map(|krate| &krate.cfg);
+        let set_by_cargo = |name: &str| atoms.clone().any(|atom| atom.name == name);
+        let mut unknown = report.lint("unexpected_cfgs");
+        if let Some(warning) = unknown.find(|it| it.quoted().nth(1).is_some_and(set_by_cargo)) {
+            let cause = "a macro builds this `cfg` from its arguments, \
+                         so it cannot be decided for the bundle";
+            let origin = bundle.origin_of(warning.offset());
+            return Some(self.draft.files.problem(origin, cause, "write the `#[cfg(..)]` out"));
+        }
+        let (name, _) = inputs.variables.iter().find(|(name, _)| self.is_cargos(name))?;
+        Some(self.lost_input(name))
+    }
+
+    fn is_cargos(&self, variable: &str) -> bool {
+        let mut crates = self.program.crates.iter();
+        variable != Atom::ONLINE_JUDGE && crates.any(|krate| krate.env.contains_key(variable))
+    }
+
+    fn lost_input(&self, name: &str) -> Problem {
+        let cause =
+            format!("a macro reads `{name}` while compiling, and the judge does not have it");
+        let way_out = "call `env!` or `include!` directly, on a literal";
+        self.draft.files.problem(self.origin_of_input(name), cause, way_out)
+    }
+
+    /// Where a variable or a file is named: in a string, or else in an identifier that a macro reads.
+    fn origin_of_input(&self, name: &str) -> Origin {
+        let tokens = || flatten(&self.draft.text.tokens);
+        let strings = tokens().filter(|token| token.kind == Kind::Literal);
+        let mut naming =
+            strings.filter(|it| it.string_value().is_some_and(|it| Path::new(&it).ends_with(name)));
+        let token = naming.next().or_else(|| tokens().find(|token| token.is(name)));
+        self.draft.source().origin_of(token.map(|token| token.span.start))
+    }
+}
+
+/// Where a crate's attribute can go. A doc comment belongs to the item after it, so it ends the
+/// comment.
+fn after_first_comment(text: &str) -> usize {
+    let is_comment = |line: &&str| line.starts_with("//") && !line.starts_with("///");
+    text.split_inclusive('\n').take_while(is_comment).map(str::len).sum()
+}

@@ -1,0 +1,39 @@
+//! The program as its authors wrote it, which each bundle is compared with.
+
+use ninebit_ir::Listing;
+use ninebit_program::{
+    CompiledCrates, Error, Problem, Program, Recipe, Result, Substitutes, Tools, Worlds,
+};
+use ninebit_toolchain::Product;
+
+/// Compiles each crate from its own files, in the first world.
+pub fn compile_original(program: &Program, tools: &Tools) -> Result<Vec<Listing>> {
+    let world = Worlds::of(program, tools).first();
+    let flags = |krate| world.plain_flags(|word| program.may_mention(krate, word));
+    let compiled = CompiledCrates::compile(
+        program,
+        tools,
+        "as it was written, for comparison",
+        &Substitutes::new(),
+        |krate| {
+            program.crates[krate]
+                .is_compiled_to_code()
+                .then(|| Recipe::plain(Product::Ir, flags(krate)))
+        },
+    )?;
+    if let Some((krate, [error, ..])) = compiled.failure() {
+        let dir = &program.crates[krate].working_dir;
+        let place = error.place.as_ref().map(|(file, line)| (dir.join(file), *line));
+        let (how, way_out) = match flags(krate).cfgs.first() {
+            Some(cfg) => (format!("the judge's `--cfg {cfg}`"), "mend the code under that `cfg`"),
+            None => (
+                "`rustc -O`, though it passes `cargo check`".into(),
+                "see what `cargo build --release` says; a judge has none of your RUSTFLAGS or profiles",
+            ),
+        };
+        let cause = format!("this does not compile with {how}: {}", error.message);
+        return Err(Error::Refused(Problem { place, cause, way_out: way_out.into() }));
+    }
+    let linked = compiled.linked(program)?;
+    compiled.listings(|krate| linked.contains(&krate))
+}

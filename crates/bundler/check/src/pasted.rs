@@ -1,0 +1,42 @@
+//! A proc macro's output must mean as text what it meant as tokens.
+//!
+//! Text has no hygiene and no invisible groups. If an output had either, the program is also compiled
+//! with the calls in place, and every instruction is compared.
+
+use ninebit_ir::altered;
+use ninebit_load::{Expansion, Loaded};
+use ninebit_program::{Fault, Result, Tools};
+use ninebit_prune::{Study, WorldId};
+
+pub fn check_pasted(
+    study: &Study,
+    tools: &Tools,
+    worlds: impl IntoIterator<Item = WorldId>,
+) -> Result<(), Fault> {
+    let Study { program, files, expansion, others, .. } = study;
+    let unsure = &expansion.unsure_pastes;
+    let Some(&last) = unsure.keys().next_back() else { return Ok(()) };
+    let mut texts = study.texts.clone();
+    texts.extend(expansion.unpasted.clone());
+    let unpasted = Study::new(Loaded {
+        program: program.clone(),
+        texts,
+        files: files.clone(),
+        expansion: Expansion::default(),
+    });
+    for id in worlds {
+        let pasted = &study.worlds[id];
+        let symbols = match unpasted.study_world(tools, pasted.world.clone(), &others.crates)? {
+            Ok(with_calls) => altered(&with_calls.listings, &pasted.listings),
+            // The marks may upset a macro, and then nothing vouches for the pastes.
+            Err(_) if id == WorldId::FIRST => return Err(expansion.blame_paste(last, files)),
+            Err(_) => continue,
+        };
+        let Some(symbol) = symbols.first() else { continue };
+        // The function may use a constant or a macro from a crate below its own.
+        let function = pasted.functions.iter().find(|function| function.symbol == *symbol);
+        let nearest = function.and_then(|it| unsure.range(..=it.unit.krate).next_back());
+        return Err(expansion.blame_paste(nearest.map_or(last, |(&krate, _)| krate), files));
+    }
+    Ok(())
+}

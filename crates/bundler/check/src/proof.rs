@@ -1,0 +1,91 @@
+//! Whether the comparison can be trusted with this compiler, which may write its IR in a new way.
+
+use cargo_metadata::Edition;
+use ninebit_ir::{Behaviour, Listing, SourceFacts};
+use ninebit_link::Draft;
+use ninebit_program::{Problem, Program, Result, at_path};
+use ninebit_toolchain::{Cache, Flags, Product, Rustc, digest, executable_time, read, write};
+
+/// Each pair is a function's name, and two bodies that do different things.
+const PAIRS: [(&str, &str, &str); 9] = [
+    ("integer", "see(32)", "see(64)"),
+    ("float", "see(0.1)", "see(0.2)"),
+    ("infinite", "see(f32::INFINITY)", "see(f32::NEG_INFINITY)"),
+    ("text", "see(\"a\")", "see(\"b\")"),
+    ("call", "see(1u8.count_ones())", "see(1u8.count_zeros())"),
+    (
+        "count",
+        "let a = Rc::new(0); { let _b = a.clone(); } see(Rc::strong_count(&a))",
+        "let a = Rc::new(0); let _b = a.clone(); see(Rc::strong_count(&a))",
+    ),
+    (
+        "output",
+        "{ let _a = BufWriter::new(stdout()); } println!()",
+        "let _a = BufWriter::new(stdout()); println!()",
+    ),
+    (
+        "borrow",
+        "let a = RefCell::new(0); { let _b = a.borrow(); } see(a.take())",
+        "let a = RefCell::new(0); let _b = a.borrow(); see(a.take())",
+    ),
+    ("own_drop", "{ let _a = Loud; } println!()", "let _a = Loud; println!()"),
+];
+const PRELUDE: &str =
+    "use std::{cell::RefCell, io::{BufWriter, stdout}, rc::Rc}; fn see<T>(_: T) {}
+struct Loud; impl Drop for Loud { fn drop(&mut self) { println!() } }\n";
+
+/// The names of the pairs whose difference the comparison misses. It is tried once for each compiler.
+pub fn missed_pairs(rustc: &Rustc, cache: &Cache) -> Result<Vec<String>> {
+    const FILE: &str = "missed";
+    let dir =
+        cache.entry(digest((FILE, &rustc.program, &rustc.release, executable_time())), |dir| {
+            let behaviour = |is_first: bool| {
+                let function =
+                    |(name, a, b)| format!("fn {name}() {{ {} }}\n", if is_first { a } else { b });
+                let calls = PAIRS.map(|(name, ..)| format!("{name}();")).concat();
+                write(
+                    &dir.join("pairs.rs"),
+                    &format!("{PRELUDE}{}fn main() {{ {calls} }}", PAIRS.map(function).concat()),
+                )?;
+                let mut command =
+                    rustc.command(Edition::E2021, Product::Ir, &Flags::default(), dir);
+                command.arg(dir.join("pairs.rs")).output().map_err(at_path(&rustc.program))?;
+                Result::<_>::Ok(Behaviour::of(
+                    &[Listing(read(&dir.join("pairs.ll"))?)],
+                    SourceFacts::default(),
+                ))
+            };
+            let differences = behaviour(true)?.differences(&behaviour(false)?, "");
+            let is_missed =
+                |name: &&str| differences.iter().all(|it| it.function != format!("pairs::{name}"));
+            let missed = PAIRS.iter().map(|(name, ..)| *name).filter(is_missed);
+            Result::<_>::Ok(write(&dir.join(FILE), &Vec::from_iter(missed).join(" "))?)
+        })?;
+    Ok(read(&dir.join(FILE))?.split_whitespace().map(String::from).collect())
+}
+
+/// If the comparison has missed a pair: a note, and a doubt if a crate has changed its edition.
+pub fn distrust(program: &Program, draft: &Draft) -> Option<(Problem, Option<Problem>)> {
+    let missed = program.missed_pairs.first()?;
+    let why = format!(
+        "ninebit cannot compare programs from this version of Rust (its test `{missed}` fails)"
+    );
+    let note = Problem {
+        place: None,
+        cause: format!("every impl and body stays, since {why}"),
+        way_out: "update ninebit, or use an older Rust".into(),
+    };
+    let crates = draft.text.libraries().map(|(_, it)| it).chain([program.binary()]);
+    let moved = crates.map(|it| &program.crates[it]).find(|it| it.edition() != draft.edition);
+    let doubt = moved.map(|krate| Problem {
+        place: Some((krate.package.manifest_path.clone().into(), 1)),
+        cause: format!(
+            "`{}` is moved from edition {} to {}, and {why}",
+            krate.package.name,
+            krate.edition(),
+            draft.edition
+        ),
+        way_out: format!("give all crates one edition that the judge has; or {}", note.way_out),
+    });
+    Some((note, doubt))
+}

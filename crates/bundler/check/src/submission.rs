@@ -1,0 +1,79 @@
+//! A text as the judge gets it, and its compilation with the judge's flags.
+
+use crate::compile::Compilation;
+use cargo_metadata::Edition;
+use ninebit_program::{
+    CompiledCrates, Program, Recipe, Result, Substitutes, Tools, try_in_parallel,
+};
+use ninebit_syntax::{Atom, Vocabulary, lex};
+use ninebit_toolchain::{Flags, Product, Report};
+use std::path::PathBuf;
+
+pub struct Submission<'a> {
+    pub program: &'a Program<'a>,
+    pub tools: &'a Tools<'a>,
+    pub text: String,
+    pub edition: Edition,
+}
+
+/// rustc's report, the path of the program, and the flags that it was compiled with.
+pub type Run = (Report, PathBuf, Flags);
+
+impl Submission<'_> {
+    /// How the judge compiles; with none named, each way in which one might.
+    pub fn variants(&self) -> Vec<Flags> {
+        let flags = |cfgs: &[String]| {
+            let as_variables = cfgs.iter().map(|cfg| (cfg.clone(), "1".into()));
+            let own = self.program.judge.iter().flat_map(|judge| judge.variables.clone());
+            let variables = as_variables.chain(own).collect();
+            Flags { variables, cfgs: cfgs.into(), is_release: false }
+        };
+        let words = || Vocabulary::of(&lex(&self.text).unwrap_or_default());
+        match self.program.judge {
+            Some(judge) => vec![flags(&judge.cfgs)],
+            None if words().mentions(Atom::ONLINE_JUDGE) => {
+                vec![flags(&[]), flags(&[Atom::ONLINE_JUDGE.into()])]
+            }
+            None => vec![flags(&[])],
+        }
+    }
+
+    /// Makes a program for each variant. `what` is for the log.
+    pub fn build(&self, what: &str) -> Result<Vec<Run>> {
+        let (Submission { program, tools, .. }, flags) = (self, &self.variants()[0]);
+        let purpose = "with -O, as the judge has it";
+        let judges = CompiledCrates::compile(program, tools, purpose, &Substitutes::new(), |id| {
+            let is_needed = program.is_on_judge(id) && program.crates[id].is_compiled_to_code();
+            is_needed.then(|| Recipe::plain(Product::Optimised, flags.clone()))
+        })?;
+        self.compile(what, Product::Optimised, &judges.libraries())
+    }
+
+    /// Compiles each variant against the judge's crates in `libraries`.
+    pub fn compile(
+        &self,
+        what: &str,
+        product: Product,
+        libraries: &Substitutes,
+    ) -> Result<Vec<Run>> {
+        let purpose = format!("{what}, with -O, as the judge compiles it");
+        try_in_parallel(&self.variants(), |flags| {
+            let linking = self.tools.options.linker_arguments.iter();
+            let compilation = self.compilation(flags, libraries);
+            let (report, output) = compilation.run(&purpose, &self.text, product, |command| {
+                command.args(linking.map(|it| format!("-Clink-arg={it}")));
+                command.args(["--check-cfg=cfg()", "--force-warn=unexpected_cfgs"])
+            })?;
+            Ok((report, output.with_extension(std::env::consts::EXE_EXTENSION), flags.clone()))
+        })
+    }
+
+    pub fn compilation<'c>(
+        &'c self,
+        flags: &'c Flags,
+        libraries: &'c Substitutes,
+    ) -> Compilation<'c> {
+        let Submission { program, tools, edition, .. } = *self;
+        Compilation { program, tools, rustc: tools.rustc(), edition, flags, libraries }
+    }
+}

@@ -1,0 +1,144 @@
+//! A draft: one selection of the program, made into one file.
+
+use crate::edition::{Rewrites, finish_migration};
+use crate::format::{comment, format};
+use crate::link::{Linked, LinkedText, PLACE_MACROS, link};
+use cargo_metadata::Edition;
+use ninebit_load::load_exported;
+use ninebit_program::{Crate, Files, Program, Remark, Result, Severity};
+use ninebit_prune::{Selection, Stubs, Study, UnitId, cut};
+use ninebit_syntax::{Item, ItemKind, Origin, Source, attributes, items};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, HashSet};
+
+pub struct Draft {
+    pub text: LinkedText,
+    pub edition: Edition,
+    /// The origins of the calls, such as `line!()`, that were replaced by what they gave.
+    pub positions: HashSet<Origin>,
+    pub stubs: Stubs,
+    /// The files that were read, with the remarks of all stages so far.
+    pub files: Files,
+}
+
+/// The room that a library or a module takes in a bundle.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Share {
+    /// Its name.
+    pub name: String,
+    /// Its size.
+    pub bytes: usize,
+    /// Its modules, largest first.
+    pub modules: Vec<Share>,
+}
+
+impl Draft {
+    /// Cuts each crate down to the selection, moves it to the bundle's edition, and links them.
+    pub fn of(
+        selection: &Selection,
+        edition: Edition,
+        rewrites: &Rewrites,
+        header: &[String],
+    ) -> Result<Draft> {
+        let Study { program, texts, files, expansion, .. } = selection.study;
+        let (mut files, callers) = (files.clone(), selection.callers());
+        let (mut sources, mut stubs) = (BTreeMap::new(), Stubs::default());
+        for &krate in texts.keys().filter(|&&krate| selection.keeps(UnitId::root(krate))) {
+            let source = cut(selection, krate, edition, &mut stubs)?;
+            let source = load_exported(program, krate, source, &callers, &mut files)?;
+            let source = finish_migration(&program.crates[krate], edition, source, &mut files)?;
+            sources.insert(krate, rewrites.apply(source, &files)?);
+        }
+        let linked = link(program, edition, &sources, &callers, expansion, &mut files)?;
+        Draft::finished(program, edition, linked, stubs, header, files)
+    }
+
+    /// There is such a draft if the solution is one file with no library, needs no change, and is the
+    /// same in every world.
+    pub fn alone(program: &Program, edition: Edition, header: &[String]) -> Result<Option<Draft>> {
+        let binary = &program.crates[program.binary()];
+        if program.has_libraries() || binary.edition() != edition || !is_plain(binary) {
+            return Ok(None);
+        }
+        let mut files = Files::default();
+        let sources = BTreeMap::from([(program.binary(), files.read_source(&binary.files[0])?)]);
+        let (callers, expansion) = Default::default();
+        let linked = link(program, edition, &sources, &callers, &expansion, &mut files)?;
+        Draft::finished(program, edition, linked, Stubs::default(), header, files).map(Some)
+    }
+
+    fn finished(
+        program: &Program,
+        edition: Edition,
+        linked: Linked,
+        stubs: Stubs,
+        header: &[String],
+        files: Files,
+    ) -> Result<Draft> {
+        let source = Source::join([comment(header), stubs.define(linked.source, &files)?]);
+        let text = format(program, &LinkedText::new(source, linked.modules, &files)?, &files)?;
+        Ok(Draft { text, edition, positions: linked.positions, stubs, files })
+    }
+
+    /// The libraries, with only what they need of the file's root. So no edit of the solution that
+    /// uses the same of them changes this text.
+    pub fn without_solution(&self) -> Result<Draft> {
+        let LinkedText { source, tokens, .. } = &self.text;
+        let is_needed = |item: &Item| {
+            let start = item.declaration[0].span.start;
+            let is_glue = source.origin(start) == Origin::GLUE && item.kind != ItemKind::Use;
+            is_glue || self.text.library_at(start).is_some()
+        };
+        let settings = attributes(tokens).into_iter().filter(|it| it.is_inner() && !it.is("doc"));
+        let code = items(tokens).into_iter().filter(is_needed);
+        let spans = settings.map(|it| it.span()).chain(code.map(|it| it.span()));
+        let parts = spans.flat_map(|span| [source.slice(span), Source::glue("\n")]);
+        let source = Source::join(parts.chain([Source::glue("fn main() {}\n")]));
+        let text = self.text.with_source(source, &self.files)?;
+        let (positions, stubs) = Default::default();
+        Ok(Draft { text, edition: self.edition, positions, stubs, files: self.files.clone() })
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.text.source
+    }
+
+    /// The remarks of this severity on the code that is in the draft.
+    pub fn remarks(&self, severity: Severity) -> impl Iterator<Item = &Remark> {
+        self.files.remarks_on(self.source()).into_iter().filter(move |it| it.severity == severity)
+    }
+
+    /// The room that each library takes.
+    pub fn shares(&self) -> Vec<Share> {
+        shares_of(self.text.libraries().map(|(module, _)| module).collect())
+    }
+}
+
+/// The shares of the modules among the items, largest first.
+fn shares_of(members: Vec<Item>) -> Vec<Share> {
+    let modules = members.iter().filter(|item| item.kind == ItemKind::Module);
+    let mut shares = Vec::from_iter(modules.map(|module| Share {
+        name: module.declaration[1].name().into(),
+        bytes: module.span().len(),
+        modules: module.body().map_or(Vec::new(), |body| shares_of(items(&body.children))),
+    }));
+    shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
+    shares
+}
+
+/// Whether a crate is one file that has no tests, and asks nothing of its surroundings.
+fn is_plain(krate: &Crate) -> bool {
+    let words = &krate.vocabulary;
+    let has_cfg = ["cfg", "cfg_attr", "cfg_select"].iter().any(|it| words.has_identifier(it));
+    let has_tests = ["test", "bench"].iter().any(|it| words.has_in_attribute(it));
+    let mut asking = PLACE_MACROS.iter().chain(&[
+        "env",
+        "option_env",
+        "include",
+        "include_str",
+        "include_bytes",
+    ]);
+    let asks = asking.any(|it| words.calls_macro(it)) || krate.may_ask_for_names();
+    krate.files.len() == 1 && !has_cfg && !has_tests && !asks
+}

@@ -1,0 +1,18 @@
+//! Makes a selection one file of one edition. It never runs rustc, and never knows whether the file is
+//! right.
+//!
+//! For a [`Draft`], each crate is cut, moved to the file's [`edition`], [`link`](mod@link)ed and
+//! [`format`](mod@format)ted. [`tidy()`] removes from one what a compilation has called unused.
+#![forbid(unsafe_code)]
+
+mod draft;
+mod edition;
+mod format;
+mod link;
+mod tidy;
+
+pub use draft::{Draft, Share};
+pub use edition::{Advice, Rewrite, Rewrites, Site, Sites};
+pub use format::format;
+pub use link::{LinkedText, PLACE_MACROS};
+pub use tidy::{TIDY_LINTS, tidy};

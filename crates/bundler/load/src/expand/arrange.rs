@@ -1,0 +1,66 @@
+//! Puts the items that function-like proc macros wrote into the solution last, and drops their docs.
+
+use ninebit_program::{Files, Result};
+use ninebit_syntax::{
+    Attribute, Edits, Item, ItemKind, Macros, Origin, Source, items, names, walk,
+};
+use std::collections::HashSet;
+
+pub fn arrange(solution: &Source, generated: &HashSet<Origin>, files: &Files) -> Result<Source> {
+    let mut edits = Edits::default();
+    walk(&files.lex(solution)?, |spot| {
+        let doc = Attribute::at(spot.rest()).filter(|it| it.is("doc") && !spot.is_in_macro());
+        if let Some(doc) = doc.filter(|it| generated.contains(&solution.origin(it.span().start))) {
+            edits.delete(solution.with_space(doc.span()));
+        }
+    });
+    let solution = solution.edited(edits);
+
+    let tokens = files.lex(&solution)?;
+    let (all, macros) = (items(&tokens), Macros::of(&tokens));
+    let is_generated =
+        |item: &Item| generated.contains(&solution.origin(item.declaration[0].span.start));
+    let is_written_by_macro = |item: &Item| {
+        let members =
+            item.members().filter(|_| item.kind == ItemKind::Module).map(|it| items(&it.children));
+        is_generated(item)
+            || members.is_some_and(|it| !it.is_empty() && it.iter().all(is_generated))
+    };
+    // The order of items matters only to `macro_rules!`.
+    let can_move = |item: &Item| {
+        item.kind != ItemKind::MacroCall
+            && !names(item.tokens).any(|it| it == "macro_rules" || macros.is_defined(it))
+    };
+    let last_own = all.iter().rposition(|item| !is_written_by_macro(item)).unwrap_or(0);
+    let (mut edits, mut moved) = (Edits::default(), Source::default());
+    for item in all[..last_own].iter().filter(|item| is_written_by_macro(item) && can_move(item)) {
+        // A comment that starts the file is about the file.
+        let before = tokens.iter().rfind(|token| token.span.end <= item.span().start);
+        let span = solution
+            .with_comments(before.map_or(item.span().start, |token| token.span.end), item.span());
+        moved.push(Source::join([Source::glue("\n"), solution.slice(span.clone()).trimmed()]));
+        edits.delete(span);
+    }
+    if !moved.text.is_empty() {
+        edits.insert(solution.text.len(), Source::join([Source::glue("\n"), moved]));
+    }
+    Ok(solution.edited(edits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn generated_items_go_last_without_docs_unless_they_need_their_place() {
+        let code =
+            "macro_rules! m {}\n/// Doc.\nconst A: u8 = 1;\nconst B: u8 = m!();\nfn main() {}";
+        let solution = Source::placed(code.into(), Origin(0));
+        let made = code.find("///").unwrap()..code.find("fn main").unwrap();
+        let generated = solution.origins[made].iter().copied().collect();
+        assert_eq!(
+            arrange(&solution, &generated, &Files::default()).unwrap().text,
+            "macro_rules! m {}\nconst B: u8 = m!();\nfn main() {}\n\nconst A: u8 = 1;"
+        );
+    }
+}

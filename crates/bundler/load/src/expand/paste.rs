@@ -1,0 +1,38 @@
+//! Puts the outputs into one crate's text.
+
+use super::Expansion;
+use super::pretty::PrettyPrinter;
+use super::splice::{Fragments, Splicer};
+use ninebit_program::{CrateText, Result};
+use ninebit_syntax::{Edits, Source};
+
+/// The crate with its calls replaced. What later stages need to know goes into `expansion`.
+pub fn paste(
+    printer: &PrettyPrinter,
+    splicer: &mut Splicer,
+    source: &Source,
+    fragments: Fragments,
+    expansion: &mut Expansion,
+) -> Result<CrateText> {
+    let PrettyPrinter { krate, joined, files, .. } = *printer;
+    let local = |offset| joined.local(krate, offset);
+    let origin = |offset| source.origin(local(offset));
+    let splices = splicer
+        .run(krate, joined.tokens(krate), fragments)
+        .map_err(|fault| files.refuse(origin(fault.at), fault.cause, fault.way_out))?;
+    let mut edits = Edits::default();
+    for splice in &splices {
+        let (span, at) =
+            (local(splice.span.start)..local(splice.span.end), origin(splice.span.start));
+        let original = source.slice(span.clone()).edited(edits.within(&span));
+        let indentation = source.indentation(span.start);
+        edits.replace(span, printer.print(splice, &original, indentation)?);
+        if !splice.is_attributed {
+            expansion.generated.insert(at);
+        }
+        if splice.is_unsure {
+            expansion.unsure_pastes.entry(krate).or_insert(at);
+        }
+    }
+    CrateText::new(source.edited(edits), files)
+}

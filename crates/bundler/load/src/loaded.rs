@@ -1,0 +1,50 @@
+//! All the crates as texts.
+
+use crate::expand::{Expansion, expand};
+use crate::read::load_crate;
+use crate::reading::Reading;
+use crate::resolve::is_neighbour_named;
+use ninebit_program::{CrateText, Error, Fault, Files, LoadMode, Placement, Program, Texts, Tools};
+
+/// The program in one [`Reading`]. Its texts need no proc macro either.
+pub struct Loaded<'w> {
+    pub program: Program<'w>,
+    pub texts: Texts,
+    pub files: Files,
+    pub expansion: Expansion,
+}
+
+/// Loads the crates that are [placed](crate::reading::place) in the bundle. A library that cannot be read gets
+/// [`LoadMode::Failed`].
+pub fn load<'w>(
+    mut program: Program<'w>,
+    tools: &Tools,
+    reading: &Reading,
+) -> Result<Loaded<'w>, Fault> {
+    let (mut texts, mut files) = (Texts::new(), Files::default());
+    for id in program.crates.keys() {
+        let krate = &program.crates[id];
+        let loaded = match &krate.mode {
+            LoadMode::Failed(problem) => Err(Error::Refused(problem.clone())),
+            _ if krate.placement != Placement::Bundled => continue,
+            _ => {
+                let (read, text) = load_crate(&program, tools, id, &texts)?;
+                text.map(|text| CrateText { source: files.adopt(read, text.source), ..text })
+            }
+        };
+        match loaded {
+            Ok(text) => _ = texts.insert(id, text),
+            Err(Error::Refused(problem) | Error::Limit(problem))
+                if krate.is_inlined() && id != program.binary() =>
+            {
+                program.crates[id].mode = LoadMode::Failed(problem);
+            }
+            Err(error) => return Err(Fault::Fatal(error)),
+        }
+    }
+    let expansion = expand(&program, tools, &reading.flattened, &mut texts, &mut files)?;
+    if is_neighbour_named(&program, &texts) {
+        return Err(Fault::Neighbour);
+    }
+    Ok(Loaded { program, texts, files, expansion })
+}

@@ -1,0 +1,139 @@
+//! Decides every `cfg` that is not the judge's to decide.
+
+use super::dead_code::{delete_dead_code, is_turned_off};
+use super::loader::Loader;
+use ninebit_program::{Program, Result};
+use ninebit_syntax::{
+    Atom, Attribute, Call, CrateId, Edits, Predicate, Source, Spot, Token, span_of, split_commas,
+    walk,
+};
+use std::collections::BTreeMap;
+
+/// What is decided for the libraries of a program whose judge is named. They then do under any flags
+/// what they do under the judge's, so other flags need no world.
+#[derive(Default, Hash)]
+pub struct JudgesFlags {
+    atoms: BTreeMap<Atom, bool>,
+    /// Whether a published crate may take the processor to have only its system's usual features.
+    has_usual_processor: bool,
+}
+
+impl JudgesFlags {
+    /// What the user's code asks for stays open, as that code may need a library's under the same `cfg`.
+    pub fn for_crate(program: &Program, id: CrateId) -> JudgesFlags {
+        let is_library = program.crates[id].is_inlined() && id != program.binary();
+        let Some(judge) = program.judge.filter(|_| is_library) else {
+            return JudgesFlags::default();
+        };
+        let set = judge.cfgs.iter().map(|cfg| (Atom::parse(cfg), true));
+        let mut atoms = BTreeMap::from_iter(set.chain([(Atom::new(Atom::DEBUG, None), false)]));
+        let solution = &program.crates[program.binary()].vocabulary;
+        atoms.retain(|atom, _| !solution.has_identifier(&atom.name));
+        let mut users = program.crates.iter().filter(|krate| !krate.is_published());
+        JudgesFlags {
+            atoms,
+            has_usual_processor: !users.any(|it| it.vocabulary.has_key(FEATURE)),
+        }
+    }
+}
+
+const FEATURE: &str = "target_feature";
+
+/// An atom's value, or `None` if that is left to the judge.
+fn decide(
+    atom: &Atom,
+    Loader { krate, judges_flags, possible_atoms, .. }: &Loader,
+) -> Option<bool> {
+    let names_system = atom.name.starts_with("target_")
+        && (atom.name != FEATURE || judges_flags.has_usual_processor);
+    if krate.cfg.contains(atom) {
+        return Some(true);
+    } else if let Some(&value) = judges_flags.atoms.get(atom) {
+        return Some(value);
+    } else if names_system && possible_atoms.is_some_and(|atoms| !atoms.contains(atom)) {
+        return Some(false);
+    }
+    // A name of the user's own may be one that their judge sets.
+    let is_users = !krate.env.contains_key("OUT_DIR")
+        && !krate.package.source.as_ref().is_some_and(|source| source.is_crates_io());
+    let is_open = Atom::is_judges_name(&atom.name) || (is_users && !atom.is_set_by_tools());
+    (!is_open).then_some(false)
+}
+
+/// The text with its `cfg`s settled, and its tokens.
+pub fn settle(mut source: Source, loader: &Loader) -> Result<(Source, Vec<Token>)> {
+    loop {
+        let tokens = loader.files.lex(&source)?;
+        let mut edits = Edits::default();
+        walk(&tokens, |spot| {
+            for predicate in Predicate::tokens_in(spot) {
+                simplify(spot, predicate, &source, loader, &mut edits);
+            }
+            // Docs are most of a published crate, and each later stage would have to read them.
+            let doc = Attribute::at(spot.rest()).filter(|it| loader.expands_all && it.is("doc"));
+            if let Some(doc) = doc.filter(|_| !spot.is_in_macro()) {
+                edits.delete(source.with_space(doc.span()));
+            }
+        });
+        if edits.is_empty() && !is_turned_off(&tokens) {
+            delete_dead_code(&source, &tokens, &mut edits);
+        }
+        if edits.is_empty() {
+            return Ok((source, tokens));
+        }
+        source = source.edited(edits);
+    }
+}
+
+/// Fills in what is decided of the predicate in `tokens`, which are in the group at `spot`.
+fn simplify(spot: Spot, tokens: &[Token], source: &Source, loader: &Loader, edits: &mut Edits) {
+    if spot.callee().is_some_and(|name| loader.krate.vocabulary.defines_macro(name)) {
+        return;
+    }
+    let written = Predicate::parse(tokens, &source.text);
+    // An exported macro asks about its caller, but the judge's flags are the same there.
+    let is_exported = spot.enclosing_definition().is_some_and(Spot::is_exported_definition);
+    let predicate = match is_exported {
+        true => written.simplify(&|atom| loader.judges_flags.atoms.get(atom).copied()),
+        false => written.simplify(&|atom| decide(atom, loader)),
+    };
+    if is_exported && predicate.atoms() == written.atoms() {
+        return;
+    }
+    // The attribute, if the `cfg(..)` or `cfg_attr(..)` is all that it has.
+    let brackets = spot.parent.filter(|group| spot.index == 1 && group.token().is("["));
+    let attribute = brackets.and_then(|group| {
+        [1, 2].into_iter().find_map(|steps| Attribute::at(group.back(steps)?.rest()))
+    });
+    let is_from_macro =
+        !source.is_untouched(span_of(tokens)) && !predicate.has_template() && !spot.is_in_macro();
+    match (predicate.value(), attribute) {
+        (Some(value), None) if spot.callee() == Some("cfg") => {
+            let mut calls = (0..spot.index).filter_map(|index| Spot { index, ..spot }.call());
+            let call = calls.find(|call| call.group().span == spot.token().span);
+            edits.replace(
+                call.map_or(span_of(&spot.siblings[spot.index - 2..=spot.index]), Call::span),
+                value.to_string(),
+            );
+        }
+        (Some(true), Some(attribute)) if attribute.is("cfg") && !spot.is_macro_argument() => {
+            edits.delete(source.with_space(attribute.span()));
+        }
+        (Some(value), Some(attribute)) if attribute.is("cfg_attr") && !attribute.is_template() => {
+            let opening = if attribute.is_inner() { "#![" } else { "#[" };
+            let line_break = format!("]\n{}", source.indentation(attribute.span().start));
+            let applied = split_commas(attribute.arguments()).skip(1).filter(|_| value);
+            let applied = applied.flat_map(|inner| {
+                [opening.into(), source.slice(span_of(inner)), line_break.as_str().into()]
+            });
+            edits.replace(source.with_space(attribute.span()), Source::join(applied));
+        }
+        _ if predicate.atoms() != written.atoms()
+            || ((predicate.value().is_some() || is_from_macro)
+                && source.text[span_of(tokens)] != predicate.to_string()) =>
+        {
+            edits.replace(span_of(tokens), predicate.to_string());
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,59 @@
+//! A loaded crate in the cache. It serves for as long as the files that it was read from are the same.
+
+use ninebit_program::{Access, Error, Files, Problem, Remark, Result};
+use ninebit_toolchain::{Cache, digest, executable_time, read_json, write_json};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+const FILE: &str = "text";
+
+#[derive(Serialize, Deserialize)]
+struct Entry<T> {
+    accesses: Vec<(Access, PathBuf)>,
+    seen: u64,
+    remarks: Vec<Remark>,
+    loaded: std::result::Result<T, Failure>,
+}
+
+/// The errors that depend only on the files.
+#[derive(Serialize, Deserialize)]
+enum Failure {
+    Limit(Problem),
+    Refused(Problem),
+}
+
+/// What `load` gives for new [`Files`], with those files.
+pub fn cached<T: Serialize + DeserializeOwned>(
+    cache: &Cache,
+    key: u64,
+    load: impl FnOnce(&mut Files) -> Result<T>,
+) -> Result<(Files, Result<T>)> {
+    let key = digest((key, executable_time()));
+    if let Some(stored) = cache.find(key).and_then(|dir| recall(&dir.join(FILE))) {
+        return Ok(stored);
+    }
+    let mut files = Files::default();
+    let loaded = load(&mut files);
+    let to_store = match &loaded {
+        Ok(value) => Ok(value),
+        Err(Error::Refused(problem)) => Err(Failure::Refused(problem.clone())),
+        Err(Error::Limit(problem)) => Err(Failure::Limit(problem.clone())),
+        Err(_) => return Ok((files, loaded)),
+    };
+    let (accesses, remarks) = (files.accesses.clone(), files.remarks.clone());
+    let entry = Entry { accesses, seen: files.seen, remarks, loaded: to_store };
+    cache.replace(key, |dir| write_json(&dir.join(FILE), &entry))?;
+    Ok((files, loaded))
+}
+
+fn recall<T: DeserializeOwned>(path: &Path) -> Option<(Files, Result<T>)> {
+    let entry: Entry<T> = read_json(path).ok()?;
+    let mut files = Files::again(&entry.accesses).ok().filter(|files| files.seen == entry.seen)?;
+    files.remarks = entry.remarks;
+    let loaded = entry.loaded.map_err(|failure| match failure {
+        Failure::Limit(problem) => Error::Limit(problem),
+        Failure::Refused(problem) => Error::Refused(problem),
+    });
+    Some((files, loaded))
+}

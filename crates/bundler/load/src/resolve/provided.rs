@@ -1,0 +1,100 @@
+//! Which of the program's crates the judge has, so that the bundle can leave them out.
+
+use ninebit_program::{Crate, Placement, Problem, Program, Provided, Result, Step, Tools};
+use ninebit_syntax::CrateId;
+use ninebit_toolchain::digest;
+use std::collections::BTreeSet;
+
+/// In bytes of source, with the crates below it.
+const LARGE_CRATE: usize = 500_000;
+
+/// Sets each crate's placement. The judge's crates that depend on a `shared` one are inlined with it.
+pub fn decide_placements(program: &mut Program, shared: &BTreeSet<CrateId>) {
+    let Some(judge) = program.judge else { return };
+    for id in program.libraries().rev() {
+        let krate = &program.crates[id];
+        let is_user = |user: &&Crate| user.placement == Placement::Bundled && user.names(id);
+        let users = Vec::from_iter(program.crates.iter().filter(is_user));
+        let is_public = krate.package.source.as_ref().is_some_and(|source| source.is_crates_io());
+        let offered = judge.crates.iter().find(|it| is_public && it.name == *krate.package.name);
+        let not_provided = offered.filter(|_| !users.is_empty()).and_then(|offered| {
+            mismatch(krate, offered, &users).or_else(|| sharing(program, krate, shared))
+        });
+        let placement = match (offered, &not_provided) {
+            _ if users.is_empty() => Placement::BehindProvided,
+            (Some(_), None) => Placement::Provided,
+            _ => Placement::Bundled,
+        };
+        (program.crates[id].placement, program.crates[id].not_provided) = (placement, not_provided);
+    }
+}
+
+/// Tells what to pin before a large dependency of the solution is first studied, which takes long.
+pub fn announce_large_inlined(program: &Program, tools: &Tools) -> Result<()> {
+    for (_, id) in program.crates[program.binary()].named_crates() {
+        let krate = &program.crates[id];
+        let size: usize = krate.below.iter().chain([&id]).map(|&it| program.crates[it].size).sum();
+        if let Some(note) = krate.not_provided.as_ref().filter(|_| size >= LARGE_CRATE) {
+            tools.cache.entry(digest(("announced", krate.content, &note.cause)), |_| {
+                tools.progress.announce(Step::Inlining(note));
+                Result::<_>::Ok(())
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// The note for a crate that depends on a `shared` one.
+fn sharing(program: &Program, krate: &Crate, shared: &BTreeSet<CrateId>) -> Option<Problem> {
+    let (name, other) = (&krate.package.name, krate.below.intersection(shared).next()?);
+    let other = &program.crates[*other].package.name;
+    let cause = format!("`{name}` is inlined, because the judge's has its own `{other}`");
+    let way_out = format!("to leave it out, use the judge's `{other}`");
+    Some(Problem { place: None, cause, way_out })
+}
+
+/// The note for a crate whose version or features the judge's lacks.
+fn mismatch(krate: &Crate, offered: &Provided, users: &[&Crate]) -> Option<Problem> {
+    let (name, version) = (&offered.name, &offered.version);
+    let note = |cause, way_out| Problem { place: None, cause, way_out };
+    if krate.package.version != *version {
+        let own = &krate.package.version;
+        return Some(note(
+            format!("`{name}` {own} is inlined, because the judge has {version}"),
+            format!("to leave it out, pin it: {name} = \"={version}\""),
+        ));
+    }
+    let mut available = BTreeSet::new();
+    let mut pending: Vec<&str> = offered.features.iter().map(String::as_str).collect();
+    pending.push("default");
+    while let Some(feature) = pending.pop() {
+        if available.insert(feature) {
+            let implied = krate.package.features.get(feature).into_iter().flatten();
+            pending.extend(implied.filter_map(|feature| feature.split('/').next()));
+        }
+    }
+    // What the judge's other crates turn on is on there too, so only the bundled ones count.
+    let mut wanted = users.iter().flat_map(|user| features_asked(user, name));
+    let lacking = wanted.find(|feature| !available.contains(feature))?;
+    Some(note(
+        format!("`{name}` is inlined, because the judge's lacks the feature `{lacking}`"),
+        "to leave it out, do without that feature".into(),
+    ))
+}
+
+/// The features that a crate turns on in its dependency `name`.
+fn features_asked<'a>(user: &'a Crate, name: &str) -> Vec<&'a str> {
+    let enabled = user.cfg.iter().filter(|atom| atom.name == "feature");
+    let implied = enabled.filter_map(|atom| user.package.features.get(atom.value.as_ref()?));
+    let passed_on: Vec<_> = implied.flatten().filter_map(|entry| entry.split_once('/')).collect();
+    let mut asked = Vec::new();
+    for dependency in &user.package.dependencies {
+        if dependency.name == name && user.may_use(dependency.kind) {
+            let alias = dependency.rename.as_deref().unwrap_or(name);
+            let own = passed_on.iter().filter(|(to, _)| to.trim_end_matches('?') == alias);
+            asked.extend(dependency.features.iter().map(String::as_str));
+            asked.extend(own.map(|(_, feature)| feature));
+        }
+    }
+    asked
+}

@@ -1,0 +1,96 @@
+//! The ways in which bundling ends without a bundle.
+
+use ninebit_syntax::CrateId;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::path::PathBuf;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why there is no bundle.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The program does not build. Cargo has shown why on standard error.
+    #[error("the program does not compile")]
+    Build,
+    /// Cargo cannot read the workspace, or it does not name one binary.
+    #[error("{0}")]
+    Workspace(String),
+    /// The program builds, but cannot be bundled faithfully.
+    #[error("{0}")]
+    Refused(Problem),
+    /// The sources are larger or more deeply nested than the bundler takes.
+    #[error("{0}")]
+    Limit(Problem),
+    /// A file or a program could not be used.
+    #[error("cannot use {}: {cause}", path.display())]
+    Io {
+        /// The file or program.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// The bundler itself has panicked, with this message. The program is not at fault.
+    #[error(
+        "ninebit has a bug, which is no fault of your program: {0}\n  \
+         help: `--no-prune` may get around it; please report it, with what NINEBIT_LOG=1 prints"
+    )]
+    Bug(String),
+}
+
+impl From<ninebit_toolchain::Error> for Error {
+    fn from(error: ninebit_toolchain::Error) -> Error {
+        match error {
+            ninebit_toolchain::Error::Io { path, cause } => Error::Io { path, cause },
+            ninebit_toolchain::Error::Workspace(message) => Error::Workspace(message),
+            ninebit_toolchain::Error::TooManyRuns { limit } => Error::Refused(Problem {
+                place: None,
+                cause: format!("no file has passed after {limit} runs of rustc"),
+                way_out: "keep the libraries whole, with `--no-prune`".into(),
+            }),
+        }
+    }
+}
+
+/// Something in the sources that a bundle cannot reproduce.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    /// The file and line, where one is to blame.
+    pub place: Option<(PathBuf, usize)>,
+    /// What is wrong.
+    pub cause: String,
+    /// What the user can do.
+    pub way_out: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((path, line)) = &self.place {
+            write!(f, "{}:{line}: ", path.display())?;
+        }
+        write!(f, "{}\n  help: {}", self.cause, self.way_out)
+    }
+}
+
+/// For `map_err`: names the file that an I/O error is about.
+pub fn at_path(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Error {
+    |cause| Error::Io { path: path.into(), cause }
+}
+
+/// How loading or studying the crates fails. All but the last are due to how the crates were taken.
+pub enum Fault {
+    /// The crate does not compile, or does something else, as it was loaded.
+    Crate(CrateId, Problem),
+    /// A proc macro's output means something else as it was pasted into the crate.
+    Paste(CrateId, Problem),
+    /// A crate that was taken to be only a proc macro's neighbour is needed after all.
+    Neighbour,
+    Fatal(Error),
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Fault {
+        Fault::Fatal(error)
+    }
+}

@@ -1,0 +1,76 @@
+//! What one bundling works with: the compiler, its folders, and the ways to tell what goes on.
+
+use crate::error::{Problem, Result, at_path};
+use ninebit_toolchain::{Cache, JudgesRust, Log, Runner, Rustc, Workspace};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+/// The steps that can take long.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Step<'a> {
+    /// The library of this name is being compiled, because it is new or has changed.
+    Studying(&'a str),
+    /// A large library is about to be studied, although the judge has one of its name. The note tells
+    /// how to save that, and comes again among the bundle's if the library is in the file.
+    Inlining(&'a Problem),
+    /// Proc macros are being expanded.
+    Expanding,
+    /// Unused code is being removed.
+    Pruning,
+    /// The finished file is being compiled.
+    Verifying,
+}
+
+/// What a request asks of the stages, as the bundler's methods describe it.
+#[derive(Hash)]
+pub struct Options {
+    pub prunes: bool,
+    pub size_limit: usize,
+    pub builds: bool,
+    pub is_interactive: bool,
+    pub linker_arguments: Vec<String>,
+}
+
+pub struct Tools<'a> {
+    pub options: &'a Options,
+    pub workspace: &'a Workspace,
+    /// The workspace's compiler, without the variables that the judge lacks.
+    pub rustc: Rustc,
+    pub judges_rust: JudgesRust,
+    pub cache: &'a Cache,
+    pub runner: Runner,
+    pub log: Log,
+    pub scratch: &'a Path,
+    pub progress: Progress<'a>,
+}
+
+impl Tools<'_> {
+    pub fn rustc(&self) -> &Rustc {
+        &self.rustc
+    }
+
+    /// A new folder that lasts as long as the bundle.
+    pub fn scratch_dir(&self) -> Result<PathBuf> {
+        Ok(tempfile::tempdir_in(self.scratch).map_err(at_path(self.scratch))?.keep())
+    }
+}
+
+/// Tells the caller of each step once, however often the step is taken.
+pub struct Progress<'a> {
+    callback: &'a (dyn Fn(Step) + Sync),
+    told: Mutex<HashSet<String>>,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(callback: &'a (dyn Fn(Step) + Sync)) -> Progress<'a> {
+        Progress { callback, told: Mutex::default() }
+    }
+
+    pub fn announce(&self, step: Step) {
+        if self.told.lock().is_ok_and(|mut told| told.insert(format!("{step:?}"))) {
+            (self.callback)(step);
+        }
+    }
+}

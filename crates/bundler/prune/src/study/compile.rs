@@ -1,0 +1,148 @@
+//! Compiles the marked crates in one world.
+
+use super::gaps::Gaps;
+use super::marks::MARK_LINT;
+use super::unit::UnitId;
+use super::{Function, OtherWorlds, StudiedWorld, Study, empty_cells};
+use cargo_metadata::Edition;
+use ninebit_ir::own_functions;
+use ninebit_load::Loaded;
+use ninebit_program::{
+    CompiledCrates, Error, Fault, Recipe, Result, Step, Substitutes, Tools, World, Worlds,
+    try_in_parallel,
+};
+use ninebit_syntax::{CrateId, Predicate};
+use ninebit_toolchain::{Finding, Product, Rustc, digest, executable_time};
+use std::collections::BTreeSet;
+
+/// How often a world is compiled again without the items that do not compile in it.
+const GAP_ROUNDS: usize = 6;
+
+impl<'w> Study<'w> {
+    /// Studies the first world, in which everything must compile.
+    pub fn of_first_world(loaded: Loaded<'w>, tools: &Tools) -> Result<Study<'w>, Fault> {
+        if tools.options.prunes && loaded.program.has_libraries() {
+            tools.progress.announce(Step::Pruning);
+        }
+        let mut study = Study::new(loaded);
+        let (world, gaps) = (Worlds::of(&study.program, tools).first(), Gaps::default());
+        let compiled = study.compile(tools, &world, &gaps, &BTreeSet::new())?;
+        if let Some((krate, errors)) = compiled.failure() {
+            let source = study.texts.contains_key(&krate).then(|| &study.marked(krate).source);
+            return Err(match study.expansion.unsure_pastes.contains_key(&krate) {
+                true => study.expansion.blame_paste(krate, &study.files),
+                false => study.files.uncompilable(krate, &errors[0], source),
+            });
+        }
+        study.worlds.push(study.read(world, gaps, compiled)?);
+        if let editions @ [_, _, ..] = &study.program.editions()[..] {
+            study.lint_editions = tools.rustc().edition_lints(editions).map_err(Error::from)?;
+        }
+        Ok(study)
+    }
+
+    /// Studies those of the worlds that have not been studied for the same crates.
+    pub fn study_others(&mut self, tools: &Tools, others: &OtherWorlds) -> Result<()> {
+        if others.crates != self.others.crates || !others.worlds.starts_with(&self.others.worlds) {
+            self.worlds.truncate(1);
+            (self.others, self.failed_worlds) = Default::default();
+        }
+        let new = &others.worlds[self.others.worlds.len()..];
+        let outcomes =
+            try_in_parallel(new, |it| self.study_world(tools, it.clone(), &others.crates))?;
+        for (world, outcome) in new.iter().zip(outcomes) {
+            match outcome {
+                Ok(studied) => self.worlds.push(studied),
+                Err(error) => self.failed_worlds.push((world.clone(), error.message)),
+            }
+        }
+        (self.others, self.facts) = (others.clone(), empty_cells(&self.program));
+        Ok(())
+    }
+
+    /// Studies a world, in the crates that are `reached`. The inner error tells why it cannot be.
+    pub fn study_world(
+        &self,
+        tools: &Tools,
+        world: World,
+        reached: &BTreeSet<CrateId>,
+    ) -> Result<Result<StudiedWorld, Finding>> {
+        let (mut gaps, mut rounds) = (Gaps::default(), 0);
+        loop {
+            let compiled = self.compile(tools, &world, &gaps, reached)?;
+            let Some((krate, errors)) = compiled.failure() else {
+                return self.read(world, gaps, compiled).map(Ok);
+            };
+            let may_have_gaps = rounds < GAP_ROUNDS && self.texts.contains_key(&krate);
+            if !(may_have_gaps && gaps.add(&self.marked(krate).source, errors, &self.files)?) {
+                return Ok(Err(errors[0].clone()));
+            }
+            rounds += 1;
+        }
+    }
+
+    fn compile(
+        &self,
+        tools: &Tools,
+        world: &World,
+        gaps: &Gaps,
+        reached: &BTreeSet<CrateId>,
+    ) -> Result<CompiledCrates> {
+        let (program, first) = (&self.program, Worlds::of(&self.program, tools).first());
+        let purpose = format!("to study it with {world}");
+        CompiledCrates::compile(program, tools, &purpose, &Substitutes::new(), |id| {
+            if !program.crates[id].is_compiled_to_code() {
+                return None;
+            }
+            let Some(text) = self.texts.get(&id) else {
+                let flags = first.plain_flags(|word| program.may_mention(id, word));
+                return Some(Recipe::plain(Product::Ir, flags));
+            };
+            let mentions =
+                |word: &str| text.vocabulary.mentions(word) || program.may_mention(id, word);
+            // A crate that this world does not change keeps its build of the first.
+            let differs = reached.contains(&id)
+                && !world.is_same_for(&first, &self.predicates_for(id, reached), mentions);
+            let gaps_in_text = Vec::from_iter(gaps.found_in(&text.source));
+            let key = digest((&text.source.text, gaps_in_text, executable_time()));
+            Some(Recipe {
+                product: Product::Ir,
+                flags: if differs { world } else { &first }.flags(mentions),
+                lints: self.lints_for(id),
+                text: Some((
+                    key,
+                    Box::new(move || gaps.leave_out(&self.marked(id).source, &self.files)),
+                )),
+            })
+        })
+    }
+
+    /// The predicates of a crate, and of the `reached` crates whose macros it may call.
+    fn predicates_for(&self, krate: CrateId, reached: &BTreeSet<CrateId>) -> Vec<&Predicate> {
+        let crates =
+            self.program.macro_sources(krate).filter(|it| reached.contains(it)).chain([krate]);
+        let predicates = crates.flat_map(|it| &self.outline(it).conditions.predicates);
+        predicates.map(|(predicate, _)| predicate).collect()
+    }
+
+    /// The lint that reports the marks, and those that move the crate to any edition that the file may
+    /// have. So one study serves each of those editions.
+    fn lints_for(&self, krate: CrateId) -> Vec<String> {
+        let editions = [Edition::E2018, Edition::E2021, Edition::E2024].into_iter();
+        let newest = self.program.editions().into_iter().max().unwrap_or_default();
+        let crossed = editions.filter(|&it| self.program.crates[krate].crosses_into(it, newest));
+        let migrations = crossed.map(Rustc::lint_group);
+        [MARK_LINT.into()].into_iter().chain(migrations).collect()
+    }
+
+    fn read(&self, world: World, gaps: Gaps, compiled: CompiledCrates) -> Result<StudiedWorld> {
+        let linked = compiled.linked(&self.program)?;
+        let listings = compiled.listings(|krate| linked.contains(&krate))?;
+        let functions = own_functions(&listings).into_iter().filter_map(|function| {
+            let (krate, offset) = self.locate(&function.place)?;
+            let unit = self.outline(krate).unit_at(offset);
+            Some(Function { symbol: function.symbol, unit: UnitId { krate, unit } })
+        });
+        Ok(StudiedWorld { functions: functions.collect(), world, gaps, compiled, linked, listings })
+    }
+}

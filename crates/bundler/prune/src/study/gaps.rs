@@ -1,0 +1,94 @@
+//! Gaps: items that do not compile in an imitated world, such as a call of a Windows API.
+//!
+//! They are left out of that world, so that all the rest can still be checked in it.
+
+use ninebit_program::{Files, Result};
+use ninebit_syntax::{Item, ItemKind, Origin, Source, Token, nested_items};
+use ninebit_toolchain::Finding;
+use std::collections::BTreeMap;
+
+/// By the origin of each item's keyword.
+#[derive(Default)]
+pub struct Gaps(BTreeMap<Origin, Gap>);
+
+/// The errors of a name that is not found.
+const NOT_FOUND: [&str; 7] = ["E0405", "E0412", "E0422", "E0425", "E0432", "E0433", "E0599"];
+
+#[derive(Hash)]
+pub struct Gap {
+    /// The first error that rustc reported in the item.
+    pub error: String,
+    /// Where that error is, if it is of a name that is not found and that no macro has written.
+    pub missing_name: Option<Origin>,
+    /// Whether more than a function's body must go.
+    is_whole: bool,
+}
+
+impl Gaps {
+    /// Adds the items that have the errors. Returns whether that leaves out anything more.
+    pub fn add(&mut self, source: &Source, errors: &[Finding], files: &Files) -> Result<bool> {
+        let (tokens, mut is_wider) = (files.lex(source)?, false);
+        let all = nested_items(&tokens);
+        for (error, offset) in errors.iter().filter_map(|error| Some((error, error.site?))) {
+            let Some(item) = all.iter().rfind(|item| item.span().contains(&offset)) else {
+                continue;
+            };
+            let is_whole = body(item).is_none_or(|body| !body.span.contains(&offset));
+            let gap = self.0.entry(keyword(item, source)).or_insert_with(|| {
+                is_wider = true;
+                let is_written_out = error
+                    .spans
+                    .first()
+                    .is_some_and(|it| it.start == offset && !source.text[it.clone()].contains('!'));
+                let is_missing = is_written_out && NOT_FOUND.contains(&&*error.code);
+                Gap {
+                    error: error.message.clone(),
+                    missing_name: is_missing.then(|| source.origin(offset)),
+                    is_whole,
+                }
+            });
+            is_wider |= is_whole && !gap.is_whole;
+            gap.is_whole |= is_whole;
+        }
+        Ok(is_wider)
+    }
+
+    /// The gaps in a text, with their offsets.
+    pub fn found_in<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = (usize, &'a Gap)> {
+        let origins = source.origins.iter().take_while(|_| !self.0.is_empty());
+        origins.enumerate().filter_map(|(offset, origin)| Some((offset, self.0.get(origin)?)))
+    }
+
+    /// The text without its gaps. No offset or line moves.
+    pub fn leave_out(&self, source: &Source, files: &Files) -> Result<String> {
+        let mut result = source.clone();
+        let tokens = if self.0.is_empty() { Vec::new() } else { files.lex(source)? };
+        for item in nested_items(&tokens).into_iter().rev() {
+            let Some(Gap { is_whole, .. }) = self.0.get(&keyword(&item, source)) else { continue };
+            let inside = body(&item)
+                .filter(|_| !is_whole)
+                .map(|body| body.span.start + 1..body.span.end - 1);
+            result.blank(inside.clone().unwrap_or(item.span()));
+            let Some(inside) = inside else { continue };
+            match result.text[inside.clone()].find(&" ".repeat(NEVER.len())) {
+                Some(room) => {
+                    let start = inside.start + room;
+                    result.text.replace_range(start..start + NEVER.len(), NEVER);
+                }
+                None => result.blank(item.span()),
+            }
+        }
+        Ok(result.text)
+    }
+}
+
+/// The body of a function that is a gap. With `loop {}`, a constant that calls it would never end.
+const NEVER: &str = "panic!()";
+
+fn keyword(item: &Item, source: &Source) -> Origin {
+    source.origin(item.declaration[0].span.start)
+}
+
+fn body<'t>(item: &Item<'t>) -> Option<&'t Token> {
+    item.body().filter(|_| item.kind == ItemKind::Function)
+}

@@ -1,0 +1,79 @@
+//! The ways in which a plan can fail. Each says what was found, and none says what to do about it.
+
+use cargo_metadata::Edition;
+use ninebit_link::Rewrites;
+use ninebit_program::{Error, Fault, Problem};
+use ninebit_prune::{OtherWorlds, UnitId};
+use ninebit_syntax::CrateId;
+use std::collections::BTreeSet;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// A crate does not compile, or does something else, as it was loaded.
+    Crate(CrateId, Problem),
+    /// A proc macro's output means something else as it was pasted into this crate.
+    Paste(CrateId, Problem),
+    /// A crate that was set aside as a proc macro's neighbour is needed after all.
+    Neighbour,
+    /// The code in use tells apart worlds that were not studied. These are all that it needs.
+    NewWorlds(OtherWorlds),
+    /// Code in use cannot be checked here, so it cannot be moved from its edition, which the judge has.
+    Gap(Edition, Problem),
+    /// The draft has bodies that never run, and it is too large, in doubt or refused.
+    IdleBodies,
+    /// The draft has code that cannot be bundled.
+    Objection(Problem),
+    /// The stubs of these methods are reached.
+    StubsReached(BTreeSet<UnitId>),
+    /// The draft's errors name these pruned impls.
+    MissingImpls(BTreeSet<UnitId>, Problem),
+    /// The judge's crates have their own copy of this inlined crate, and the two do not fit together.
+    SharedCrate(CrateId),
+    /// Code does not mean in the file's edition what it did in its own. These rewrites, if any, may
+    /// mend it.
+    Edition(Rewrites, Problem),
+    /// The draft does not compile, or does something else, for no cause that is known.
+    Unexplained(Unexplained),
+    /// The machine has failed, or the judge would reject any bundle of this program.
+    Fatal(Error),
+}
+
+#[derive(Clone, Debug)]
+pub struct Unexplained {
+    pub problem: Problem,
+    /// The library that has the failing code, if its macro calls were written out.
+    pub written_out: Option<CrateId>,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::Fatal(error)
+    }
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Failure {
+        match fault {
+            Fault::Crate(krate, problem) => Failure::Crate(krate, problem),
+            Fault::Paste(krate, problem) => Failure::Paste(krate, problem),
+            Fault::Neighbour => Failure::Neighbour,
+            Fault::Fatal(error) => Failure::Fatal(error),
+        }
+    }
+}
+
+impl Failure {
+    /// What the user would be told of it.
+    pub fn problem(&self) -> Option<&Problem> {
+        match self {
+            Failure::Crate(_, problem)
+            | Failure::Paste(_, problem)
+            | Failure::Gap(_, problem)
+            | Failure::Objection(problem)
+            | Failure::MissingImpls(_, problem)
+            | Failure::Edition(_, problem)
+            | Failure::Unexplained(Unexplained { problem, .. }) => Some(problem),
+            _ => None,
+        }
+    }
+}

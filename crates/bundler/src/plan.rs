@@ -1,0 +1,67 @@
+//! All that can differ between two tries at a bundle.
+
+use crate::failure::Unexplained;
+use cargo_metadata::Edition;
+use ninebit_link::Rewrites;
+use ninebit_load::Reading;
+use ninebit_program::Problem;
+use ninebit_prune::{Extent, Keep, OtherWorlds};
+
+/// The first five fields are what the stages are given. The others are the policy's memory.
+#[derive(Clone)]
+pub struct Plan {
+    /// How each crate is loaded.
+    pub reading: Reading,
+    /// The worlds that are studied beside the first.
+    pub worlds: OtherWorlds,
+    /// What stays beyond what is known to be used.
+    pub keep: Keep,
+    /// The file's edition, and the code that is rewritten for it.
+    pub edition: Edition,
+    pub rewrites: Rewrites,
+
+    /// The edition that the file has if nothing fails.
+    pub first_edition: Edition,
+    /// The judge's other editions that are still worth a try.
+    pub other_editions: Vec<Edition>,
+    /// Why the first edition was left.
+    pub edition_problem: Option<Problem>,
+    /// How often impls have been put back at this extent.
+    pub mends: usize,
+    /// The failure for which the extent was last widened.
+    pub widened_for: Option<Unexplained>,
+    /// The extent that each new start has.
+    least_extent: Extent,
+}
+
+impl Plan {
+    /// The smallest file, in the first of the `editions`.
+    pub fn first(editions: &[Edition], prunes: bool) -> Plan {
+        let extent = if prunes { Extent::Used } else { Extent::Everything };
+        Plan {
+            reading: Reading::default(),
+            worlds: OtherWorlds::default(),
+            keep: Keep { extent, ..Keep::default() },
+            edition: editions[0],
+            rewrites: Rewrites::default(),
+            first_edition: editions[0],
+            other_editions: editions[1..].into(),
+            edition_problem: None,
+            mends: 0,
+            widened_for: None,
+            least_extent: extent,
+        }
+    }
+
+    /// Forgets what was kept and rewritten. That is due after a change of the edition.
+    pub fn restart_drafts(&mut self) {
+        self.keep = Keep { extent: self.least_extent, ..Keep::default() };
+        (self.rewrites, self.mends, self.widened_for) = (Rewrites::default(), 0, None);
+    }
+
+    /// Forgets the worlds too. That is due after a change of the reading, which gives other texts.
+    pub fn restart_study(&mut self) {
+        self.worlds = OtherWorlds::default();
+        self.restart_drafts();
+    }
+}

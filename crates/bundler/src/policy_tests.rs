@@ -1,0 +1,108 @@
+//! Each row of the policy, by the plans that a series of failures leads to.
+
+use crate::failure::{Failure, Unexplained};
+use crate::plan::Plan;
+use crate::policy::revise;
+use cargo_metadata::Edition::{E2021, E2024};
+use ninebit_link::{Rewrite, Rewrites};
+use ninebit_program::{Error, LoadMode, Problem};
+use ninebit_prune::{Extent, UnitId};
+use ninebit_syntax::{CrateId, Origin};
+
+fn kit() -> CrateId {
+    CrateId::from(0)
+}
+
+fn problem(cause: &str) -> Problem {
+    Problem { place: None, cause: cause.into(), way_out: String::new() }
+}
+
+fn unexplained(cause: &str, written_out: Option<CrateId>) -> Failure {
+    Failure::Unexplained(Unexplained { problem: problem(cause), written_out })
+}
+
+fn edition(cause: &str) -> Failure {
+    Failure::Edition(Rewrites::default(), problem(cause))
+}
+
+fn missing() -> Failure {
+    Failure::MissingImpls([UnitId::root(kit())].into(), problem("missing"))
+}
+
+/// For a solution of 2024 with a library of 2021, and a judge that has both. A refusal is its cause.
+fn after(failures: impl IntoIterator<Item = Failure>) -> Result<Plan, String> {
+    let first = Plan::first(&[E2024, E2021], true);
+    failures.into_iter().try_fold(first, revise).map_err(|error| match error {
+        Error::Refused(problem) => problem.cause,
+        other => panic!("{other}"),
+    })
+}
+
+#[test]
+fn a_crate_keeps_its_calls_is_left_out_and_is_refused() {
+    let plan = |count| after((0..count).map(|_| Failure::Crate(kit(), problem("bad"))));
+    assert!(plan(1).unwrap().reading.modes[&kit()] == LoadMode::AsWritten(Some(problem("bad"))));
+    assert!(plan(2).unwrap().reading.modes[&kit()] == LoadMode::Failed(problem("bad")));
+    assert_eq!(plan(3).err().unwrap(), "bad");
+}
+
+#[test]
+fn a_paste_is_flattened_in_each_mode() {
+    let reading = |count| {
+        let plan = after((0..count).map(|_| Failure::Paste(kit(), problem("bad")))).unwrap();
+        (plan.reading.flattened.len(), plan.reading.modes.len())
+    };
+    assert_eq!([1, 2, 3].map(reading), [(1, 0), (0, 1), (1, 1)]);
+}
+
+#[test]
+fn another_reading_forgets_what_was_kept() {
+    let plan = after([Failure::IdleBodies, missing()]).unwrap();
+    assert!(plan.keep.has_stubs && plan.keep.restored.len() == 1);
+    let plan = revise(plan, Failure::SharedCrate(kit())).unwrap();
+    assert!(plan.reading.shared.contains(&kit()));
+    assert!(after([Failure::Neighbour]).unwrap().reading.studies_neighbours);
+    assert!(!plan.keep.has_stubs && plan.keep.restored.is_empty());
+}
+
+#[test]
+fn after_twelve_mends_every_impl_stays() {
+    let extent = |count| after((0..count).map(|_| missing())).unwrap().keep.extent;
+    assert_eq!([12, 13, 14].map(extent), [Extent::Used, Extent::AllImpls, Extent::AllImpls]);
+}
+
+#[test]
+fn what_no_extent_mends_is_blamed_on_the_macro_calls_and_then_on_the_edition() {
+    let four =
+        |written_out| ["a", "b", "c", "in unused code"].map(|it| unexplained(it, written_out));
+    let plan = after(four(Some(kit()))).unwrap();
+    assert!(plan.reading.modes[&kit()] == LoadMode::AsWritten(Some(problem("c"))));
+    assert_eq!((plan.keep.extent, plan.edition), (Extent::Used, E2024));
+    assert_eq!(after(four(None)).unwrap().edition, E2021);
+    assert_eq!(after(four(None).into_iter().chain(four(None))).err().unwrap(), "c");
+}
+
+#[test]
+fn an_objection_is_a_refusal_unless_widening_brought_it() {
+    let objection = || Failure::Objection(problem("no"));
+    assert_eq!(after([objection()]).err().unwrap(), "no");
+    assert_eq!(after([unexplained("a", None), objection()]).unwrap().edition, E2021);
+}
+
+#[test]
+fn rewrites_come_before_another_edition_and_the_first_editions_problem_is_told() {
+    let rewrites = Rewrites([(Origin(0), Rewrite::TailAsLet)].into());
+    let plan = after([Failure::Edition(rewrites, problem("a"))]).unwrap();
+    assert_eq!((plan.edition, plan.rewrites.0.len()), (E2024, 1));
+    let plan = revise(plan, edition("b")).unwrap();
+    assert_eq!((plan.edition, plan.rewrites.0.len()), (E2021, 0));
+    assert_eq!(after([edition("first"), edition("second")]).err().unwrap(), "first");
+}
+
+#[test]
+fn a_gaps_edition_is_tried_before_the_first() {
+    let gap = || Failure::Gap(E2021, problem("gap"));
+    assert_eq!(after([gap()]).unwrap().edition, E2021);
+    assert_eq!(after([gap(), edition("a")]).unwrap().edition, E2024);
+    assert_eq!(after([gap(), edition("a"), edition("b")]).err().unwrap(), "b");
+}

@@ -1,0 +1,215 @@
+//! One try: a plan is taken through the stages, to a file or to a failure.
+
+use crate::diagnosis::{diagnose, missing_impls};
+use crate::failure::Failure;
+use crate::output::Output;
+use crate::plan::Plan;
+use cargo_metadata::Edition;
+use ninebit_check::{
+    Caveats, Checker, CompiledBundle, Flaw, Forecast, JudgeBuild, Reviewed, Verdict, check_pasted,
+    check_written_out, compile_original, refuse_failed_crates, review,
+};
+use ninebit_ir::Listing;
+use ninebit_link::Draft;
+use ninebit_load::{Reading, load, place};
+use ninebit_program::{Error, Placement, Problem, Program, Step, Substitutes, Tools, join, spawn};
+use ninebit_prune::{Selection, Study, WorldId};
+use std::cmp::Reverse;
+
+/// What all tries have in common.
+pub struct Tries<'a> {
+    pub program: &'a Program<'a>,
+    pub tools: &'a Tools<'a>,
+    pub forecast: &'a Forecast<'a>,
+    /// Starts the forecast's build, on a thread that outlasts the try.
+    pub build_forecast: &'a dyn Fn(),
+    pub header: &'a dyn Fn(Edition) -> Vec<String>,
+}
+
+/// What tries leave behind.
+#[derive(Default)]
+pub struct Leftovers<'a> {
+    /// The last study. It serves each plan that has the same reading.
+    studied: Option<Studied<'a>>,
+    /// Of the files that compiled but differed from the program, the one that differed least.
+    pub nearest: Option<(Distance, Output)>,
+}
+
+struct Studied<'a> {
+    reading: Reading,
+    study: Study<'a>,
+    original: Vec<Listing>,
+}
+
+/// Of two files with as many differences, the nearer is the one whose doubt says more.
+#[derive(PartialEq, PartialOrd)]
+pub struct Distance {
+    differences: usize,
+    rewrites: Reverse<usize>,
+    is_unexplained: bool,
+}
+
+impl<'a> Tries<'a> {
+    /// The file may have doubts, if no other plan could do without them.
+    pub fn try_plan(&self, plan: &Plan, left: &mut Leftovers<'a>) -> Result<Output, Failure> {
+        let tools = self.tools;
+        let studied = match left.studied.take().filter(|it| it.reading == plan.reading) {
+            Some(studied) => studied,
+            None => match self.build_alone(plan)? {
+                Some(file) => return Ok(file),
+                None => self.study(&plan.reading)?,
+            },
+        };
+        let Studied { study, original, .. } = left.studied.insert(studied);
+        if study.others != plan.worlds {
+            study.study_others(tools, &plan.worlds)?;
+            check_pasted(study, tools, study.worlds.keys().skip(1))?;
+        }
+        let selection = &self.select(study, plan)?;
+        let checker = &Checker { tools, selection, original, forecast: self.forecast };
+        let reviewed = self.draft(checker, plan)?;
+        self.check(checker, plan, reviewed, &mut left.nearest)
+    }
+
+    /// The file, if the solution needs no change. It then has nothing to be compared with.
+    fn build_alone(&self, plan: &Plan) -> Result<Option<Output>, Failure> {
+        let Tries { program, tools, forecast, .. } = *self;
+        let Some(draft) = &Draft::alone(program, plan.edition, &(self.header)(plan.edition))?
+        else {
+            return Ok(None);
+        };
+        tools.progress.announce(Step::Verifying);
+        let build = JudgeBuild { program, tools, forecast, draft, libraries: Substitutes::new() };
+        Ok(Some(Output::new(program, draft, build.run()?, Caveats::default())))
+    }
+
+    /// Loads the crates and studies the first world, while the untouched program is compiled.
+    fn study(&self, reading: &Reading) -> Result<Studied<'a>, Failure> {
+        let (tools, program) = (self.tools, &place(self.program, self.tools, reading)?);
+        let (original, study) = std::thread::scope(|scope| {
+            let compiling = spawn(scope, || compile_original(program, tools));
+            let loaded = load(program.clone(), tools, reading);
+            let study = loaded.and_then(|loaded| {
+                self.forecast.guess(&loaded.texts[&program.binary()].source);
+                (self.build_forecast)();
+                Study::of_first_world(loaded, tools)
+            });
+            (join(compiling), study)
+        });
+        // If the program itself does not compile, that is the cause of any other failure. But it may
+        // only lack the code of a crate that was set aside.
+        let is_any_aside = program.crates.iter().any(|it| it.placement == Placement::BesideMacro);
+        let (original, study) = match original {
+            Err(_) if is_any_aside => return Err(Failure::Neighbour),
+            original => (original?, study?),
+        };
+        check_pasted(&study, tools, [WorldId::FIRST])?;
+        check_written_out(&study, &original)?;
+        Ok(Studied { reading: reading.clone(), study, original })
+    }
+
+    fn select<'s>(&self, study: &'s Study, plan: &Plan) -> Result<Selection<'s>, Failure> {
+        let selection = Selection::of(study, &plan.keep)?;
+        let worlds = selection.worlds(self.tools)?;
+        // A selection that is refused anyway is not worth studying further.
+        if worlds != plan.worlds && refuse_failed_crates(&selection).is_ok() {
+            return Err(Failure::NewWorlds(worlds));
+        }
+        let is_first_edition = plan.edition_problem.is_none();
+        match selection.gap_of_edition(&plan.other_editions).filter(|_| is_first_edition) {
+            Some((edition, problem)) => Err(Failure::Gap(edition, problem)),
+            None => Ok(selection),
+        }
+    }
+
+    /// Makes the draft, and finds what fault it can without compiling the solution.
+    fn draft(&self, checker: &Checker, plan: &Plan) -> Result<Reviewed, Failure> {
+        let (selection, header) = (checker.selection, (self.header)(plan.edition));
+        let draft = refuse_failed_crates(selection)
+            .and_then(|()| Draft::of(selection, plan.edition, &plan.rewrites, &header));
+        let is_lean = |Reviewed { draft, doubts }: &Reviewed| {
+            doubts.is_empty() && draft.source().text.len() < self.tools.options.size_limit
+        };
+        let reviewed = match draft.and_then(|draft| review(selection, draft)) {
+            Ok(reviewed) if plan.keep.has_stubs || is_lean(&reviewed) => reviewed,
+            Err(Error::Refused(problem)) if plan.keep.has_stubs => {
+                return Err(Failure::Objection(problem));
+            }
+            Ok(_) | Err(Error::Refused(_)) => return Err(Failure::IdleBodies),
+            Err(error) => return Err(Failure::Fatal(error)),
+        };
+        // After most edits this check is in the cache, so the mends that it finds cost no run of rustc.
+        if let Some((libraries, flaw)) = checker.check_libraries(&reviewed.draft)?
+            && let trial = checker.trial(&libraries, WorldId::FIRST)
+            && trial.evident_edition(&flaw, &plan.rewrites).is_none()
+            && let Some(impls) = missing_impls(selection, &trial, &flaw)
+        {
+            return Err(Failure::MissingImpls(impls, trial.explain(&flaw)));
+        }
+        Ok(reviewed)
+    }
+
+    fn check(
+        &self,
+        checker: &Checker,
+        plan: &Plan,
+        Reviewed { draft, doubts }: Reviewed,
+        nearest: &mut Option<(Distance, Output)>,
+    ) -> Result<Output, Failure> {
+        let (draft, errors) = checker.tidy(draft)?;
+        let file = |compiled, doubts| output(checker, plan, &draft, compiled, doubts);
+        let (world, flaw, compiled) = match errors.map_or_else(|| checker.check(&draft), Ok)? {
+            Verdict::Passed(compiled) => return file(compiled, doubts),
+            Verdict::Flawed { world, flaw, compiled } => (world, flaw, compiled),
+        };
+        let trial = checker.trial(&draft, world);
+        match compiled {
+            // A doubt explains the difference, and no other draft would be without that doubt.
+            Some(compiled) if !doubts.is_empty() || !compiled.doubts.is_empty() => {
+                let mut file = file(compiled, doubts)?;
+                file.doubts.push(trial.explain(&flaw));
+                Ok(file)
+            }
+            compiled => {
+                let failure = diagnose(checker, &trial, &flaw, &plan.rewrites, doubts.first())?;
+                if let (Some(compiled), Flaw::Differences(all)) = (compiled, &flaw) {
+                    let distance = Distance {
+                        differences: all.len(),
+                        rewrites: Reverse(plan.rewrites.0.len()),
+                        is_unexplained: matches!(failure, Failure::Unexplained(_)),
+                    };
+                    if nearest.as_ref().is_none_or(|(other, _)| distance < *other) {
+                        let doubts = failure.problem().cloned().into_iter();
+                        let doubts = doubts.chain(trial.explain_further(all)).collect();
+                        *nearest = Some((distance, file(compiled, doubts)?));
+                    }
+                }
+                Err(failure)
+            }
+        }
+    }
+}
+
+/// The file, with what the user should know of the draft and of the plan that led to it.
+fn output(
+    checker: &Checker,
+    plan: &Plan,
+    draft: &Draft,
+    compiled: CompiledBundle,
+    doubts: Vec<Problem>,
+) -> Result<Output, Failure> {
+    let widened_for = plan.widened_for.as_ref().map(|failure| &failure.problem);
+    let mut caveats = Caveats::of(checker, draft, doubts, widened_for)?;
+    if let Some(problem) = &plan.edition_problem
+        && plan.edition != plan.first_edition
+    {
+        caveats.warnings.push(Problem {
+            place: problem.place.clone(),
+            cause: format!("the file has edition {}, since {}", plan.edition, problem.cause),
+            way_out: format!("choose Rust {} when you submit it", plan.edition),
+        });
+    }
+    let study = checker.selection.study;
+    let solution = Some(study.source(study.program.binary()).clone());
+    Ok(Output { solution, ..Output::new(&study.program, draft, compiled, caveats) })
+}
