@@ -59,16 +59,14 @@ fn the_log_tells_each_run_and_draft_and_keeps_their_files() {
     sandbox.write("src/main.rs", "fn take(_: impl std::hash::Hash) {} fn main() { take(algo::N) }");
     let log = Outcome::of(sandbox.command("bundle").env("NINEBIT_LOG", "1")).passes();
     let log = log.says(" s] rustc-1: `").says("`algo` to study it with").says("the draft, with -O");
-    let log = log
-        .says("fails: the bundle does not compile")
-        .says("rung 1 puts back `Hash for Number` at");
-    let drafts = log.says("is taken").stderr.matches(".rs has ").count();
+    log.says("the plan fails: MissingImpls").says("`Hash for Number` at");
 
     let logged = sandbox.read(BUNDLE);
     assert!(!sandbox.run("bundle").passes().stderr.contains(" s] "));
     assert_eq!(sandbox.read(BUNDLE), logged);
     let kept = |name: &str| sandbox.files().iter().filter(|path| path.contains(name)).count();
-    assert_eq!((drafts, kept("/draft-"), kept("/rustc-1.txt")), (2, 2, 1));
+    // Each of the two drafts, and its libraries alone.
+    assert_eq!((kept("/draft-"), kept("/rustc-1.txt")), (4, 1));
 }
 
 #[test]
@@ -376,4 +374,20 @@ fn after_a_small_edit_the_file_is_built_before_it_is_drafted() {
     let log = Outcome::of(sandbox.command("bundle").env("NINEBIT_LOG", "1")).passes();
     let log = log.says("the likely file, with -O").says("1 sample passed");
     assert!(!log.stderr.contains("the draft, with -O"), "{}", log.stderr);
+}
+
+#[test]
+fn a_library_is_studied_once_for_both_editions() {
+    let solution = "fn main() { kit::order(); }";
+    let sandbox =
+        Sandbox::problem("judge = \"codeforces\"\n[dependencies]\nkit.path = \"kit\"", solution);
+    sandbox.write("Cargo.toml", sandbox.read("Cargo.toml").replace("2021", "2024"));
+    sandbox.write("kit/Cargo.toml", crate::package("kit"));
+    let library = "struct Loud(u8);
+        impl Drop for Loud { fn drop(&mut self) { println!(\"{}\", self.0) } }
+        pub fn order() -> u8 { let gen = Loud(1); Loud(2).0 + gen.0 }";
+    sandbox.write("kit/src/lib.rs", library);
+    let outcome = crate::Outcome::of(sandbox.command("bundle -o -").env("NINEBIT_LOG", "1"));
+    let outcome = outcome.passes().says("the file has edition 2021").prints("let gen =");
+    assert_eq!(outcome.stderr.matches("`kit` to study it").count(), 1, "{}", outcome.stderr);
 }

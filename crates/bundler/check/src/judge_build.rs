@@ -39,7 +39,7 @@ pub struct CompiledBundle {
 #[derive(Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Build {
-    /// The program. It lasts as long as its [`Output`].
+    /// The program. It lasts as long as the bundle that it came with.
     pub path: PathBuf,
     /// What was passed to `--cfg`.
     pub cfgs: Vec<String>,

@@ -1,17 +1,17 @@
 //! Tells whether a draft does what the program does, and compiles as the judge compiles it. It never
 //! knows other drafts, or what follows a flaw.
 //!
-//! Its [`review`](mod@review) needs no compiler. The [`checker`] then runs a [`trial`] in each world, in
-//! the first against the [`original`]. Beside that it makes the [`judge_build`] of its [`submission`],
-//! which a [`forecast`] may have begun, and gives the file to the [`judges_compiler`], or else holds it
-//! against the [`judge_limits`]. For a trial that fails, [`blame`] finds the cause and the words for it.
-//! A file that compiles gets its [`caveats`].
+//! Its `review` needs no compiler. The `checker` then runs a `trial` in each world, in
+//! the first against the `original`. Beside that it makes the `judge_build` of its `submission`,
+//! which a `forecast` may have begun, and gives the file to the `judges_compiler`, or else holds it
+//! against the `judge_limits`. For a trial that fails, `blame` finds the cause and the words for it.
+//! A file that compiles gets its `caveats`.
 //!
 //! A trial does not see which value goes where. So what the bundler itself made of macro calls is
-//! compared exactly, on the study's unlinked crates: what was [`written_out`], and what was [`pasted`].
+//! compared exactly, on the study's unlinked crates: what was `written_out`, and what was `pasted`.
 //!
-//! The program itself can be at fault too, by the way in which it uses the standard [`streams`], or
-//! by asking for names and [`places`]. And the comparison must give a [`proof`] of itself.
+//! The program itself can be at fault too, by the way in which it uses the standard `streams`, or
+//! by asking for names and `places`. And the comparison must give a `proof` of itself.
 #![forbid(unsafe_code)]
 
 mod blame;

@@ -31,7 +31,7 @@ pub enum Flaw {
 }
 
 impl Trial<'_> {
-    /// As [`Compilation::run`].
+    /// Returns rustc's report, and the path that its outputs have but for their extensions.
     pub fn compile(&self, product: Product) -> Result<(Report, PathBuf)> {
         let (text, flags) = self.text_and_flags()?;
         let aim = if product == Product::Ir { "to compare it" } else { "to check it" };

@@ -1,8 +1,8 @@
 //! Makes a selection one file of one edition. It never runs rustc, and never knows whether the file is
 //! right.
 //!
-//! For a [`Draft`], each crate is cut, moved to the file's [`edition`], [`link`](mod@link)ed and
-//! [`format`](mod@format)ted. [`tidy()`] removes from one what a compilation has called unused.
+//! For a [`Draft`], each crate is cut and moved to the file's edition (`edition`). The libraries become
+//! modules (`link`), and are indented (`format`). [`tidy()`] removes what a compilation has called unused.
 #![forbid(unsafe_code)]
 
 mod draft;

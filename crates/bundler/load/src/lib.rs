@@ -2,7 +2,7 @@
 //! solution uses, or the file's edition.
 //!
 //! [`resolve()`] lists the program's crates. For a [`Reading`], [`place`] decides how each is taken, and
-//! [`load`] has each [`read`] and [`expand`](mod@expand)ed.
+//! [`load`] reads each (`read`) and pastes the outputs of proc macros (`expand`).
 #![forbid(unsafe_code)]
 
 mod expand;

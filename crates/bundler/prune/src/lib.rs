@@ -1,7 +1,7 @@
 //! Finds out what the solution uses, and cuts the rest. It never knows how the crates become one file.
 //!
 //! The [`Study`] asks rustc what uses what. A [`Selection`] follows those uses, and adds what matters
-//! without being named, by the rules in [`unnamed`], [`impls`] and [`imports`]. [`Keep`] can ask for
+//! without being named, by the rules in `unnamed`, `impls` and `imports`. [`Keep`] can ask for
 //! more. [`cut()`] deletes the rest from a text, and may write [`Stubs`].
 //!
 //! rustc cannot tell which trait impls are needed. Those with instantiated code stay, and the idle

@@ -2,14 +2,15 @@
 
 use crate::archive::Archive;
 use libtest_mimic::Failed;
-use ninebit_bundler::{Binary, Bundler, Error, Output, Problem, Target, Workspace};
+use ninebit_bundler::{Binary, Bundler, Error, Output, Problem, Step, Target, Workspace};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Mutex;
 
 const KEYS: &str = "manifest example edition flags prune size-limit typed-in no-final-newline \
     judge-cfg judge-crate judge-edition judge-system judge-rust absent present never-has max-bytes \
-    max-compilations warnings refuses advises forced may-refuse warns notes";
+    max-compilations warnings refuses advises forced may-refuse warns notes announces";
 
 pub struct Case(Archive);
 
@@ -43,6 +44,13 @@ impl Case {
         if let Some(target) = self.target()? {
             bundler = bundler.target(target);
         }
+        let steps = Mutex::new(Vec::new());
+        let progress = |step: Step| steps.lock().unwrap().push(format!("{step:?}"));
+        if archive.header.contains_key("announces") {
+            // What is in the cache is not announced again.
+            let _ = fs::remove_dir_all(workspace.own_dir().join("cache"));
+            bundler = bundler.progress(&progress);
+        }
         let refusal = archive.header.get("refuses");
         match (bundler.run(), refusal.or(archive.header.get("may-refuse"))) {
             (Err(Error::Refused(error)), Some(cause)) => {
@@ -61,6 +69,10 @@ impl Case {
                 }
                 self.check_text(&bundle);
                 self.check_typed_in(&bundle.text);
+                if let Some(text) = archive.header.get("announces") {
+                    let steps = steps.lock().unwrap();
+                    assert!(steps[0].contains(text), "{steps:?}");
+                }
             }
         }
         Ok(())

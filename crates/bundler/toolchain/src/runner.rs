@@ -85,7 +85,7 @@ mod tests {
         assert!(run().is_ok() && run().is_ok());
         assert!(matches!(run(), Err(Error::TooManyRuns { limit: 2 })));
         assert_eq!(runner.count(), 2);
-        assert!(crate::read(&dir.path().join("rustc-2.txt")).unwrap().contains("--version"));
+        assert!(crate::error::read(&dir.path().join("rustc-2.txt")).unwrap().contains("--version"));
         assert!(!dir.path().join("rustc-3.txt").exists());
     }
 }

@@ -30,28 +30,29 @@ impl JudgesFlags {
         let solution = &program.crates[program.binary()].vocabulary;
         atoms.retain(|atom, _| !solution.has_identifier(&atom.name));
         let mut users = program.crates.iter().filter(|krate| !krate.is_published());
-        JudgesFlags {
-            atoms,
-            has_usual_processor: !users.any(|it| it.vocabulary.has_key(FEATURE)),
-        }
+        JudgesFlags { atoms, has_usual_processor: !users.any(|it| it.vocabulary.has_key(FEATURE)) }
     }
 }
 
 const FEATURE: &str = "target_feature";
 
-/// An atom's value, or `None` if that is left to the judge.
-fn decide(
+/// An atom's value, if that is the same in every crate and every world.
+fn decide_for_all(
     atom: &Atom,
-    Loader { krate, judges_flags, possible_atoms, .. }: &Loader,
+    Loader { judges_flags, possible_atoms, .. }: &Loader,
 ) -> Option<bool> {
     let names_system = atom.name.starts_with("target_")
         && (atom.name != FEATURE || judges_flags.has_usual_processor);
+    let is_impossible = names_system && possible_atoms.is_some_and(|atoms| !atoms.contains(atom));
+    if is_impossible { Some(false) } else { judges_flags.atoms.get(atom).copied() }
+}
+
+/// An atom's value in the crate, or `None` if that is left to the judge.
+fn decide(atom: &Atom, loader @ Loader { krate, .. }: &Loader) -> Option<bool> {
     if krate.cfg.contains(atom) {
         return Some(true);
-    } else if let Some(&value) = judges_flags.atoms.get(atom) {
+    } else if let Some(value) = decide_for_all(atom, loader) {
         return Some(value);
-    } else if names_system && possible_atoms.is_some_and(|atoms| !atoms.contains(atom)) {
-        return Some(false);
     }
     // A name of the user's own may be one that their judge sets.
     let is_users = !krate.env.contains_key("OUT_DIR")
@@ -91,12 +92,10 @@ fn simplify(spot: Spot, tokens: &[Token], source: &Source, loader: &Loader, edit
         return;
     }
     let written = Predicate::parse(tokens, &source.text);
-    // An exported macro asks about its caller, but the judge's flags are the same there.
+    // An exported macro asks about the crate that calls it.
     let is_exported = spot.enclosing_definition().is_some_and(Spot::is_exported_definition);
-    let predicate = match is_exported {
-        true => written.simplify(&|atom| loader.judges_flags.atoms.get(atom).copied()),
-        false => written.simplify(&|atom| decide(atom, loader)),
-    };
+    let decide = if is_exported { decide_for_all } else { decide };
+    let predicate = written.simplify(&|atom| decide(atom, loader));
     if is_exported && predicate.atoms() == written.atoms() {
         return;
     }
