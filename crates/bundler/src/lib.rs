@@ -3,17 +3,9 @@
 
 // This crate drives the stages, and never knows tokens, IR, a judge's name or the terminal. Start
 // reading at `search`; ARCHITECTURE.md has the map.
-mod diagnosis;
-mod failure;
-mod last;
 mod output;
-mod plan;
-mod policy;
-#[cfg(test)]
-mod policy_tests;
 mod request;
 mod search;
-mod tries;
 
 pub use ninebit_check::Build;
 pub use ninebit_link::Share;

@@ -67,7 +67,7 @@ impl Caveats {
     fn add_shortfalls(&mut self, selection: &Selection, widened_for: Option<&Problem>) {
         let mut note = |what: &str, reason: &Problem| {
             let cause = format!("{what}, since otherwise {}", reason.cause);
-            let way_out = "the file is right, only larger".into();
+            let way_out = "this only makes the file larger".into();
             self.notes.push(Problem { place: reason.place.clone(), cause, way_out });
         };
         match (widened_for, selection.keep.extent) {

@@ -1,5 +1,5 @@
-//! Without the judge's compiler, holds a bundle against what this machine has and the judge lacks: a
-//! newer Rust, and its system.
+//! Holds a bundle against what this machine has and the judge lacks, a newer Rust and its system, as far
+//! as that can be done without the judge's compiler.
 
 use crate::compile::Compilation;
 use cargo_metadata::semver::Version;

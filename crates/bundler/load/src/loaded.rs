@@ -6,7 +6,7 @@ use crate::reading::Reading;
 use crate::resolve::is_neighbour_named;
 use ninebit_program::{CrateText, Error, Fault, Files, LoadMode, Placement, Program, Texts, Tools};
 
-/// The program in one [`Reading`]. Its texts need no proc macro either.
+/// The program in one [`Reading`]. Its texts need no other file, feature or proc macro.
 pub struct Loaded<'w> {
     pub program: Program<'w>,
     pub texts: Texts,

@@ -24,14 +24,14 @@ pub fn catching_bugs<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 /// Maps each input on a thread of its own, for work that mostly waits for rustc.
-pub fn in_parallel<T: Sync, R: Send>(inputs: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+fn in_parallel<T: Sync, R: Send>(inputs: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     std::thread::scope(|scope| {
         let threads: Vec<_> = inputs.iter().map(|input| spawn(scope, || work(input))).collect();
         threads.into_iter().map(join).collect()
     })
 }
 
-/// [`in_parallel`], for work that can fail.
+/// The same, for work that can fail.
 pub fn try_in_parallel<T: Sync, R: Send>(
     inputs: &[T],
     work: impl Fn(&T) -> Result<R> + Sync,

@@ -117,7 +117,7 @@ impl<'a> Selection<'a> {
         self.all().filter(|&id| self.keeps(id))
     }
 
-    pub fn keeps_body(&self, id: UnitId) -> bool {
+    fn keeps_body(&self, id: UnitId) -> bool {
         !self.keep.has_stubs
             || self.keep.restored_bodies.contains(&id)
             || !matches!(self.unit(id).role, Role::Function { can_be_stubbed: true, .. })

@@ -1,13 +1,14 @@
 //! All that can differ between two tries at a bundle.
 
-use crate::failure::Unexplained;
+use super::failure::Unexplained;
 use cargo_metadata::Edition;
 use ninebit_link::Rewrites;
 use ninebit_load::Reading;
 use ninebit_program::Problem;
 use ninebit_prune::{Extent, Keep, OtherWorlds};
 
-/// The first five fields are what the stages are given. The others are the policy's memory.
+/// The fields up to `rewrites` shape the file. The others tell how the plan came about, for the policy
+/// and for the user's notes.
 #[derive(Clone)]
 pub struct Plan {
     /// How each crate is loaded.
@@ -24,7 +25,7 @@ pub struct Plan {
     pub first_edition: Edition,
     /// The judge's other editions that are still worth a try.
     pub other_editions: Vec<Edition>,
-    /// Why the first edition was left.
+    /// Why the first edition was left, if it ever was.
     pub edition_problem: Option<Problem>,
     /// How often impls have been put back at this extent.
     pub mends: usize,
@@ -51,6 +52,11 @@ impl Plan {
             widened_for: None,
             least_extent: extent,
         }
+    }
+
+    /// Whether the libraries are whole only because each narrower draft has failed.
+    pub fn is_widened_to_all(&self) -> bool {
+        self.widened_for.is_some() && self.keep.extent == Extent::Everything
     }
 
     /// Forgets what was kept and rewritten. That is due after a change of the edition.

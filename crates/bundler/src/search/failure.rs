@@ -1,4 +1,4 @@
-//! The ways in which a plan can fail. Each says what was found, and none says what to do about it.
+//! The ways in which a plan can fail. Each says what was found; what follows is the policy's affair.
 
 use cargo_metadata::Edition;
 use ninebit_link::Rewrites;
@@ -19,7 +19,7 @@ pub enum Failure {
     NewWorlds(OtherWorlds),
     /// Code in use cannot be checked here, so it cannot be moved from its edition, which the judge has.
     Gap(Edition, Problem),
-    /// The draft has bodies that never run, and it is too large, in doubt or refused.
+    /// The draft has no stubs, and is too large, in doubt or refused. Bodies that never run may be why.
     IdleBodies,
     /// The draft has code that cannot be bundled.
     Objection(Problem),
@@ -34,7 +34,7 @@ pub enum Failure {
     Edition(Rewrites, Problem),
     /// The draft does not compile, or does something else, for no cause that is known.
     Unexplained(Unexplained),
-    /// The machine has failed, or the judge would reject any bundle of this program.
+    /// Any other error: of the machine, of the program itself, or a refusal by the judge's build.
     Fatal(Error),
 }
 
@@ -73,7 +73,8 @@ impl Failure {
             | Failure::MissingImpls(_, problem)
             | Failure::Edition(_, problem)
             | Failure::Unexplained(Unexplained { problem, .. }) => Some(problem),
-            _ => None,
+            Failure::Neighbour | Failure::NewWorlds(_) | Failure::IdleBodies => None,
+            Failure::StubsReached(_) | Failure::SharedCrate(_) | Failure::Fatal(_) => None,
         }
     }
 }

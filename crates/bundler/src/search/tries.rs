@@ -1,9 +1,9 @@
 //! One try: a plan is taken through the stages, to a file or to a failure.
 
-use crate::diagnosis::{diagnose, missing_impls};
-use crate::failure::Failure;
+use super::diagnosis::{diagnose, missing_impls};
+use super::failure::Failure;
+use super::plan::Plan;
 use crate::output::Output;
-use crate::plan::Plan;
 use cargo_metadata::Edition;
 use ninebit_check::{
     Caveats, Checker, CompiledBundle, Flaw, Forecast, JudgeBuild, Reviewed, Verdict, check_pasted,
@@ -50,7 +50,7 @@ pub struct Distance {
 }
 
 impl<'a> Tries<'a> {
-    /// The file may have doubts, if no other plan could do without them.
+    /// The file may have doubts.
     pub fn try_plan(&self, plan: &Plan, left: &mut Leftovers<'a>) -> Result<Output, Failure> {
         let tools = self.tools;
         let studied = match left.studied.take().filter(|it| it.reading == plan.reading) {
@@ -115,8 +115,8 @@ impl<'a> Tries<'a> {
         if worlds != plan.worlds && refuse_failed_crates(&selection).is_ok() {
             return Err(Failure::NewWorlds(worlds));
         }
-        let is_first_edition = plan.edition_problem.is_none();
-        match selection.gap_of_edition(&plan.other_editions).filter(|_| is_first_edition) {
+        let has_never_moved = plan.edition_problem.is_none();
+        match selection.gap_of_edition(&plan.other_editions).filter(|_| has_never_moved) {
             Some((edition, problem)) => Err(Failure::Gap(edition, problem)),
             None => Ok(selection),
         }
@@ -138,6 +138,10 @@ impl<'a> Tries<'a> {
             Ok(_) | Err(Error::Refused(_)) => return Err(Failure::IdleBodies),
             Err(error) => return Err(Failure::Fatal(error)),
         };
+        // The doubt is then likely to be about code that nothing uses.
+        if let Some(doubt) = reviewed.doubts.first().filter(|_| plan.is_widened_to_all()) {
+            return Err(Failure::Objection(doubt.clone()));
+        }
         // After most edits this check is in the cache, so the mends that it finds cost no run of rustc.
         if let Some((libraries, flaw)) = checker.check_libraries(&reviewed.draft)?
             && let trial = checker.trial(&libraries, WorldId::FIRST)
@@ -164,7 +168,7 @@ impl<'a> Tries<'a> {
         };
         let trial = checker.trial(&draft, world);
         match compiled {
-            // A doubt explains the difference, and no other draft would be without that doubt.
+            // The file is refused for its doubt anyway, which is also the likeliest cause of the difference.
             Some(compiled) if !doubts.is_empty() || !compiled.doubts.is_empty() => {
                 let mut file = file(compiled, doubts)?;
                 file.doubts.push(trial.explain(&flaw));

@@ -1,18 +1,27 @@
-//! Takes a request to a bundle.
+//! Takes a request to a bundle. [`search`] is the loop.
 
-use crate::last::{Found, Last};
+mod diagnosis;
+mod failure;
+mod last;
+mod plan;
+mod policy;
+#[cfg(test)]
+mod policy_tests;
+mod tries;
+
 use crate::output::Output;
-use crate::plan::Plan;
-use crate::policy::revise;
 use crate::request::Bundler;
-use crate::tries::{Leftovers, Tries};
+use last::{Found, Last};
 use ninebit_check::{Forecast, Precedent, missed_pairs};
 use ninebit_load::{CargoCheck, announce_large_inlined, check_limits, resolve};
 use ninebit_program::{
     Error, Program, Progress, Result, Tools, at_path, catching_bugs, join, spawn,
 };
 use ninebit_toolchain::{Cache, Log, Runner, Workspace};
+use plan::Plan;
+use policy::revise;
 use std::time::SystemTime;
+use tries::{Leftovers, Tries};
 
 /// Whatever fails, rustc runs at most this often for a bundle, and that much more for each crate.
 const BASE_RUNS: usize = 100;
@@ -79,7 +88,7 @@ fn bundle(request: &Bundler) -> Result<Output> {
 /// 1. The first [`Plan`] is for the smallest file.
 /// 2. The plan is [tried](Tries::try_plan): the crates are loaded and studied, the code in use is
 ///    selected, and a draft is made, tidied and checked. If that gives a file, the search is over.
-/// 3. Otherwise it gives a [`Failure`](crate::failure::Failure), for which [`revise`] has the next plan. That
+/// 3. Otherwise it gives a [`Failure`](failure::Failure), for which [`revise`] has the next plan. That
 ///    goes to step 2.
 /// 4. If `revise` refuses instead, the search ends with the file that differed least from the
 ///    program, which has doubts. If no file has compiled, it ends with the refusal.

@@ -1,12 +1,12 @@
 //! What follows each failure. This is the whole policy, and it runs nothing.
 
-use crate::failure::{Failure, Unexplained};
-use crate::plan::Plan;
+use super::failure::{Failure, Unexplained};
+use super::plan::Plan;
 use cargo_metadata::Edition;
 use ninebit_program::{Error, LoadMode, Problem, Result};
 use ninebit_syntax::CrateId;
 
-/// After this many drafts that lack an impl, no more impls are guessed at.
+/// After this many drafts of one extent that lack an impl, the extent is widened.
 const MEND_LIMIT: usize = 12;
 
 /// The next plan, or the refusal. Each row adds to the plan or uses up one of its choices, so the
@@ -38,11 +38,10 @@ pub fn revise(mut plan: Plan, failure: Failure) -> Result<Plan> {
         }
         Failure::Edition(rewrites, _) => plan.rewrites.0.extend(rewrites.0),
 
-        Failure::Objection(problem) => match plan.widened_for.take() {
-            // The narrower draft had no objection, so this one is to code that nothing uses.
-            Some(failure) => plan.stop_widening(failure)?,
-            None => return Err(Error::Refused(problem)),
-        },
+        Failure::Fatal(Error::Refused(problem)) if plan.is_widened_to_all() => {
+            plan.object(problem)?
+        }
+        Failure::Objection(problem) => plan.object(problem)?,
         Failure::Fatal(error) => return Err(error),
     }
     Ok(plan)
@@ -54,8 +53,8 @@ impl Plan {
         self.restart_study();
     }
 
-    /// The crate first keeps its macro calls, and is then left out. That is an objection only if the
-    /// solution needs it.
+    /// The crate first keeps its macro calls, if it did not already, and is then left out. That is an
+    /// objection only if the solution needs it.
     fn read_more_plainly(&mut self, krate: CrateId, problem: Problem) -> Result<()> {
         let mode = match self.reading.modes.get(&krate) {
             None | Some(LoadMode::WrittenOut) => LoadMode::AsWritten(Some(problem)),
@@ -87,6 +86,12 @@ impl Plan {
         };
         (self.keep.extent, self.mends, self.widened_for) = (extent, 0, Some(failure));
         Ok(())
+    }
+
+    /// If the draft was widened, the narrower one had no objection, so keeping more is no remedy.
+    fn object(&mut self, problem: Problem) -> Result<()> {
+        let failure = self.widened_for.take().ok_or(Error::Refused(problem))?;
+        self.stop_widening(failure)
     }
 
     /// Pruning was not the cause. What is left is the writing out of macro calls, and the edition.

@@ -1,6 +1,6 @@
 //! Tells which kind of [`Failure`] a draft's flaw is.
 
-use crate::failure::{Failure, Unexplained};
+use super::failure::{Failure, Unexplained};
 use ninebit_check::{Checker, Flaw, Trial};
 use ninebit_link::Rewrites;
 use ninebit_program::{Error, LoadMode, Problem, Result};
@@ -8,7 +8,7 @@ use ninebit_prune::{Selection, UnitId, mend};
 use std::collections::BTreeSet;
 
 /// The surest and cheapest tests come first. The rewrites that the draft has are not `made` again.
-/// A `doubt` that the draft had beforehand explains its flaw better than the flaw's own words.
+/// A `doubt` that the draft had beforehand is likely to be the cause, so it is told first.
 pub fn diagnose(
     checker: &Checker,
     trial: &Trial,
@@ -16,7 +16,10 @@ pub fn diagnose(
     made: &Rewrites,
     doubt: Option<&Problem>,
 ) -> Result<Failure> {
-    let worded = |problem| doubt.cloned().unwrap_or(problem);
+    let worded = |problem: Problem| match doubt.cloned() {
+        Some(doubt) => Problem { cause: format!("{}\n  {}", doubt.cause, problem.cause), ..doubt },
+        None => problem,
+    };
     let (selection, problem) = (checker.selection, worded(trial.explain(flaw)));
     if flaw.needs_nightly() {
         return Err(Error::Refused(problem));

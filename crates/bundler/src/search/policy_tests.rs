@@ -1,12 +1,12 @@
 //! Each row of the policy, by the plans that a series of failures leads to.
 
-use crate::failure::{Failure, Unexplained};
-use crate::plan::Plan;
-use crate::policy::revise;
+use super::failure::{Failure, Unexplained};
+use super::plan::Plan;
+use super::policy::revise;
 use cargo_metadata::Edition::{E2021, E2024};
 use ninebit_link::{Rewrite, Rewrites};
 use ninebit_program::{Error, LoadMode, Problem};
-use ninebit_prune::{Extent, UnitId};
+use ninebit_prune::{Extent, OtherWorlds, UnitId};
 use ninebit_syntax::{CrateId, Origin};
 
 fn kit() -> CrateId {
@@ -57,12 +57,16 @@ fn a_paste_is_flattened_in_each_mode() {
 
 #[test]
 fn another_reading_forgets_what_was_kept() {
-    let plan = after([Failure::IdleBodies, missing()]).unwrap();
-    assert!(plan.keep.has_stubs && plan.keep.restored.len() == 1);
+    let worlds = Failure::NewWorlds(OtherWorlds { crates: [kit()].into(), ..Default::default() });
+    let reached = Failure::StubsReached([UnitId::root(kit())].into());
+    let plan = after([Failure::IdleBodies, missing(), reached, worlds]).unwrap();
+    let sizes =
+        [plan.keep.restored.len(), plan.keep.restored_bodies.len(), plan.worlds.crates.len()];
+    assert!(plan.keep.has_stubs && sizes == [1, 1, 1]);
     let plan = revise(plan, Failure::SharedCrate(kit())).unwrap();
     assert!(plan.reading.shared.contains(&kit()));
     assert!(after([Failure::Neighbour]).unwrap().reading.studies_neighbours);
-    assert!(!plan.keep.has_stubs && plan.keep.restored.is_empty());
+    assert!(!plan.keep.has_stubs && plan.keep.restored.is_empty() && plan.worlds.crates.is_empty());
 }
 
 #[test]
@@ -87,6 +91,15 @@ fn an_objection_is_a_refusal_unless_widening_brought_it() {
     let objection = || Failure::Objection(problem("no"));
     assert_eq!(after([objection()]).err().unwrap(), "no");
     assert_eq!(after([unexplained("a", None), objection()]).unwrap().edition, E2021);
+}
+
+#[test]
+fn the_judges_refusal_is_final_unless_the_libraries_were_made_whole() {
+    let refused = |widenings| {
+        let failures = (0..widenings).map(|_| unexplained("a", None));
+        after(failures.chain([Failure::Fatal(Error::Refused(problem("no")))])).err()
+    };
+    assert_eq!([2, 3].map(refused), [Some("no".into()), None]);
 }
 
 #[test]
