@@ -1,10 +1,13 @@
 //! Whether the comparison can be trusted with this compiler, which may write its IR in a new way.
 
 use cargo_metadata::Edition;
-use ninebit_ir::{Behaviour, Listing, SourceFacts};
+use ninebit_ir::{Behaviour, Listing, Rename, SourceFacts};
 use ninebit_link::Draft;
 use ninebit_program::{Problem, Program, Result, at_path};
-use ninebit_toolchain::{Cache, Flags, Product, Rustc, digest, executable_time, read, write};
+use ninebit_toolchain::{
+    Cache, Flags, Product, Rustc, digest, executable_time, read, read_json, write, write_json,
+};
+use std::path::Path;
 
 /// Each pair is a function's name, and two bodies that do different things.
 const PAIRS: [(&str, &str, &str); 9] = [
@@ -37,31 +40,32 @@ struct Loud; impl Drop for Loud { fn drop(&mut self) { println!() } }\n";
 /// The names of the pairs whose difference the comparison misses. It is tried once for each compiler.
 pub fn missed_pairs(rustc: &Rustc, cache: &Cache) -> Result<Vec<String>> {
     const FILE: &str = "missed";
-    let dir =
-        cache.entry(digest((FILE, &rustc.program, &rustc.release, executable_time())), |dir| {
-            let behaviour = |is_first: bool| {
-                let function =
-                    |(name, a, b)| format!("fn {name}() {{ {} }}\n", if is_first { a } else { b });
-                let calls = PAIRS.map(|(name, ..)| format!("{name}();")).concat();
-                write(
-                    &dir.join("pairs.rs"),
-                    &format!("{PRELUDE}{}fn main() {{ {calls} }}", PAIRS.map(function).concat()),
-                )?;
-                let mut command =
-                    rustc.command(Edition::E2021, Product::Ir, &Flags::default(), dir);
-                command.arg(dir.join("pairs.rs")).output().map_err(at_path(&rustc.program))?;
-                Result::<_>::Ok(Behaviour::of(
-                    &[Listing(read(&dir.join("pairs.ll"))?)],
-                    SourceFacts::default(),
-                ))
-            };
-            let differences = behaviour(true)?.differences(&behaviour(false)?, "");
-            let is_missed =
-                |name: &&str| differences.iter().all(|it| it.function != format!("pairs::{name}"));
-            let missed = PAIRS.iter().map(|(name, ..)| *name).filter(is_missed);
-            Result::<_>::Ok(write(&dir.join(FILE), &Vec::from_iter(missed).join(" "))?)
-        })?;
-    Ok(read(&dir.join(FILE))?.split_whitespace().map(String::from).collect())
+    let key = digest((FILE, &rustc.program, &rustc.release, executable_time()));
+    let dir = cache.entry(key, |dir| {
+        let missed = try_pairs(rustc, dir)?;
+        Result::<_>::Ok(write_json(&dir.join(FILE), &missed)?)
+    })?;
+    Ok(read_json(&dir.join(FILE))?)
+}
+
+/// Each side of the pairs is a module of one program, and is read in turn as the crate `side`.
+fn try_pairs(rustc: &Rustc, dir: &Path) -> Result<Vec<&'static str>> {
+    let first = PAIRS.map(|(name, body, _)| format!("pub fn {name}() {{ {body} }}\n")).concat();
+    let second = PAIRS.map(|(name, _, body)| format!("pub fn {name}() {{ {body} }}\n")).concat();
+    let calls = PAIRS.map(|(name, ..)| format!("first::{name}(); second::{name}();")).concat();
+    let modules = format!("mod first {{ {PRELUDE}{first} }} mod second {{ {PRELUDE}{second} }}");
+    write(&dir.join("pairs.rs"), &format!("{modules} fn main() {{ {calls} }}"))?;
+    let mut command = rustc.command(Edition::E2021, Product::Ir, &Flags::default(), dir);
+    command.arg(dir.join("pairs.rs")).output().map_err(at_path(&rustc.program))?;
+
+    let listings = [Listing(read(&dir.join("pairs.ll"))?)];
+    let [first, second] = ["first", "second"].map(|module| {
+        let renames = &[Rename::new("pairs", module, "side")];
+        Behaviour::of(&listings, SourceFacts { renames, ..SourceFacts::default() })
+    });
+    let differences = first.differences(&second, "");
+    let is_seen = |name| differences.iter().any(|it| it.function == format!("side::{name}"));
+    Ok(PAIRS.into_iter().map(|(name, ..)| name).filter(|name| !is_seen(*name)).collect())
 }
 
 /// If the comparison has missed a pair: a note, and a doubt if a crate has changed its edition.

@@ -74,6 +74,6 @@ impl Submission<'_> {
         libraries: &'c Substitutes,
     ) -> Compilation<'c> {
         let Submission { program, tools, edition, .. } = *self;
-        Compilation { program, tools, rustc: tools.rustc(), edition, flags, libraries }
+        Compilation { program, tools, rustc: &tools.rustc, edition, flags, libraries }
     }
 }

@@ -45,10 +45,10 @@ impl Trial<'_> {
         let (text, flags) = self.text_and_flags()?;
         let on_judge = program.libraries().filter(|&it| program.is_on_judge(it));
         let crates = Vec::from_iter(on_judge.map(|it| program.crates[it].content));
-        let compiler = (&tools.rustc().release, edition, program.judge, executable_time());
+        let compiler = (&tools.rustc.release, edition, program.judge, executable_time());
         let dir = tools.cache.entry(digest((&text, &flags, crates, compiler)), |dir| {
             let (report, _) = self.run(aim, &text, &flags, Product::Check)?;
-            report.require_working_machine(tools.rustc())?;
+            report.require_working_machine(&tools.rustc)?;
             Result::<_>::Ok(write_json(&dir.join(FILE), &report.errors)?)
         })?;
         Ok(read_json(&dir.join(FILE))?)
@@ -76,7 +76,7 @@ impl Trial<'_> {
         product: Product,
     ) -> Result<(Report, PathBuf)> {
         let Trial { program, tools, studied, edition, .. } = *self;
-        let (rustc, libraries) = (tools.rustc(), &studied.compiled.libraries());
+        let (rustc, libraries) = (&tools.rustc, &studied.compiled.libraries());
         let compilation = Compilation { program, tools, rustc, edition, flags, libraries };
         let lints = TIDY_LINTS.map(|lint| format!("--force-warn={lint}"));
         let name = format!("draft-{:08x}.rs", digest(&self.draft.source().text) >> 32);

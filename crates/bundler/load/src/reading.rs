@@ -61,7 +61,7 @@ fn for_this_system_only(
     let Some(platforms) = platforms.filter(|all| user.is_published() && !all.is_empty()) else {
         return Ok(None);
     };
-    let rustc = tools.rustc();
+    let rustc = &tools.rustc;
     for system in
         Worlds::of(program, tools).likely_systems().into_iter().filter(|&it| it != rustc.host)
     {

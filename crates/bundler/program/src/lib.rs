@@ -17,13 +17,18 @@ mod tools;
 mod variables;
 mod world;
 
-pub use compile::*;
-pub use error::*;
-pub use files::*;
-pub use krate::*;
-pub use program::*;
-pub use target::*;
-pub use text::*;
-pub use threads::*;
-pub use tools::*;
-pub use world::*;
+pub use compile::{
+    CompiledCrates, LOG_VARIABLE, Recipe, Substitutes, UNUSED_CRATE, add_libraries, crate_command,
+};
+pub use error::{Error, Fault, Problem, Result, at_path};
+pub use files::{Access, Files, Remark, Severity};
+pub use krate::{
+    Crate, Dependency, Fingerprint, LINKER_ATTRIBUTES, LINKER_MACRO, LoadMode, Placement,
+    has_linker_item, is_program,
+};
+pub use program::{Callers, Program};
+pub use target::{Provided, Target};
+pub use text::{CrateText, Texts};
+pub use threads::{catching_bugs, join, spawn, try_in_parallel};
+pub use tools::{Options, Progress, Step, Tools};
+pub use world::{World, Worlds};

@@ -47,10 +47,6 @@ pub struct Tools<'a> {
 }
 
 impl Tools<'_> {
-    pub fn rustc(&self) -> &Rustc {
-        &self.rustc
-    }
-
     /// A new folder that lasts as long as the bundle.
     pub fn scratch_dir(&self) -> Result<PathBuf> {
         Ok(tempfile::tempdir_in(self.scratch).map_err(at_path(self.scratch))?.keep())

@@ -37,7 +37,7 @@ pub struct Worlds<'a> {
 
 impl<'a> Worlds<'a> {
     pub fn of(program: &Program<'a>, tools: &'a Tools) -> Worlds<'a> {
-        Worlds { judge: program.judge, rustc: tools.rustc() }
+        Worlds { judge: program.judge, rustc: &tools.rustc }
     }
 
     /// The judge's flags on this machine's system, which needs no imitation.

@@ -64,12 +64,12 @@ impl Recorder {
         let (krate, source) = (&program.crates[self.krate], &self.source);
         let mut flags = world.plain_flags(|word| self.vocabulary.mentions(word));
         flags.is_release &= self.vocabulary.mentions(Atom::DEBUG);
-        let key = digest((&source.text, &flags, krate.content, &tools.rustc().release));
+        let key = digest((&source.text, &flags, krate.content, &tools.rustc.release));
         let dir = tools.cache.entry(key, |dir| {
             tools.progress.announce(Step::Studying(&krate.package.name));
             let file = dir.join("recorder.rs");
             write(&file, &source.text)?;
-            let command = tools.rustc().command(krate.edition(), Product::ProcMacro, &flags, dir);
+            let command = tools.rustc.command(krate.edition(), Product::ProcMacro, &flags, dir);
             let mut command = crate_command(command, program, self.krate, &Substitutes::new());
             command.args([format!("-Cmetadata={key:x}"), format!("-Cextra-filename=-{key:x}")]);
             let purpose = format!("`{}` as a copy that records its calls", krate.name());

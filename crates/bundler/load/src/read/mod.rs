@@ -46,7 +46,7 @@ pub fn load_crate(
     let how = (expands_all, drops_other_systems.then(|| worlds.likely_systems()), &judges_flags);
     let foreign =
         others.iter().map(|&(it, text)| (program.crates[it].fingerprint, &text.source.text));
-    let key = digest((own, how, &tools.rustc().release, Vec::from_iter(foreign)));
+    let key = digest((own, how, &tools.rustc.release, Vec::from_iter(foreign)));
     cached(tools.cache, key, |files| {
         let atoms = drops_other_systems.then(|| worlds.possible_atoms()).transpose()?;
         let (possible_atoms, defers_modules) = (atoms.as_ref(), drops_other_systems);

@@ -54,7 +54,7 @@ fn drop_unnamed_dependencies(program: &mut Program, tools: &Tools) -> Result<()>
     }
     // A macro may still name one, so rustc is asked.
     let (flags, dir) = (Flags::default(), tools.scratch_dir()?);
-    let command = tools.rustc().command(binary.edition(), Product::Check, &flags, &dir);
+    let command = tools.rustc.command(binary.edition(), Product::Check, &flags, &dir);
     let mut command = crate_command(command, program, id, &Substitutes::new());
     command.arg(format!("--force-warn={UNUSED_CRATE}"));
     let purpose = "the solution, to find its unused dependencies";

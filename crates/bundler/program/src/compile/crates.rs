@@ -201,13 +201,13 @@ impl Job<'_> {
                 self.substitutes.get(&other).unwrap_or(&self.program.crates[other].artifact);
             (library, time_of(library))
         });
-        let how = (command, &recipe.lints, &self.tools.rustc().release);
+        let how = (command, &recipe.lints, &self.tools.rustc.release);
         digest((krate.content, text, how, Vec::from_iter(builds)))
     }
 
     fn rustc_command(&self, dir: &Path) -> Command {
         let edition = self.program.crates[self.krate].edition();
-        self.tools.rustc().command(edition, self.recipe.product, &self.recipe.flags, dir)
+        self.tools.rustc.command(edition, self.recipe.product, &self.recipe.flags, dir)
     }
 
     fn compile_into(&self, dir: &Path, key: u64) -> Result<()> {
@@ -227,7 +227,7 @@ impl Job<'_> {
         command.env(LOG_VARIABLE, dir.join(MACRO_CALLS));
         let report =
             tools.runner.compile(format!("`{}` {purpose}", krate.name()), &mut command, &file)?;
-        report.require_working_machine(tools.rustc())?;
+        report.require_working_machine(&tools.rustc)?;
         self.write_findings(&report, dir)
     }
 

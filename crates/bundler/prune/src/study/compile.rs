@@ -36,7 +36,7 @@ impl<'w> Study<'w> {
         }
         study.worlds.push(study.read(world, gaps, compiled)?);
         if let editions @ [_, _, ..] = &study.program.editions()[..] {
-            study.lint_editions = tools.rustc().edition_lints(editions).map_err(Error::from)?;
+            study.lint_editions = tools.rustc.edition_lints(editions).map_err(Error::from)?;
         }
         Ok(study)
     }
