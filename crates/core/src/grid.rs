@@ -42,6 +42,11 @@ impl<T> Grid<T> {
         Bitboard(self.iter().zip(0..).map(|(value, i)| u16::from(test(value)) << i).sum())
     }
 
+    /// Swaps the values of two cells.
+    pub fn swap(&mut self, a: Cell, b: Cell) {
+        self.0.swap(a.index(), b.index());
+    }
+
     /// The grid with each value where `symmetry` takes its cell.
     #[must_use]
     pub fn transform(&self, symmetry: Symmetry) -> Grid<T>

@@ -1,7 +1,7 @@
 //! Boards as pictures: reading and printing.
 
 use crate::{Bitboard, Cell};
-use core::fmt;
+use core::fmt::{self, Write};
 use core::str::FromStr;
 
 /// Why a text is no picture of a board, and where.
@@ -80,12 +80,31 @@ impl Bitboard {
         }
     }
 
-    fn draw(self, f: &mut fmt::Formatter<'_>, between_rows: &str) -> fmt::Result {
+    /// Displays three lines, with `held` for each cell of the set and `free` for any other.
+    ///
+    /// ```
+    /// # use ninebit_core::Bitboard;
+    /// assert_eq!(Bitboard::picture("XX./.X./...").draw('#', '-').to_string(), "##-\n-#-\n---");
+    /// ```
+    pub const fn draw(self, held: char, free: char) -> impl fmt::Display {
+        Drawing { board: self, held, free, between_rows: '\n' }
+    }
+}
+
+struct Drawing {
+    board: Bitboard,
+    held: char,
+    free: char,
+    between_rows: char,
+}
+
+impl fmt::Display for Drawing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for cell in Bitboard::FULL {
             if cell.row() > 0 && cell.column() == 0 {
-                f.write_str(between_rows)?;
+                f.write_char(self.between_rows)?;
             }
-            f.write_str(if self.contains(cell) { "X" } else { "." })?;
+            f.write_char(if self.board.contains(cell) { self.held } else { self.free })?;
         }
         Ok(())
     }
@@ -137,16 +156,15 @@ impl FromStr for Bitboard {
 /// Three lines of `X` and `.`, with no line break after the last.
 impl fmt::Display for Bitboard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.draw(f, "\n")
+        fmt::Display::fmt(&self.draw('X', '.'), f)
     }
 }
 
 /// The call to [`Bitboard::picture`] that makes this set.
 impl fmt::Debug for Bitboard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Bitboard::picture(\"")?;
-        self.draw(f, "/")?;
-        f.write_str("\")")
+        let picture = Drawing { board: *self, held: 'X', free: '.', between_rows: '/' };
+        write!(f, "Bitboard::picture(\"{picture}\")")
     }
 }
 

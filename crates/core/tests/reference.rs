@@ -245,6 +245,12 @@ fn a_grid_keeps_each_value_with_its_cell() {
         let mut marked = Grid::default();
         marked[cell] = true;
         assert_eq!(marked.cells_where(|&mark| mark), cell.into());
+        for other in Cell::ALL {
+            let (mut swapped, mut expected) = (grid, grid);
+            swapped.swap(cell, other);
+            (expected[cell], expected[other]) = (point(other), point(cell));
+            assert_eq!(swapped, expected);
+        }
         for symmetry in Symmetry::ALL {
             assert_eq!(image(grid.transform(symmetry)[cell], symmetry), point(cell));
         }

@@ -9,6 +9,7 @@ fn every_set_prints_and_reads_back_in_every_spelling() {
         let rows = [0, 3, 6].map(|start| String::from_iter((start..start + 3).map(mark)));
         let (lines, slashed) = (rows.join("\n"), rows.join("/"));
         assert_eq!(board.to_string(), lines);
+        assert_eq!(board.draw('.', '数').to_string(), lines.replace('.', "数").replace('X', "."));
         assert_eq!(format!("{board:?}"), format!("Bitboard::picture({slashed:?})"));
         assert_eq!(format!("{board:09b}"), format!("{:09b}", board.bits()));
         assert_eq!(Bitboard::picture(&slashed), board);

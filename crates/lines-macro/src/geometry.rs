@@ -35,22 +35,33 @@ impl Geometry {
         self.rows * self.columns
     }
 
+    pub fn is_square(self) -> bool {
+        self.rows == self.columns
+    }
+
     pub fn all_cells(self) -> Mask {
-        self.cells_where(|_| true)
+        self.cells_where(|_, _| true)
     }
 
     pub fn row_masks(self) -> Vec<Mask> {
-        (0..self.rows).map(|row| self.cells_where(|cell| cell / self.columns == row)).collect()
+        self.masks_by(self.rows, |row, _| row)
     }
 
     pub fn column_masks(self) -> Vec<Mask> {
-        let column = |column| self.cells_where(|cell| cell % self.columns == column);
-        (0..self.columns).map(column).collect()
+        self.masks_by(self.columns, |_, column| column)
+    }
+
+    pub fn diagonal_masks(self) -> Vec<Mask> {
+        self.masks_by(self.rows + self.columns - 1, |row, column| row + (self.columns - 1 - column))
+    }
+
+    pub fn anti_diagonal_masks(self) -> Vec<Mask> {
+        self.masks_by(self.rows + self.columns - 1, |row, column| row + column)
     }
 
     /// The cells from which this step stays on the board.
     pub fn sources(self, step: Step) -> Mask {
-        self.cells_where(|cell| self.cell_at(cell, step).is_some())
+        self.cells_where(|row, column| self.cell_at(row * self.columns + column, step).is_some())
     }
 
     /// What this step adds to a cell's bit number.
@@ -64,8 +75,20 @@ impl Geometry {
         (0..self.cells()).map(|cell| around(cell).sum()).collect()
     }
 
-    fn cells_where(self, test: impl Fn(usize) -> bool) -> Mask {
-        (0..self.cells()).filter(|&cell| test(cell)).map(|cell| 1 << cell).sum()
+    /// The cells whose row and column pass the test.
+    pub fn cells_where(self, test: impl Fn(usize, usize) -> bool) -> Mask {
+        let chosen =
+            (0..self.cells()).filter(|cell| test(cell / self.columns, cell % self.columns));
+        chosen.map(|cell| 1 << cell).sum()
+    }
+
+    /// So many masks, with each cell in the one that its row and column give the index of.
+    fn masks_by(self, count: usize, index_of: impl Fn(usize, usize) -> usize) -> Vec<Mask> {
+        let mut masks = vec![0; count];
+        for cell in 0..self.cells() {
+            masks[index_of(cell / self.columns, cell % self.columns)] |= 1 << cell;
+        }
+        masks
     }
 
     /// The cell a step away from `start`, unless that is off the board.

@@ -1,10 +1,11 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod board;
 mod functions;
 mod geometry;
-mod moves;
 mod parse;
+mod swaps;
 mod tables;
 mod tokens;
 
@@ -27,7 +28,7 @@ pub fn tables(input: TokenStream) -> TokenStream {
     tables::tables(lines.geometry, Some(lines)).into()
 }
 
-/// Defines what [`tables!`] does, and the functions that the [crate's page](crate) lists. Without
+/// Defines what [`tables!`] does, and the other items that the [crate's page](crate) lists. Without
 /// `run`, it defines nothing about lines.
 ///
 /// ```
@@ -40,10 +41,5 @@ pub fn tables(input: TokenStream) -> TokenStream {
 /// ```
 #[proc_macro]
 pub fn board(input: TokenStream) -> TokenStream {
-    let Board { geometry, lines } = syn::parse_macro_input!(input as Board);
-    let mut items = tables::tables(geometry, lines);
-    items.extend(functions::functions(geometry));
-    items.extend(lines.map(functions::line_functions));
-    items.extend(moves::moves(geometry));
-    items.into()
+    board::board(syn::parse_macro_input!(input as Board)).into()
 }

@@ -20,6 +20,13 @@ pub fn stream(tokens: &[Token]) -> TokenStream {
     tokens.iter().flat_map(convert).collect()
 }
 
+/// For a question about the tokens' outline, which syn answers far sooner without what is in braces.
+pub fn with_empty_braces(tokens: &[Token]) -> Vec<Token> {
+    let emptied =
+        |token: &Token| if token.is("{") { token.with_children(Vec::new()) } else { token.clone() };
+    tokens.iter().map(emptied).collect()
+}
+
 /// How tightly a fragment holds together without brackets.
 #[derive(PartialEq)]
 enum Binding {

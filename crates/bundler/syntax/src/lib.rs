@@ -46,7 +46,7 @@ mod vocabulary;
 pub use attributes::{derive_attribute, under_conditions, without_attributes};
 pub use conditions::{Conditions, conditions_around};
 pub use edits::{Edits, list_deletions};
-pub use fragments::{Surroundings, needs_grouping, stream, with_parentheses};
+pub use fragments::{Surroundings, needs_grouping, stream, with_empty_braces, with_parentheses};
 pub use hygiene::Renaming;
 pub use ids::{CrateId, ModuleId};
 pub use imports::{Leaf, UseTree};

@@ -3,7 +3,7 @@
 //! This is simpler than rustc's matcher: repetitions are greedy, and a fragment of one token passes
 //! for that token. So a caller must compile the output, and compare it with what rustc makes.
 
-use crate::{Blank, Item, Kind, Token, names, starts_with, stream};
+use crate::{Blank, Item, Kind, Token, names, starts_with, stream, with_empty_braces};
 use std::collections::HashMap;
 use syn::parse::{ParseStream, Parser};
 
@@ -167,13 +167,11 @@ fn fragment_length(kind: &str, input: &[Token]) -> Option<usize> {
         "pat_param" => |input| syn::Pat::parse_single(input).map(drop),
         _ => return None,
     };
-    // syn need not see what follows the fragment, nor what is in braces.
+    // syn need not see what follows the fragment.
     let ends =
         |(index, token): (usize, &Token)| token.is(";") || (token.is(",") && index > LONGEST);
     let input = &input[..input.iter().enumerate().position(ends).unwrap_or(input.len())];
-    let emptied =
-        |token: &Token| if token.is("{") { token.with_children(Vec::new()) } else { token.clone() };
-    let input = &Vec::from_iter(input.iter().map(emptied))[..];
+    let input = &with_empty_braces(input)[..];
     let trees = |tokens: &[Token]| stream(tokens).into_iter().count();
     let count_rest = |input: ParseStream| {
         Ok(parse(input)

@@ -3,7 +3,9 @@
 use super::outputs::{CALL_IT_DIRECTLY, Fault, Spliced};
 use super::record::{MacroKind, Record};
 use super::splice::{Replacement, Splicer};
-use ninebit_syntax::{Call, Spot, Token, apply, attributes, starts_with, stream, under_conditions};
+use ninebit_syntax::{
+    Call, Spot, Token, apply, attributes, starts_with, stream, under_conditions, with_empty_braces,
+};
 use syn::parse::Parser;
 
 /// What some tokens are, read as the statements of a block.
@@ -86,7 +88,8 @@ fn outer_attributes<'t>(spot: Spot<'_, 't>) -> &'t [Token] {
 }
 
 fn form_of(output: &[Token], call: Spot) -> Form {
-    match &syn::Block::parse_within.parse2(stream(output)).unwrap_or_default()[..] {
+    match &syn::Block::parse_within.parse2(stream(&with_empty_braces(output))).unwrap_or_default()[..]
+    {
         [syn::Stmt::Expr(_, None)] => Form::Expression,
         [.., syn::Stmt::Expr(_, None)] => Form::OpenStatements,
         [.., syn::Stmt::Macro(last)] if last.semi_token.is_none() && !call.is_at_module_level() => {

@@ -68,8 +68,11 @@ fn hygiene(span: Span) -> String {
     format!("{:?}", span.located_at(Span::call_site()))
 }
 
+/// The file's name tells the crate. Its folder would be most of the record.
 fn place(span: Span) -> String {
-    format!("[{},{},{}]", string(&span.file()), span.line(), span.column())
+    let path = span.file();
+    let name = path.rsplit(std::path::is_separator).next().unwrap();
+    format!("[{},{},{}]", string(name), span.line(), span.column())
 }
 
 fn string(text: &str) -> String {

@@ -1,68 +1,10 @@
-//! `board!`'s functions against its tables, and against a reference that walks coordinates.
-#![deny(warnings)]
+//! Cells, lines, neighbours, shifts and pictures.
 
-/// A board's shape, and a mask on it.
-#[derive(Clone, Copy, Debug)]
-struct Reference {
-    rows: i32,
-    columns: i32,
-    run: i32,
-    mask: u128,
-}
-
-impl Reference {
-    fn holds(self, row: i32, column: i32) -> bool {
-        let on_board = (0..self.rows).contains(&row) && (0..self.columns).contains(&column);
-        on_board && self.mask >> (row * self.columns + column) & 1 == 1
-    }
-
-    fn cells_where(self, test: impl Fn(i32, i32) -> bool) -> u128 {
-        let cells =
-            (0..self.rows * self.columns).filter(|i| test(i / self.columns, i % self.columns));
-        cells.map(|i| 1 << i).sum()
-    }
-
-    /// The cells that would lie in a line if they were held.
-    fn in_line(self) -> u128 {
-        self.cells_where(|row, column| {
-            let ray = |down, right| {
-                (1..).take_while(|i| self.holds(row + i * down, column + i * right)).count() as i32
-            };
-            let length = |(down, right): (i32, i32)| ray(down, right) + 1 + ray(-down, -right);
-            [(0, 1), (1, 0), (1, 1), (1, -1)].into_iter().any(|step| length(step) >= self.run)
-        })
-    }
-
-    fn shifted(self, down: i32, right: i32) -> u128 {
-        self.cells_where(|row, column| self.holds(row - down, column - right))
-    }
-
-    fn held_cells(self) -> Vec<u128> {
-        let held = (0..self.rows * self.columns)
-            .filter(|i| self.holds(i / self.columns, i % self.columns));
-        held.map(|i| 1 << i).collect()
-    }
-
-    fn picture(self) -> String {
-        let symbol = |row, column| if self.holds(row, column) { 'X' } else { '.' };
-        let line = |row| String::from_iter((0..self.columns).map(|column| symbol(row, column)));
-        Vec::from_iter((0..self.rows).map(line)).join("\n")
-    }
-
-    fn within(self, squared_distance: i32) -> u128 {
-        self.cells_where(|row, column| {
-            let mut steps = (0..9).map(|i| (i / 3 - 1, i % 3 - 1));
-            steps.any(|(down, right)| {
-                (1..=squared_distance).contains(&(down * down + right * right))
-                    && self.holds(row + down, column + right)
-            })
-        })
-    }
-}
+use crate::reference::{random_masks, Reference};
 
 /// Every mask of a small board. For a large one: each line, whole and less any one cell; evenly
 /// spaced bits that are a line only if edges are ignored; and random masks of many densities.
-fn masks(shape: Reference, lines: &[u128]) -> Vec<u128> {
+fn masks(shape: Reference, run: i32, lines: &[u128]) -> Vec<u128> {
     let cells = shape.rows * shape.columns;
     if cells <= 16 {
         return (0..1 << cells).collect();
@@ -72,13 +14,10 @@ fn masks(shape: Reference, lines: &[u128]) -> Vec<u128> {
         masks.extend((0..cells).map(|i| line & !(1 << i)).filter(|&mask| mask != line));
     }
     for step in [1, shape.columns - 1, shape.columns, shape.columns + 1] {
-        let bits = |start| (0..shape.run).map(move |i| start + i * step).filter(|&bit| bit < 128);
+        let bits = |start| (0..run).map(move |i| start + i * step).filter(|&bit| bit < 128);
         masks.extend((0..cells).map(|start| bits(start).fold(0, |mask, bit| mask | 1 << bit)));
     }
-    let mut rng = fastrand::Rng::with_seed(4);
-    for density in (0..2000).map(|i| i % 100) {
-        masks.push((0..128).map(|bit| u128::from(rng.i32(0..100) < density) << bit).sum());
-    }
+    masks.extend(random_masks(2000));
     masks
 }
 
@@ -89,7 +28,7 @@ macro_rules! boards {
             lines_macro::board!(rows = $rows, columns = $columns, run = $run);
             const _: bool = has_line(completing_cells(neighbours_8(neighbours_4(cell(0, 0)))));
 
-            let shape = Reference { rows: $rows, columns: $columns, run: $run, mask: 0 };
+            let shape = Reference { rows: $rows, columns: $columns, mask: 0 };
             let points = (0..$rows).flat_map(|row| (0..$columns).map(move |column| (row, column)));
             for (i, (row, column)) in points.enumerate() {
                 let cell = cell(row, column);
@@ -114,7 +53,7 @@ macro_rules! boards {
             const FAR: [u128; 2] = [shift(!0, isize::MIN, 0) as u128, shift(!0, 0, isize::MAX) as u128];
             assert_eq!(FAR, [0, 0]);
 
-            for (mask, &(down, right)) in masks(shape, &LINES.map(u128::from)).into_iter().zip(steps.iter().cycle()) {
+            for (mask, &(down, right)) in masks(shape, $run, &LINES.map(u128::from)).into_iter().zip(steps.iter().cycle()) {
                 let reference = Reference { mask, ..shape };
                 let row = |row| Vec::from_iter((0..$columns).map(|column| reference.holds(row, column)));
                 let on_board = from_grid(&Vec::from_iter((0..$rows).map(row)), |&held| held);
@@ -125,7 +64,7 @@ macro_rules! boards {
                 assert_eq!(has_line(on_board), missing.contains(&0));
                 assert_eq!(completing_cells(on_board), completing.fold(0, |all, cell| all | cell));
 
-                let in_line = reference.in_line();
+                let in_line = reference.in_line($run);
                 let expected = [in_line & !mask, reference.within(2), reference.within(1)];
                 // `!` sets the bits beyond the board, and they must not count.
                 for tried in [on_board, on_board | !ALL_CELLS] {
@@ -135,7 +74,8 @@ macro_rules! boards {
                     let shifted = shift(tried, down as isize, right as isize);
                     assert_eq!(u128::from(shifted), reference.shifted(down, right), "{reference:?}");
                     assert_eq!(Vec::from_iter(cells(tried).map(u128::from)), reference.held_cells());
-                    assert_eq!(picture(tried).to_string(), reference.picture());
+                    assert_eq!(picture(tried).to_string(), reference.drawn('X', '.'));
+                    assert_eq!(draw(tried, '.', '数').to_string(), reference.drawn('.', '数'));
                 }
             }
         }
@@ -197,29 +137,4 @@ fn two_cells_have_no_row() {
 #[should_panic(expected = "not one cell")]
 fn no_cell_has_no_column() {
     four::column_of(0);
-}
-
-/// Each of these would clash with an item that the call defined outright.
-mod without_a_run {
-    lines_macro::board!(rows = 2, columns = 3);
-
-    pub const LINES: &str = "own";
-    pub const ROW_MASKS: &str = "own";
-    pub use std::convert::identity as has_line;
-    pub use std::convert::identity as completing_cells;
-    pub use std::convert::identity as cells;
-
-    pub fn shift() -> &'static str {
-        "own"
-    }
-}
-
-#[test]
-fn a_callers_own_items_win_and_no_run_means_no_lines() {
-    use without_a_run::*;
-    assert_eq!(
-        [LINES, ROW_MASKS, has_line("own"), completing_cells("own"), cells("own"), shift()],
-        ["own"; 6]
-    );
-    assert_eq!(picture(COLUMN_MASKS[1] | cell(1, 2)).to_string(), ".X.\n.XX");
 }
