@@ -26,8 +26,9 @@ pub fn board(Board { geometry, lines }: Board) -> TokenStream {
         let tokens: proc_macro::TokenStream = text.parse().expect("the items are Rust");
         items.extend(TokenStream::from(tokens));
     }
+    let visibility = visibility();
     quote! {
-        pub use lines_macro_board::*;
+        #visibility use lines_macro_board::*;
         mod lines_macro_board { #items }
     }
 }
@@ -36,5 +37,14 @@ fn symmetries(geometry: Geometry) -> &'static str {
     match geometry.is_square() {
         true => include_str!("items/square.rs"),
         false => include_str!("items/oblong.rs"),
+    }
+}
+
+/// rustc warns of a private item that hides a name of a `pub` glob. A binary has nobody to give the names
+/// to, so it does without that `pub`.
+fn visibility() -> TokenStream {
+    match std::env::var_os("CARGO_BIN_NAME") {
+        Some(_) => quote!(pub(crate)),
+        None => quote!(pub),
     }
 }

@@ -45,3 +45,19 @@ fn with_no_run_the_names_of_lines_are_free() {
         assert_eq!((LINES, ALL_CELLS), ("outer", 0b111_111));
     }
 }
+
+#[test]
+fn in_a_binary_a_private_item_wins_without_a_warning() {
+    trybuild::TestCases::new().pass("tests/programs/own_names.rs");
+}
+
+#[test]
+fn elsewhere_the_items_are_public() {
+    mod outer {
+        mod board {
+            lines_macro::board!(rows = 2, columns = 3);
+        }
+        pub use board::ROWS;
+    }
+    assert_eq!(outer::ROWS, 2);
+}

@@ -115,7 +115,11 @@ impl Outline {
     }
 
     fn add_items(&mut self, source: &Source, tokens: &[Token], start: usize, parent: UnitIndex) {
-        for item in items(tokens) {
+        // Of a function's own items only the modules are units, as a macro may have filled one.
+        let is_in_function = matches!(self.units[parent].role, Role::Function { .. });
+        for item in
+            items(tokens).into_iter().filter(|it| !is_in_function || it.kind == ItemKind::Module)
+        {
             let inner = item.members().map_or(Vec::new(), |body| attributes(&body.children));
             let all = item.attributes.iter().chain(inner.iter().filter(|it| it.is_inner()));
             let cfgs = all.filter(|it| it.is("cfg") && !it.arguments().is_empty());
@@ -138,6 +142,8 @@ impl Outline {
                 self.add_items(source, &body.children, body.span.start + 1, own);
             } else if item.kind == ItemKind::Data {
                 self.add_derives(source, &item, own);
+            } else if let Some(body) = item.body().filter(|_| item.kind == ItemKind::Function) {
+                self.add_items(source, &body.children, body.span.start + 1, own);
             }
         }
     }
