@@ -2,8 +2,8 @@
 
 use super::compile::Compiler;
 use crate::terminal::{self, Activity, plain};
-use crate::workspace::problem::dir_of;
 use local_judge::{Judge, Judgement, Program, Tail};
+use ninebit_toolchain::dir_of;
 use regex_lite::Regex;
 use std::cell::OnceCell;
 use std::path::Path;

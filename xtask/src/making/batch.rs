@@ -9,11 +9,12 @@ use crate::files::Changes;
 use crate::workspace::catalog::{Catalog, Entry};
 use crate::workspace::judges::{Judges, OnlineJudge};
 use crate::workspace::manifest::Manifest;
-use crate::workspace::problem::{Problem, dir_of};
+use crate::workspace::problem::Problem;
 use crate::workspace::project::{PROBLEMS, Project};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Metadata;
 use ninebit_bundler::Workspace;
+use ninebit_toolchain::dir_of;
 use std::collections::HashSet;
 use std::path::Path;
 

@@ -3,11 +3,11 @@
 //! A change is found by looking at them again and again, which also works on the shared and remote
 //! drives where the system sends no notices.
 
-use crate::workspace::problem::{Problem, dir_of};
+use crate::workspace::problem::Problem;
 use crate::workspace::project::settings_files;
 use cargo_metadata::{Metadata, Package};
 use ninebit_bundler::Workspace;
-use ninebit_toolchain::{Scope, Snapshot, Stamp};
+use ninebit_toolchain::{Scope, Snapshot, Stamp, dir_of};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -3,12 +3,13 @@
 use super::config::Config;
 use super::contest::{Seat, is_letter};
 use super::judges::NO_JUDGE;
-use super::problem::{Problem, binaries_of, dir_of, own_table};
+use super::problem::{Problem, binaries_of, own_table};
 use super::settings::Settings;
 use crate::terminal::{self, plain};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cargo_metadata::{Metadata, Package, Target};
 use ninebit_bundler::Binary;
+use ninebit_toolchain::dir_of;
 use ninebit_toolchain::time_of;
 use serde_json::{Map, Value};
 use std::path::Path;
@@ -25,7 +26,8 @@ pub struct Catalog<'w> {
     entries: Vec<Entry<'w>>,
 }
 
-/// A binary, or an example that has a table, with its keys as they are written, so that a mistake in them troubles no other problem.
+/// A binary, or an example that has a table, with its keys as they are written, so that a mistake in them
+/// troubles no other problem.
 pub struct Entry<'w> {
     pub binary: Binary<'w>,
     keys: Map<String, Value>,

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Package, Target};
 use local_judge::{Comparison, Layout, Limits};
 use ninebit_bundler::Binary;
+use ninebit_toolchain::dir_of;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -170,10 +171,6 @@ pub fn example_name(solution: &Target, role: &str) -> String {
 /// The table `bin.NAME` of a package's problem table.
 pub fn own_table<'w>(binary: Binary<'w>) -> Option<&'w Value> {
     binary.package.metadata.get("problem")?.get("bin")?.get(&binary.target.name)
-}
-
-pub fn dir_of(package: &Package) -> &Path {
-    package.manifest_path.as_std_path().parent().unwrap_or(Path::new(""))
 }
 
 pub fn binaries_of(package: &Package) -> impl Iterator<Item = &Target> {

@@ -4,9 +4,7 @@ use cargo_metadata::Edition;
 use ninebit_ir::{Behaviour, Listing, Rename, SourceFacts};
 use ninebit_link::Draft;
 use ninebit_program::{Problem, Program, Result, at_path};
-use ninebit_toolchain::{
-    Cache, Flags, Product, Rustc, digest, executable_time, read, read_json, write, write_json,
-};
+use ninebit_toolchain::{Cache, Flags, Product, Rustc, read, write};
 use std::path::Path;
 
 /// Each pair is a function's name, and two bodies that do different things.
@@ -39,17 +37,11 @@ struct Loud; impl Drop for Loud { fn drop(&mut self) { println!() } }\n";
 
 /// The names of the pairs whose difference the comparison misses. It is tried once for each compiler.
 pub fn missed_pairs(rustc: &Rustc, cache: &Cache) -> Result<Vec<String>> {
-    const FILE: &str = "missed";
-    let key = digest((FILE, &rustc.program, &rustc.release, executable_time()));
-    let dir = cache.entry(key, |dir| {
-        let missed = try_pairs(rustc, dir)?;
-        Result::<_>::Ok(write_json(&dir.join(FILE), &missed)?)
-    })?;
-    Ok(read_json(&dir.join(FILE))?)
+    cache.value(("proof", &rustc.program, &rustc.release), |dir| try_pairs(rustc, dir))
 }
 
 /// Each side of the pairs is a module of one program, and is read in turn as the crate `side`.
-fn try_pairs(rustc: &Rustc, dir: &Path) -> Result<Vec<&'static str>> {
+fn try_pairs(rustc: &Rustc, dir: &Path) -> Result<Vec<String>> {
     let first = PAIRS.map(|(name, body, _)| format!("pub fn {name}() {{ {body} }}\n")).concat();
     let second = PAIRS.map(|(name, _, body)| format!("pub fn {name}() {{ {body} }}\n")).concat();
     let calls = PAIRS.map(|(name, ..)| format!("first::{name}(); second::{name}();")).concat();
@@ -65,7 +57,12 @@ fn try_pairs(rustc: &Rustc, dir: &Path) -> Result<Vec<&'static str>> {
     });
     let differences = first.differences(&second, "");
     let is_seen = |name| differences.iter().any(|it| it.function == format!("side::{name}"));
-    Ok(PAIRS.into_iter().map(|(name, ..)| name).filter(|name| !is_seen(*name)).collect())
+    Ok(PAIRS
+        .into_iter()
+        .map(|(name, ..)| name)
+        .filter(|name| !is_seen(*name))
+        .map(String::from)
+        .collect())
 }
 
 /// If the comparison has missed a pair: a note, and a doubt if a crate has changed its edition.

@@ -8,9 +8,7 @@ use ninebit_link::{Draft, LinkedText, TIDY_LINTS};
 use ninebit_program::{Program, Result, Tools};
 use ninebit_prune::{StudiedWorld, WorldId};
 use ninebit_syntax::{Conditions, CrateId, Lines, Token, Vocabulary, flatten};
-use ninebit_toolchain::{
-    Finding, Flags, Product, Report, digest, executable_time, read, read_json, write_json,
-};
+use ninebit_toolchain::{Finding, Flags, Product, Report, digest, read};
 use std::path::{Path, PathBuf};
 
 pub struct Trial<'a> {
@@ -40,18 +38,16 @@ impl Trial<'_> {
 
     /// The errors of a type check. They are cached, for a text that is likely to come again.
     pub fn cached_errors(&self, aim: &str) -> Result<Vec<Finding>> {
-        const FILE: &str = "errors";
         let Trial { program, tools, edition, .. } = *self;
         let (text, flags) = self.text_and_flags()?;
         let on_judge = program.libraries().filter(|&it| program.is_on_judge(it));
         let crates = Vec::from_iter(on_judge.map(|it| program.crates[it].content));
-        let compiler = (&tools.rustc.release, edition, program.judge, executable_time());
-        let dir = tools.cache.entry(digest((&text, &flags, crates, compiler)), |dir| {
+        let compiler = (&tools.rustc.release, edition, program.judge);
+        tools.cache.value((&text, &flags, crates, compiler), |_| {
             let (report, _) = self.run(aim, &text, &flags, Product::Check)?;
             report.require_working_machine(&tools.rustc)?;
-            Result::<_>::Ok(write_json(&dir.join(FILE), &report.errors)?)
-        })?;
-        Ok(read_json(&dir.join(FILE))?)
+            Ok(report.errors)
+        })
     }
 
     /// The draft as this world is imitated for it.

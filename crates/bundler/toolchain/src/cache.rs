@@ -1,6 +1,8 @@
 //! Folders of results, each kept under a hash of all that went into it.
 
-use crate::error::{Error, Result, at_path};
+use crate::error::{Error, Result, at_path, read_json, write_json};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -18,6 +20,7 @@ const STAMP: &str = "used";
 /// The file that describes the others, and the line that shows it to be whole itself.
 const LISTING: &str = "listing";
 const LISTING_END: &str = "end\n";
+const VALUE: &str = "value";
 
 pub fn digest(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -72,6 +75,16 @@ impl Cache {
         let _turn = turn.lock();
         let old = listing_of(&self.folder_of(key));
         self.find(key).map_or_else(|| self.fill(key, &old, make), Ok)
+    }
+
+    /// A value that our own code works out, in a folder that `make` may use for its own files.
+    pub fn value<T: Serialize + DeserializeOwned, E: From<Error>>(
+        &self,
+        key: impl Hash,
+        make: impl FnOnce(&Path) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let store = |dir: &Path| Ok::<_, E>(write_json(&dir.join(VALUE), &make(dir)?)?);
+        Ok(read_json(&self.entry(digest((key, executable_time())), store)?.join(VALUE))?)
     }
 
     /// The folder of an entry, if that is there and is not damaged.

@@ -3,7 +3,7 @@
 use crate::read::files_of;
 use ninebit_program::{Crate, Result, at_path, is_program};
 use ninebit_syntax::{Vocabulary, lex};
-use ninebit_toolchain::{Cache, digest, executable_time, read_json, write_json};
+use ninebit_toolchain::{Cache, digest};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -28,7 +28,8 @@ pub fn read_contents(krate: &mut Crate, cache: &Cache) -> Result<()> {
     krate.size = texts.iter().map(|text| text.len()).sum();
     krate.vocabulary = match is_program(krate.target) {
         true => vocabulary_of(&texts),
-        false => cached_vocabulary(&texts, digest(("vocabulary", krate.content)), cache)?,
+        false => cache
+            .value(("vocabulary", krate.content), |_| Result::<_>::Ok(vocabulary_of(&texts)))?,
     };
     Ok(())
 }
@@ -42,12 +43,4 @@ fn vocabulary_of(texts: &[&str]) -> Vocabulary {
         }
     }
     vocabulary
-}
-
-fn cached_vocabulary(texts: &[&str], key: u64, cache: &Cache) -> Result<Vocabulary> {
-    const FILE: &str = "vocabulary";
-    let dir = cache.entry(digest((key, executable_time())), |dir| {
-        write_json(&dir.join(FILE), &vocabulary_of(texts))
-    })?;
-    Ok(read_json(&dir.join(FILE))?)
 }
