@@ -46,6 +46,30 @@ fn with_no_run_the_names_of_lines_are_free() {
     }
 }
 
+mod two_boards {
+    lines_macro::board!(rows = 4, columns = 4);
+
+    #[test]
+    fn a_call_in_a_function_hides_the_outer_items_that_are_not_imported_beside_it() {
+        use self::COLUMNS;
+        lines_macro::board!(rows = 2, columns = 3);
+        assert_eq!((ROWS, COLUMNS), (2, 4));
+    }
+
+    mod inner {
+        use super::*;
+        use small::ROWS;
+        mod small {
+            lines_macro::board!(rows = 2, columns = 3);
+        }
+
+        #[test]
+        fn a_board_in_its_own_module_does_not_meet_a_glob_of_another() {
+            assert_eq!((ROWS, COLUMNS), (2, 4));
+        }
+    }
+}
+
 #[test]
 fn in_a_binary_a_private_item_wins_without_a_warning() {
     trybuild::TestCases::new().pass("tests/programs/own_names.rs");
