@@ -7,8 +7,8 @@ use crate::{functions, tables};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// The items that read the same on every board. They are ordinary Rust, and use those of [`tables`] and
-/// [`functions`].
+/// The items that read the same on every board. They are ordinary Rust, and use those of
+/// [`mod@tables`] and [`functions`].
 const COMMON_ITEMS: [&str; 4] = [
     include_str!("items/cells.rs"),
     include_str!("items/moves.rs"),
