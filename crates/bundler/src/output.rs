@@ -29,8 +29,8 @@ pub struct Output {
     pub warnings: Vec<Problem>,
     /// What else the user should know: what was not checked, or could be smaller.
     pub notes: Vec<Problem>,
-    /// The file as `rustc -O` makes it: with the target's `cfg`s, or, with no target, plainly and
-    /// again with `--cfg ONLINE_JUDGE` if it mentions that.
+    /// The file as `rustc -O` makes it: with the target's flags, and its Rust if rustup has that. With no
+    /// target it is built plainly, and again with `--cfg ONLINE_JUDGE` if it mentions that.
     pub builds: Vec<Build>,
     /// The libraries in it, largest first.
     pub libraries: Vec<Share>,

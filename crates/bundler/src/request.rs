@@ -26,7 +26,7 @@ impl<'a> Bundler<'a> {
             prunes: true,
             size_limit: LARGE_FILE,
             builds: false,
-            is_interactive: false,
+            may_be_dialogue: false,
             linker_arguments: Vec::new(),
         };
         let (header, progress) = (&|_| Vec::new(), &|_: Step| {});
@@ -60,9 +60,9 @@ impl<'a> Bundler<'a> {
         Bundler { options: Options { builds, ..self.options }, ..self }
     }
 
-    /// Sets whether the judge waits for the program's output before it gives more input.
-    pub fn interactive(self, is_interactive: bool) -> Self {
-        Bundler { options: Options { is_interactive, ..self.options }, ..self }
+    /// Sets whether the judge may wait for the program's output before it gives more input.
+    pub fn interactive(self, may_be_dialogue: bool) -> Self {
+        Bundler { options: Options { may_be_dialogue, ..self.options }, ..self }
     }
 
     /// Makes the bundle for one judge.

@@ -5,6 +5,12 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+// With these, a `println!` in a method that you add keeps its order with `io.print`.
+#[allow(unused_macros)]
+macro_rules! print { ($($t:tt)*) => {{ write!($crate::IoBuffer, $($t)*); }} }
+#[allow(unused_macros)]
+macro_rules! println { ($($t:tt)*) => {{ writeln!($crate::IoBuffer, $($t)*); }} }
+
 mod digits;
 mod shared;
 mod stream;
@@ -17,4 +23,4 @@ pub use strict::{answer, run, Input, Solver};
 pub use value::{Usize1, Value};
 
 /// What reading gives. The message of bad input says where it is and what was expected.
-pub use std::io::Result;
+pub type Result<T, E = std::io::Error> = std::result::Result<T, E>;

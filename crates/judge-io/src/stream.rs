@@ -1,7 +1,7 @@
 //! Reading and printing as the solution goes.
 
 use crate::digits::natural;
-use crate::shared::{buffer, Shared};
+use crate::shared::{buffer, Shared, CAPACITY};
 use crate::{Usize1, Value};
 use std::convert::TryFrom;
 use std::fmt::{Arguments, Display};
@@ -58,7 +58,7 @@ impl<'a> Io<'a> {
         output: impl Write + Send + 'static,
         solve: impl FnOnce(&mut Io) -> Result<()>,
     ) {
-        *buffer() = Some(BufWriter::with_capacity(1 << 16, Box::new(output)));
+        *buffer() = Some(BufWriter::with_capacity(CAPACITY, Box::new(output)));
         let end = solve(&mut Io::of(&mut input, Box::new(Shared))).and(Shared.flush());
         *buffer() = None;
         match end {
@@ -83,6 +83,11 @@ impl<'a> Io<'a> {
     /// The next [`Value`].
     pub fn read<T: Value>(&mut self) -> Result<T> {
         T::read(self)
+    }
+
+    /// The next word, as any type that has `FromStr`.
+    pub fn parse<T: FromStr>(&mut self) -> Result<T> {
+        self.parse_as("a word that parses")
     }
 
     /// The next `count` values.
@@ -153,12 +158,18 @@ impl<'a> Io<'a> {
     }
 
     /// The error that says what was expected in place of what was last read, or was looked at.
+    /// It shows the first 100 characters of that, with the invisible ones escaped.
     pub fn expected(&self, what: &str) -> Error {
         let place = if self.looks_ahead { self.next_word() } else { self.start };
         let line = self.line + self.text[self.start..place].matches('\n').count();
         let column = self.indent_of(place) + 1;
-        let found = if place == self.text.len() { ", but the input ends" } else { "" };
-        Error::other(format!("line {line}, column {column}: expected {what}{found}"))
+        let word = self.text[place..].split_ascii_whitespace().next().unwrap_or("");
+        let text = if self.looks_ahead { word } else { &self.text[place..self.at] };
+        let mut found = format!("found {:?}", format!("{text:.100}"));
+        if place == self.text.len() {
+            found = "the input ends".into();
+        }
+        Error::other(format!("line {line}, column {column}: expected {what}, but {found}"))
     }
 
     /// Prints a value on a line.
@@ -177,7 +188,12 @@ impl<'a> Io<'a> {
 
     /// What `write!(io, ..)` and `writeln!(io, ..)` call.
     pub fn write_fmt(&mut self, text: Arguments) -> Result<()> {
-        self.output.write_fmt(text)
+        self.output.write_fmt(text)?;
+        // Standard output itself holds back a line that has no end yet.
+        if CAPACITY == 0 {
+            _ = Shared.flush();
+        }
+        Ok(())
     }
 
     /// Sends what has been printed now.
@@ -196,13 +212,13 @@ impl<'a> Io<'a> {
             _ => natural(rest),
         };
         let Some((length, Ok(value))) = plain.map(|(length, n)| (length, T::try_from(n))) else {
-            return self.parse(what);
+            return self.parse_as(what);
         };
         self.at += length;
         Ok(value)
     }
 
-    pub(crate) fn parse<T: FromStr>(&mut self, what: &str) -> Result<T> {
+    pub(crate) fn parse_as<T: FromStr>(&mut self, what: &str) -> Result<T> {
         self.skip_word()?;
         self.text[self.start..self.at].parse().map_err(|_| self.expected(what))
     }

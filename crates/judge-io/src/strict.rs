@@ -131,6 +131,8 @@ impl<'a> Input<'a> {
 
     /// `R` rows of `C` of the ASCII `marks`, one row a line. A letter that is not among them is
     /// taken in its other case, if that is. Blank lines and white space between cells do not count.
+    ///
+    /// A cell's marks are counted, not searched, since counting has no branch to mispredict.
     #[inline]
     pub fn grid<const R: usize, const C: usize>(&mut self, marks: &str) -> Result<[[u8; C]; R]> {
         let mut grid = [[0; C]; R];
@@ -138,7 +140,6 @@ impl<'a> Input<'a> {
             self.skip_space();
             for cell in row {
                 *cell = self.peek();
-                // Counting has no branch to mispredict.
                 if marks.bytes().filter(|mark| mark == cell).count() == 0 {
                     let other = marks.bytes().find(|mark| mark.eq_ignore_ascii_case(cell));
                     *cell = other

@@ -20,7 +20,7 @@ macro_rules! numbers {
     )*};
 }
 numbers!(integer: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
-numbers!(parse: f32 f64);
+numbers!(parse_as: f32 f64);
 
 /// An index that the input counts from 1. It holds the index counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

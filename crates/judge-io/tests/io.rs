@@ -84,33 +84,63 @@ fn errors_give_the_line_the_column_and_what_was_expected() {
             "1 9999999999999",
             "line 1, column 16: expected a row of 9999999999999 ASCII symbols, but the input ends",
         ),
-        ("2 2", "\u{feff}2 -2", "line 1, column 3: expected a number (usize)"),
-        ("xX", " x", "line 3, column 2: expected a row of 2 ASCII symbols"),
-        ("xX", "x X x", "line 3, column 1: expected a row of 2 ASCII symbols"),
-        ("xX", "é", "line 3, column 1: expected a row of 2 ASCII symbols"),
-        ("30 4", "30 128", "line 5, column 4: expected a number (i8)"),
-        ("2 1", "2 0", "line 6, column 3: expected an index of at least 1"),
+        ("2 2", "\u{feff}2 -2", "line 1, column 3: expected a number (usize), but found \"-2\""),
+        ("xX", " x", "line 3, column 2: expected a row of 2 ASCII symbols, but found \"x\""),
+        ("xX", "x X x", "line 3, column 1: expected a row of 2 ASCII symbols, but found \"x X x\""),
+        ("xX", "é", "line 3, column 1: expected a row of 2 ASCII symbols, but found \"é\""),
+        ("30 4", "30 128", "line 5, column 4: expected a number (i8), but found \"128\""),
+        ("2 1", "2 0", "line 6, column 3: expected an index of at least 1, but found \"0\""),
         (
             "aé AB\n0.5 né\ntwo  words\n",
             "a",
             "line 7, column 4: expected a character, but the input ends",
         ),
-        ("AB\n0.5", "AB 0,5", "line 7, column 9: expected a number (f64)"),
+        ("AB\n0.5", "AB 0,5", "line 7, column 9: expected a number (f64), but found \"0,5\""),
         ("né\ntwo  words\n", "", "line 8, column 5: expected a word, but the input ends"),
         ("two  words", " ", "line 10, column 1: expected a line, but the input ends"),
     ] {
         let outcome = outcome(CLEAN.replace(good, bad), everything);
         assert_eq!(outcome.lines().last(), Some(message));
     }
-    assert_eq!(outcome(b"\n n\xE9", show::<String>), "line 2, column 2: expected UTF-8 text");
-    assert_eq!(outcome("1 x y", show::<[u8; 3]>), "line 1, column 3: expected a number (u8)");
+    assert_eq!(
+        outcome(b"\n n\xE9", show::<String>),
+        "line 2, column 2: expected UTF-8 text, but found \"n\u{fffd}\""
+    );
+    assert_eq!(
+        outcome("1 x y", show::<[u8; 3]>),
+        "line 1, column 3: expected a number (u8), but found \"x\""
+    );
     let too_many = |io: &mut Io| io.vec::<u64>(usize::MAX).map(drop);
     assert_eq!(
         outcome("1 2", too_many),
         "line 1, column 4: expected a number (u64), but the input ends"
     );
     let own = |io: &mut Io| io.read::<[u8; 2]>().and(Err(io.expected("an even number")));
-    assert_eq!(outcome("2\n  13 4", own), "line 2, column 3: expected an even number");
+    assert_eq!(
+        outcome("2\n  13 4", own),
+        "line 2, column 3: expected an even number, but found \"13\""
+    );
+}
+
+#[test]
+fn an_error_shows_what_cannot_be_seen_and_no_more_than_a_line_holds() {
+    let found =
+        |input: &str| outcome(input, show::<u8>).split_once("but found ").unwrap().1.to_owned();
+    assert_eq!(found("1\u{b}2 3"), r#""1\u{b}2""#);
+    assert_eq!(found("1\u{3000}2"), r#""1\u{3000}2""#);
+    assert_eq!(found("\u{1a}"), r#""\u{1a}""#);
+    assert_eq!(found(&"é".repeat(500)), format!("\"{}\"", "é".repeat(100)));
+}
+
+#[test]
+fn any_type_with_from_str_is_read() {
+    let address = |io: &mut Io| {
+        let address: std::net::Ipv4Addr = io.parse()?;
+        io.print_list(address.octets())
+    };
+    assert_eq!(outcome(" 10.0.0.7\r\n", address), "10 0 0 7\n");
+    let error = "line 1, column 1: expected a word that parses, but found \"10.0\"";
+    assert_eq!(outcome("10.0 1", address), error);
 }
 
 #[test]
@@ -150,7 +180,7 @@ fn lines_and_words_may_be_longer_than_the_buffer() {
     assert!(io.read::<String>().unwrap() == word && io.line().unwrap() == line.trim_end());
     assert!(io.vec::<String>(50_000).unwrap() == ["ab"; 50_000]);
     let error = io.read::<u8>().unwrap_err();
-    assert_eq!(error.to_string(), "line 2, column 150001: expected a number (u8)");
+    assert_eq!(error.to_string(), "line 2, column 150001: expected a number (u8), but found \"x\"");
 }
 
 #[test]
@@ -261,5 +291,8 @@ fn asking_for_the_end_loses_no_blank_line_and_places_an_error() {
             Err(io.expected("the end"))
         }
     };
-    assert_eq!(outcome("1\n\n  2", nothing_more), "line 3, column 3: expected the end");
+    assert_eq!(
+        outcome("1\n\n  2", nothing_more),
+        "line 3, column 3: expected the end, but found \"2\""
+    );
 }

@@ -8,7 +8,7 @@ const ROUNDING_SLACK: f64 = 1e-15;
 /// Which differences between an output and its answer do not count.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Comparison {
-    /// Numbers may differ by this much, absolutely or relative to the answer's.
+    /// Numbers may differ by this much, absolutely or relative to the answer's. Two integers may not.
     pub tolerance: Option<f64>,
     /// ASCII letters may differ in case.
     pub ignores_case: bool,
@@ -28,6 +28,8 @@ pub enum Layout {
     Lines,
     /// That, and the spaces before each token must be the answer's.
     Spaces,
+    /// The spaces before each token, and whether there is a line break. Blank lines do not count.
+    SpacesAndLineBreaks,
 }
 
 /// The first tokens that differ. `None` is the end of the text.
@@ -74,8 +76,7 @@ impl Comparison {
     pub fn mismatch(self, output: &[u8], answer: &[u8]) -> Option<Mismatch> {
         let pair = self.first_difference(output, answer)?;
         let mut remedies = vec![Remedy::IgnoreCase, Remedy::IgnoreLines];
-        // Large integers that differ a little are wrong, not imprecise.
-        if self.tolerance.is_none() && pair.iter().flatten().any(|it| it.text.contains(&b'.')) {
+        if self.tolerance.is_none() {
             remedies.extend([1e-9, 1e-6, 1e-4].map(Remedy::Tolerance));
         }
         let mends = |remedy: &Remedy| self.with(*remedy).first_difference(output, answer).is_none();
@@ -133,27 +134,44 @@ impl Comparison {
     }
 
     fn stand_alike(self, found: &Token<&[u8]>, expected: &Token<&[u8]>) -> bool {
+        let has_same_break = (found.position == 0) == (expected.position == 0);
+        let has_same_line = found.line_number == expected.line_number;
+        let has_same_spaces = found.gap == expected.gap;
         match self.layout {
             Layout::Free => true,
-            Layout::LineBreaks => (found.position == 0) == (expected.position == 0),
-            Layout::Lines => found.line_number == expected.line_number,
-            Layout::Spaces => {
-                found.line_number == expected.line_number && found.gap == expected.gap
-            }
+            Layout::LineBreaks => has_same_break,
+            Layout::Lines => has_same_line,
+            Layout::Spaces => has_same_line && has_same_spaces,
+            Layout::SpacesAndLineBreaks => has_same_break && has_same_spaces,
         }
     }
 
     fn agree(self, found: &[u8], expected: &[u8]) -> bool {
-        let number =
-            |text| str::from_utf8(text).ok()?.parse::<f64>().ok().filter(|it| it.is_finite());
-        let is_close = |tolerance: f64| {
-            let (found, expected) = (number(found)?, number(expected)?);
-            Some((found - expected).abs() <= (tolerance + ROUNDING_SLACK) * expected.abs().max(1.0))
-        };
         found == expected
             || self.ignores_case && found.eq_ignore_ascii_case(expected)
-            || self.tolerance.and_then(is_close) == Some(true)
+            || self.tolerance.is_some_and(|tolerance| are_close(found, expected, tolerance))
     }
+}
+
+/// A checker that is written for its problem reads an integer as an integer.
+fn are_close(found: &[u8], expected: &[u8], tolerance: f64) -> bool {
+    if let (Some(found), Some(expected)) = (integer(found), integer(expected)) {
+        return found == expected;
+    }
+    let number = |text| str::from_utf8(text).ok()?.parse::<f64>().ok().filter(|it| it.is_finite());
+    let (Some(found), Some(expected)) = (number(found), number(expected)) else { return false };
+    (found - expected).abs() <= (tolerance + ROUNDING_SLACK) * expected.abs().max(1.0)
+}
+
+/// For an integer of any length: whether it is below zero, and its digits without leading zeros.
+fn integer(text: &[u8]) -> Option<(bool, &[u8])> {
+    let ([b'-' | b'+', digits @ ..] | digits) = text;
+    if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    let zeros = digits.iter().take_while(|&&digit| digit == b'0').count();
+    let significant = &digits[zeros..];
+    Some((text[0] == b'-' && !significant.is_empty(), significant))
 }
 
 fn tokens(text: &[u8]) -> impl Iterator<Item = Token<&[u8]>> {
@@ -190,6 +208,23 @@ mod tests {
     }
 
     #[test]
+    fn two_integers_must_be_equal_under_any_tolerance() {
+        let close = Comparison::default().with(Remedy::Tolerance(1e-6));
+        for (output, answer) in [("2.0000001", "2"), ("-0", "0"), ("+07", "7"), ("1000001", "1e6")]
+        {
+            assert_eq!(remedy(close, output, answer), None, "{output}");
+        }
+        let long = "9".repeat(50);
+        for (output, answer) in
+            [("1000000119", "1000000000"), ("-1", "1"), (&format!("{long}1"), &format!("{long}2"))]
+        {
+            assert_eq!(remedy(close, output, answer), Some(None), "{output}");
+        }
+        let plain = Comparison::default();
+        assert_eq!(remedy(plain, "0.5000001 1000000119", "0.5 1000000000"), Some(None));
+    }
+
+    #[test]
     fn a_remedy_is_named_only_if_it_mends_everything() {
         let plain = Comparison::default();
         let strict = Comparison { layout: Layout::Lines, ..plain };
@@ -216,9 +251,18 @@ mod tests {
                 Layout::LineBreaks => lines.map(squeezed).filter(|it| !it.is_empty()).collect(),
                 Layout::Lines => lines.map(squeezed).collect(),
                 Layout::Spaces => lines.map(|line| line.trim_end().into()).collect(),
+                Layout::SpacesAndLineBreaks => {
+                    lines.map(str::trim_end).filter(|it| !it.is_empty()).map(String::from).collect()
+                }
             }
         };
-        for layout in [Layout::Free, Layout::LineBreaks, Layout::Lines, Layout::Spaces] {
+        for layout in [
+            Layout::Free,
+            Layout::LineBreaks,
+            Layout::Lines,
+            Layout::Spaces,
+            Layout::SpacesAndLineBreaks,
+        ] {
             let comparison = Comparison { layout, ..Comparison::default() };
             let known = Vec::from_iter(texts.iter().map(|text| (text, essence(layout, text))));
             for ((output, a), (answer, b)) in

@@ -13,6 +13,7 @@ pub struct Program {
     path: PathBuf,
     arguments: Vec<OsString>,
     variables: Vec<(OsString, OsString)>,
+    is_isolated: bool,
 }
 
 impl Program {
@@ -21,7 +22,7 @@ impl Program {
         let path = path.into();
         // It will run in another folder.
         let path = std::path::absolute(&path).unwrap_or(path);
-        Program { path, arguments: Vec::new(), variables: Vec::new() }
+        Program { path, arguments: Vec::new(), variables: Vec::new(), is_isolated: false }
     }
 
     /// Adds arguments.
@@ -36,9 +37,19 @@ impl Program {
         self
     }
 
+    /// Gives it none of this process's environment variables.
+    pub fn isolated(self) -> Program {
+        Program { is_isolated: true, ..self }
+    }
+
     /// The command that starts it.
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
+        if self.is_isolated {
+            // Windows' own libraries do not load without this one.
+            let root = std::env::var_os("SystemRoot").map(|value| ("SystemRoot", value));
+            command.env_clear().envs(root);
+        }
         command.args(&self.arguments).envs(self.variables.iter().cloned());
         command
     }

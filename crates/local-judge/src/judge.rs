@@ -23,6 +23,8 @@ pub struct Rules {
     pub limits: Limits,
     /// How an output is held against its answer, where there is no checker or interactor.
     pub comparison: Comparison,
+    /// Whether several outputs are right and nothing can tell which, so that none is compared.
+    pub takes_any_answer: bool,
     /// Run as testlib's are: `checker INPUT OUTPUT ANSWER`.
     pub checker: Option<Program>,
     /// Run as testlib's are: `interactor INPUT TOUT [ANSWER]`. A checker then gets TOUT as OUTPUT.
@@ -39,6 +41,7 @@ impl Rules {
         Rules {
             limits,
             comparison: Comparison::default(),
+            takes_any_answer: false,
             checker: None,
             interactor: None,
             input_file: None,
@@ -121,7 +124,9 @@ impl Judge {
                 checked => checked,
             },
             (None, None, Some(task)) => accepted(Role::Interactor, task)?,
-            (None, None, None) if answer.is_none() => (Verdict::Unjudged, None),
+            (None, None, None) if answer.is_none() || self.rules.takes_any_answer => {
+                (Verdict::Unjudged, None)
+            }
             (None, None, None) => (self.compare(&desk, output)?, None),
         };
         Ok(Judgement {
@@ -246,12 +251,17 @@ fn objection(role: Role, task: &Task, ending: &Ending) -> Result<Option<Verdict>
 
 /// The verdict of a solution that did not come to a good end.
 fn fault(task: &Task, report: &Report, stderr: &Tail) -> Option<Verdict> {
-    let says_overflow =
-        String::from_utf8_lossy(&stderr.bytes).contains(" has overflowed its stack\n");
-    Some(match &report.ending {
-        Ending::Exit { code, .. } if says_overflow || *code == Some(WINDOWS_STACK_OVERFLOW) => {
-            Verdict::StackOverflow(report.stack)
+    if let Ending::Exit { code, .. } = report.ending
+        && code != Some(0)
+    {
+        match overflowed_thread(stderr).as_deref() {
+            None if code != Some(WINDOWS_STACK_OVERFLOW) => {}
+            None | Some("main") => return Some(Verdict::StackOverflow(report.stack)),
+            Some("<unknown>" | "<unnamed>") => return Some(Verdict::ThreadStackOverflow(None)),
+            Some(name) => return Some(Verdict::ThreadStackOverflow(Some(name.into()))),
         }
+    }
+    Some(match &report.ending {
         _ if report.usage.memory > task.limits.memory => Verdict::MemoryLimit,
         Ending::MemoryLimit => Verdict::MemoryLimit,
         Ending::OutputLimit => Verdict::WrongAnswer(Wrong::Flood(task.output_limit)),
@@ -264,4 +274,12 @@ fn fault(task: &Task, report: &Report, stderr: &Tail) -> Option<Verdict> {
         Ending::Exit { code: Some(0), .. } | Ending::Dismissed => return None,
         Ending::Exit { description, .. } => Verdict::RuntimeError(description.clone()),
     })
+}
+
+/// The name in Rust's `thread 'NAME' has overflowed its stack`, which may have an id after the name.
+fn overflowed_thread(stderr: &Tail) -> Option<String> {
+    let text = String::from_utf8_lossy(&stderr.bytes);
+    let start = text.lines().find_map(|line| line.strip_suffix(" has overflowed its stack"))?;
+    let (name, _id) = start.strip_prefix("thread '")?.rsplit_once('\'')?;
+    Some(name.into())
 }

@@ -32,14 +32,16 @@ pub struct Judgement {
 pub enum Verdict {
     /// AC.
     Accepted,
-    /// It ran to a good end, but there is no answer to hold its output against.
+    /// It ran to a good end, but its output was held against no answer.
     Unjudged,
     /// WA.
     WrongAnswer(Wrong),
     /// RE, with the system's words for how it ended.
     RuntimeError(String),
-    /// RE, from overflowing a stack of this many bytes.
+    /// RE, from overflowing the main thread's stack of this many bytes.
     StackOverflow(u64),
+    /// RE, from overflowing the stack of a thread that the program has spawned, with its name if it has one.
+    ThreadStackOverflow(Option<String>),
     /// TLE.
     TimeLimit(Timeout),
     /// MLE.

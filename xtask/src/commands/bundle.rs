@@ -78,7 +78,7 @@ fn bundle_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
         let known = watch.memory().output.clone().map(Destination::File);
         note_stale(error, args.output.clone().or(known).as_ref(), args.copy)
     };
-    let workspace = &project.open().map_err(with_stale_note)?;
+    let workspace = &project.open_for(args.choice.id.as_deref()).map_err(with_stale_note)?;
     if args.watch {
         watch.memory().shelf = Some(Shelf::of(workspace));
         Shelf::of(workspace).keep_clear();
@@ -141,12 +141,15 @@ fn write(
         let cases = samples::find(problem, args.cases.as_deref())?;
         destination.refuse_if_among(cases.iter().flat_map(Case::files).map(PathBuf::from))?;
 
-        let bundle = make(workspace, problem, args)?;
-        let record = Record::of(workspace, &bundle, workspace.take_inputs());
-        watch.memory().list.add_inputs(record.files.clone());
+        let bundle = make(workspace, problem, &cases, args)?;
+        let record = Record::of(workspace, &bundle);
         destination.refuse_if_among(bundle.sources.iter().cloned())?;
-        let checks =
-            vouch_for(&bundle, &Compiler::new(workspace, problem, false)?, &cases, args.force)?;
+        let compiler = Compiler::new(workspace, problem, false)?;
+        let checks = vouch_for(&bundle, &compiler, &cases, args.force);
+        // Judging may have run cargo again, and with it a build script that rewrites a source.
+        let record = record.with_inputs(workspace.take_inputs());
+        watch.memory().list.add_inputs(record.files.clone());
+        let checks = checks?;
         Shelf::of(workspace).put(&record, || {
             // The round must not be ended halfway through, nor by what it writes itself.
             let mut memory = watch.memory();
@@ -165,7 +168,7 @@ fn write(
     })
 }
 
-fn make(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Output> {
+fn make(workspace: &Workspace, problem: &Problem, cases: &[Case], args: &Args) -> Result<Output> {
     let activity = Activity::start("reading the program");
     let told = Mutex::new(Vec::new());
     let progress = |step: Step| {
@@ -193,7 +196,7 @@ fn make(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Output>
         .size_limit(problem.source_limit().unwrap_or(USUAL_LIMIT))
         .prune(!args.no_prune)
         .build(!args.no_verify)
-        .interactive(problem.settings.is_interactive())
+        .interactive(problem.may_be_dialogue(cases))
         .progress(&progress);
     if let Some(judge) = problem.build_judge() {
         bundler = bundler.target(judge.target());

@@ -10,7 +10,7 @@ use anstream::eprintln;
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Edition, Metadata};
 use std::path::{Path, PathBuf};
-use toml_edit::Array;
+use toml_edit::{Array, InlineTable};
 
 /// The files of a crate's `src`, each with its name.
 type Sources = &'static [(&'static str, &'static str)];
@@ -26,6 +26,7 @@ const JUDGE_IO: Sources =
     judge_io_sources!("lib.rs", "digits.rs", "shared.rs", "stream.rs", "strict.rs", "value.rs");
 const JUDGE_IO_TEMPLATE: &str = include_str!("../../templates/judge_io.rs");
 const LIBRARY: Sources = &[("lib.rs", include_str!("../../templates/library.rs"))];
+const PRINTING_LIBRARY: Sources = &[("lib.rs", include_str!("../../templates/library_io.rs"))];
 const SETTINGS: [&str; 3] = ["workspace", "metadata", "ninebit"];
 const TEMPLATE: &str = "template.rs";
 
@@ -61,19 +62,24 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     let (config, root) = (Config::of(&metadata)?, metadata.workspace_root.as_std_path());
     let mut manifest = Manifest::of(root)?;
 
-    // Nothing is known of a judge-io that is there already, so only our own gets its template.
+    // Nothing is known of a judge-io that is there already, so only our own gets its template and macros.
     let mut first_text = STD_TEMPLATE;
     if config.dependencies.is_none() {
-        let mut add = |name, sources| {
-            add_crate(name, sources, config.judges.all(), root, &mut manifest, &mut changes)
+        let mut add = |name, sources, siblings: &[&str]| {
+            let judges = config.judges.all();
+            add_crate(name, sources, siblings, judges, root, &mut manifest, &mut changes)
         };
-        if !metadata.packages.iter().any(|package| package.name == "judge-io") {
-            added.push(add("judge-io", JUDGE_IO)?);
+        let is_judge_io_ours = !metadata.packages.iter().any(|package| package.name == "judge-io");
+        if is_judge_io_ours {
+            added.push(add("judge-io", JUDGE_IO, &[])?);
             first_text = JUDGE_IO_TEMPLATE;
         }
         let mut own = libraries(&metadata);
         if own.is_empty() {
-            added.push(add("library", LIBRARY)?);
+            added.push(match is_judge_io_ours {
+                true => add("library", PRINTING_LIBRARY, &["judge-io"])?,
+                false => add("library", LIBRARY, &[])?,
+            });
             own.push("library".into());
         }
         let names = Array::from_iter(["judge-io".into()].iter().chain(&own));
@@ -111,9 +117,11 @@ fn libraries(metadata: &Metadata) -> Vec<String> {
     all.iter().map(|package| package.name.to_string()).filter(|name| !is_part(name)).collect()
 }
 
+/// The crate depends on its `siblings`, which this has added before.
 fn add_crate(
     name: &str,
     sources: Sources,
+    siblings: &[&str],
     judges: &[OnlineJudge],
     root: &Path,
     workspace: &mut Manifest,
@@ -126,6 +134,10 @@ fn add_crate(
     // Code moves to a newer edition more surely than to an older, and not every judge has 2024.
     scaffold::describe_package(&mut manifest, name, Edition::E2021)?;
     scaffold::declare_cfgs(&mut manifest, judges)?;
+    for sibling in siblings {
+        let dependency = InlineTable::from_iter([("path", format!("../{sibling}"))]);
+        manifest.table(&["dependencies"])?.insert(sibling, dependency.into());
+    }
     manifest.save(changes)?;
     for (file, text) in sources {
         changes.create(&dir.join("src").join(file), text)?;

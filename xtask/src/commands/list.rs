@@ -1,9 +1,9 @@
 use crate::terminal::{self, plain};
 use crate::workspace::catalog::Catalog;
 use crate::workspace::project::Project;
+use crate::workspace::samples;
 
 use anyhow::Result;
-use local_judge::Folder;
 
 /// List the problems, with their limits and their number of samples
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub fn run(project: &Project) -> Result<()> {
     let catalog = Catalog::of(&workspace.metadata)?;
     for entry in catalog.declared() {
         let problem = catalog.open(entry, None)?;
-        let (settings, cases) = (&problem.settings, Folder::read(&problem.samples_dir())?.cases);
+        let (settings, cases) = (&problem.settings, samples::own_cases(&problem)?.cases);
         rows.push([
             settings.id.clone(),
             plain(&settings.title),

@@ -20,7 +20,7 @@ use ninebit_bundler::Workspace;
 /// Which problem, on which judge.
 #[derive(clap::Args)]
 struct Choice {
-    /// A problem's id, its letter in the last contest, a binary's name, or . for the current folder's problem
+    /// A problem's id, its letter in the last contest, a binary's name, its source file, or . for the current folder's problem
     id: Option<String>,
     /// Go by this judge, whichever the problem names; `none` builds as for this machine
     #[arg(long, value_name = "NAME")]
@@ -30,7 +30,7 @@ struct Choice {
 impl Choice {
     fn problem<'w>(&self, workspace: &'w Workspace) -> Result<Problem<'w>> {
         let catalog = Catalog::of(&workspace.metadata)?;
-        catalog.open(catalog.choose(self.id.as_deref())?, self.judge.as_deref())
+        catalog.open(catalog.choose(workspace, self.id.as_deref())?, self.judge.as_deref())
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Args {
 
 /// Returns the solution's exit code.
 pub fn run(args: &Args, project: &Project) -> Result<ExitCode> {
-    let workspace = project.open()?;
+    let workspace = project.open_for(args.choice.id.as_deref())?;
     let problem = args.example.or(&args.choice, &workspace)?;
     let settings = &problem.settings;
     let sample = args.case.as_deref().map(|name| {

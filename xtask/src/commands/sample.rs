@@ -16,7 +16,7 @@ Examples:
   ninebit sample 4A --input big.txt --answer big-answer.txt
   python3 worst.py | ninebit sample 4A --name worst")]
 pub struct Args {
-    /// A problem's id, its letter in the last contest, a binary's name, or . for the current folder's problem
+    /// A problem's id, its letter in the last contest, a binary's name, its source file, or . for the current folder's problem
     id: Option<String>,
     /// The file with the input [default: standard input]
     #[arg(long, value_name = "FILE")]
@@ -30,9 +30,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, project: &Project) -> Result<()> {
-    let workspace = project.open()?;
+    let workspace = project.open_for(args.id.as_deref())?;
     let catalog = Catalog::of(&workspace.metadata)?;
-    let problem = catalog.open(catalog.choose(args.id.as_deref())?, None)?;
+    let problem = catalog.open(catalog.choose(&workspace, args.id.as_deref())?, None)?;
     let dir = problem.samples_dir();
     // What can be refused is, before anything is typed.
     args.name.as_deref().map(check_id).transpose().context("--name")?;

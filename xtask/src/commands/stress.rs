@@ -51,7 +51,7 @@ fn seconds(text: &str) -> Result<Duration> {
 }
 
 pub fn run(args: &Args, project: &Project) -> Result<()> {
-    let workspace = project.open()?;
+    let workspace = project.open_for(args.choice.id.as_deref())?;
     let problem = args.choice.problem(&workspace)?;
     problem.ensure_judgeable()?;
     let (generator, reference) = helpers(&problem)?;
@@ -68,8 +68,17 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     match stress.run(&extent, compiler.scratch())? {
         End::NoFault { rounds } => {
             let rounds = terminal::count(rounds, "round");
-            terminal::print(format!("{}: no difference in {rounds}", problem.id()))
+            terminal::print(match problem.settings.any_answer {
+                true => {
+                    format!("{}: no crash in {rounds}, but `any-answer` judges none", problem.id())
+                }
+                false => format!("{}: no difference in {rounds}", problem.id()),
+            })
         }
+        End::OneInput => bail!(
+            "the generator `{generator}` prints the same for every seed: make it use the seed in its \
+             first argument"
+        ),
         End::Fault(round, fault) => {
             let kept = workspace.metadata.target_directory.join("stress").join(problem.file_stem());
             bail!(explain(&compiler, &stress, &round, fault, kept.as_ref())?)
@@ -92,6 +101,11 @@ fn explain(
             return Ok(format!(
                 "the generator failed with seed {seed}: {}",
                 report::failure(&failure)
+            ));
+        }
+        Fault::NoInput => {
+            return Ok(format!(
+                "the generator printed nothing with seed {seed}: an input goes to its standard output"
             ));
         }
         Fault::Reference(failure) => {
@@ -138,7 +152,8 @@ fn helpers<'p>(problem: &'p Problem) -> Result<(&'p str, Option<&'p str>)> {
     let settings = &problem.settings;
     let generator = settings.generator.as_deref().or(usual_example(problem, Helper::Generator));
     let reference = settings.reference.as_deref().or(usual_example(problem, Helper::Reference));
-    let lacks_reference = reference.is_none() && problem.jury_names().next().is_none();
+    let needs_reference = problem.jury_names().next().is_none() && !settings.any_answer;
+    let lacks_reference = needs_reference && reference.is_none();
     if let (Some(generator), false) = (generator, lacks_reference) {
         return Ok((generator, reference));
     }

@@ -47,12 +47,12 @@ pub fn run(args: &Args, project: &Project) -> Result<ExitCode> {
 }
 
 fn test_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
-    let workspace = project.open()?;
+    let workspace = project.open_for(args.choice.id.as_deref())?;
     let test = |problem: &Problem| {
         watch.during(&workspace, problem, args.cases.as_deref(), || test(&workspace, problem, args))
     };
     if args.example.name.is_some() {
-        return test(&args.example.or(&args.choice, &workspace)?);
+        return test(&args.example.or(&args.choice, &workspace)?).map(drop);
     }
     let catalog = Catalog::of(&workspace.metadata)?;
     let is_bare = args.choice.id.is_none() && args.cases.is_none() && args.case.is_none();
@@ -65,7 +65,7 @@ fn test_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
             entries = saved.into_iter().rev().collect();
         }
     } else if entries.is_empty() {
-        entries.push(catalog.choose(args.choice.id.as_deref())?);
+        entries.push(catalog.choose(&workspace, args.choice.id.as_deref())?);
     }
     let total = entries.len();
     let mut outcomes = entries.into_iter().map(|entry| {
@@ -75,20 +75,26 @@ fn test_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
         outcome
     });
     if total <= 1 {
-        return outcomes.try_for_each(|outcome| outcome);
+        return outcomes.try_for_each(|outcome| outcome.map(drop));
     }
-    match outcomes.filter_map(Result::err).inspect(terminal::error).count() {
-        0 => terminal::print(format!("all {total} problems passed")),
-        failed => bail!("{failed} of {total} problems did not pass"),
+    let outcomes = outcomes.map(|outcome| outcome.inspect_err(terminal::error));
+    let outcomes = Vec::from_iter(outcomes.map(|outcome| outcome.unwrap_or(Outcome::Failed)));
+    match [Outcome::Failed, Outcome::Unjudged].map(|kind| judging::count(&outcomes, kind)) {
+        [0, 0] => terminal::print(format!("all {total} problems passed")),
+        [0, unjudged] => {
+            terminal::print(format!("none of {total} problems failed; {unjudged} not judged"))
+        }
+        [failed, _] => bail!("{failed} of {total} problems did not pass"),
     }
 }
 
-fn test(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<()> {
+/// A problem that takes any answer is not judged. Any other passes, or gives an error.
+fn test(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Outcome> {
     let (id, debugs) = (problem.id(), args.debugging.debug);
+    let mut cases = samples::find(problem, args.cases.as_deref())?;
     let compiler = Compiler::new(workspace, problem, debugs)?;
     let (solution, judge) = (compiler.solution()?, judging::judge_for(&compiler)?);
     problem.ensure_judgeable()?;
-    let mut cases = samples::find(problem, args.cases.as_deref())?;
     let files = match problem.settings.interactor {
         Some(_) => "NAME.in, for the interactor,",
         None => "NAME.in and NAME.out",
@@ -99,17 +105,22 @@ fn test(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<()> {
         cases = vec![samples::pick(cases, name)?];
     }
     terminal::status("Testing", problem.heading());
-    let outcomes =
-        judging::judge_all(&Recheck::new(&compiler), &judge, &solution, &cases, |_, report| {
-            terminal::print(report)
-        })?;
-    let passed = judging::count(&outcomes, Outcome::Passed);
-    terminal::print(format!("{id}: {passed} of {} passed", cases.len()))?;
-    match (cases.len() - passed, judging::count(&outcomes, Outcome::Unanswered)) {
-        (0, _) => Ok(()),
-        (rest, unanswered) if rest == unanswered => {
-            bail!("{id} has no answer for {}", terminal::count(rest, "test"))
-        }
-        (rest, _) => bail!("{id} did not pass {}", terminal::count(rest, "test")),
+    let recheck = Recheck::with_unjudged(&compiler);
+    let show = |_, report: &str| terminal::print(report);
+    let outcomes = judging::judge_all(&recheck, &judge, &solution, &cases, show)?;
+    let kinds = [Outcome::Passed, Outcome::Unjudged, Outcome::Failed];
+    let [passed, unjudged, failed] = kinds.map(|kind| judging::count(&outcomes, kind));
+    let tests = |count| terminal::count(count, "test");
+    if problem.settings.any_answer {
+        terminal::print(format!(
+            "{id}: {unjudged} of {} ran to a good end, none judged",
+            cases.len()
+        ))?;
+        ensure!(failed == 0, "{id} fails on {}", tests(failed));
+        return Ok(Outcome::Unjudged);
     }
+    terminal::print(format!("{id}: {passed} of {} passed", cases.len()))?;
+    ensure!(failed == 0, "{id} did not pass {}", tests(failed + unjudged));
+    ensure!(unjudged == 0, "{id} has no answer for {}", tests(unjudged));
+    Ok(Outcome::Passed)
 }

@@ -37,8 +37,7 @@ pub struct Record {
 }
 
 impl Record {
-    /// `inputs` are the files that cargo has read for the bundle.
-    pub fn of(workspace: &Workspace, bundle: &Output, mut inputs: Snapshot) -> Record {
+    pub fn of(workspace: &Workspace, bundle: &Output) -> Record {
         let mut paths = BTreeSet::from_iter(settings_files(&workspace.metadata));
         let mut published = BTreeSet::new();
         for package in &workspace.metadata.packages {
@@ -52,8 +51,13 @@ impl Record {
             };
         }
         paths.extend(bundle.sources.iter().filter(|source| workspace.is_users(source)).cloned());
-        inputs.extend(Scope { paths, ..Scope::default() }.snapshot());
-        Record { files: inputs, published }
+        Record { files: Scope { paths, ..Scope::default() }.snapshot(), published }
+    }
+
+    /// Adds the files that cargo has read, as they were when it did.
+    pub fn with_inputs(self, mut inputs: Snapshot) -> Record {
+        inputs.extend(self.files);
+        Record { files: inputs, ..self }
     }
 }
 

@@ -23,6 +23,9 @@ const DEBUG_PROFILE: [(&str, &str); 4] = [
     ("CARGO_PROFILE_RELEASE_STRIP", "none"),
 ];
 
+/// The stack that std gives a thread unless the code asks for another, in bytes.
+pub const THREAD_STACK: u64 = 2 << 20;
+
 /// The programs that it builds last as long as it does.
 pub struct Compiler<'a> {
     pub workspace: &'a Workspace,
@@ -46,7 +49,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn solution(&self) -> Result<Program> {
-        self.build(self.problem.binary.target)
+        Ok(self.program(&self.build(self.problem.binary.target)?))
     }
 
     /// The solution with the checks of `--debug`. The user has not asked for it, so cargo says nothing.
@@ -54,7 +57,7 @@ impl<'a> Compiler<'a> {
         let target = self.problem.binary.target;
         let mut cargo = self.cargo(target, true)?;
         cargo.stderr(Stdio::null());
-        Ok(self.in_judges_environment(&self.run(cargo, target)?, true))
+        Ok(self.as_solution(&self.run(cargo, target)?, true))
     }
 
     /// An example of the package, or a program's path from its folder. If the name could be an
@@ -62,7 +65,7 @@ impl<'a> Compiler<'a> {
     pub fn helper(&self, helper: Helper, name: &str) -> Result<Program> {
         let problem = self.problem;
         if let Some(example) = problem.example(name) {
-            return self.build(example);
+            return Ok(self.with_variables(Program::new(self.build(example)?), self.debugs));
         }
         if let Some(path) = problem.program_paths(name).into_iter().find(|path| is_program(path)) {
             return Ok(Program::new(path));
@@ -83,8 +86,8 @@ impl<'a> Compiler<'a> {
         )
     }
 
-    fn build(&self, target: &Target) -> Result<Program> {
-        Ok(self.program(&self.run(self.cargo(target, self.debugs)?, target)?))
+    fn build(&self, target: &Target) -> Result<PathBuf> {
+        self.run(self.cargo(target, self.debugs)?, target)
     }
 
     /// Returns a copy of the executable that cargo builds.
@@ -107,13 +110,23 @@ impl<'a> Compiler<'a> {
         Ok(copy(executable.as_ref()))
     }
 
+    /// The solution that has been built at this path.
     pub fn program(&self, path: &Path) -> Program {
-        self.in_judges_environment(path, self.debugs)
+        self.as_solution(path, self.debugs)
+    }
+
+    /// A judge has none of the user's variables. With no judge, only a thread's stack is held to std's own.
+    fn as_solution(&self, path: &Path, debugs: bool) -> Program {
+        let program = match self.problem.build_judge() {
+            Some(_) => Program::new(path).isolated(),
+            None => Program::new(path).env("RUST_MIN_STACK", THREAD_STACK.to_string()),
+        };
+        self.with_variables(program, debugs)
     }
 
     /// A backtrace takes tens of megabytes, so the user's environment must not turn it on.
-    fn in_judges_environment(&self, path: &Path, debugs: bool) -> Program {
-        let program = Program::new(path).env("RUST_BACKTRACE", if debugs { "1" } else { "0" });
+    fn with_variables(&self, program: Program, debugs: bool) -> Program {
+        let program = program.env("RUST_BACKTRACE", if debugs { "1" } else { "0" });
         let variables = self.problem.build_judge().into_iter().flat_map(|judge| &judge.variables);
         variables.fold(program, |program, (name, value)| program.env(name, value))
     }
@@ -143,7 +156,8 @@ fn rustflags(judge: &OnlineJudge, debugs: bool) -> Vec<String> {
     let checks = ["overflow-checks", "debug-assertions"].map(|check| format!("-C{check}={debugs}"));
     let set = judge.cfgs.iter().map(|cfg| format!("--cfg={cfg}"));
     let declared = judge.cfg_declarations().map(|it| format!("--check-cfg={it}"));
-    ["-Copt-level=3".into()].into_iter().chain(checks).chain(set).chain(declared).collect()
+    let code = ["-Copt-level=3"].into_iter().chain(judge.target().cpu_flag()).map(String::from);
+    code.chain(checks).chain(set).chain(declared).collect()
 }
 
 /// A source file is none.

@@ -34,30 +34,6 @@ fn short_lines(tail: &Tail) -> Option<Vec<String>> {
     is_short.then_some(lines)
 }
 
-/// An output that ends early, or says "no" for "yes", is wrong whatever a checker allows. One with other
-/// numbers nearly always is, unlike one that has the answer's numbers in another order.
-pub fn may_be_another_answer(mismatch: &Mismatch, judgement: &Judgement) -> bool {
-    let (Some(expected), Some(found)) = (&mismatch.expected, &mismatch.found) else { return false };
-    let is_decision =
-        |token: &Token| matches!(&token.text.to_ascii_lowercase()[..], b"yes" | b"no");
-    let is_number = |token: &Token| String::from_utf8_lossy(&token.text).parse::<f64>().is_ok();
-    if is_number(expected) && is_number(found) {
-        return have_same_words(&expected.line, &found.line)
-            || have_same_words(&judgement.answer.bytes, &judgement.output.bytes);
-    }
-    !(is_decision(expected) && is_decision(found))
-}
-
-fn have_same_words(one: &[u8], other: &[u8]) -> bool {
-    let [one, other] = [one, other].map(|text| {
-        let mut words =
-            Vec::from_iter(text.split(u8::is_ascii_whitespace).filter(|it| !it.is_empty()));
-        words.sort();
-        words
-    });
-    one == other
-}
-
 pub fn first_difference(Mismatch { expected, found, .. }: &Mismatch) -> String {
     let [expected_line, found_line] = [expected, found].map(|token| match token {
         Some(token) => format!("line {}: {}", token.line_number, around(token)),

@@ -24,10 +24,8 @@ use report::Report;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
     Passed,
-    /// It has no answer, and the solution ran to a good end.
-    Unanswered,
-    /// It has no answer, but the solution crashed or passed a limit.
-    UnansweredAndFailed,
+    /// The solution ran to a good end, but the case has no answer, or any answer may be right.
+    Unjudged,
     Failed,
 }
 
@@ -44,6 +42,7 @@ pub fn judge_for(compiler: &Compiler) -> Result<Judge> {
     };
     let mut rules = Rules::new(compiler.problem.limits());
     rules.comparison = comparison;
+    rules.takes_any_answer = settings.any_answer;
     rules.checker = build(Helper::Checker, &settings.checker)?;
     rules.interactor = build(Helper::Interactor, &settings.interactor)?;
     rules.input_file = settings.input_file.as_ref().map(|name| name.as_str().into());
@@ -72,10 +71,7 @@ pub fn judge_all(
         drop(activity);
         let outcome = match judgement.verdict {
             Verdict::Accepted => Outcome::Passed,
-            Verdict::Unjudged => Outcome::Unanswered,
-            _ if case.answer.is_none() && rules.interactor.is_none() && rules.checker.is_none() => {
-                Outcome::UnansweredAndFailed
-            }
+            Verdict::Unjudged => Outcome::Unjudged,
             _ => Outcome::Failed,
         };
         let (has_answer, shows_stderr) = (case.answer.is_some(), compiler.shows_stderr());
@@ -86,7 +82,7 @@ pub fn judge_all(
         if let Verdict::JuryFailure(role, _) = judgement.verdict {
             bail!("the {} failed on {}", report::role(role), name.trim_end());
         }
-        if matches!(outcome, Outcome::Failed | Outcome::UnansweredAndFailed)
+        if recheck.is_due_after(outcome)
             && let Some(finding) = recheck.finding(judge, input, case.answer.as_deref(), &judgement)
         {
             show(outcome, &finding)?;

@@ -1,5 +1,6 @@
-//! Runs a failed case once more with `--debug`'s checks, to name an overflow or a failed assertion.
+//! Runs a case once more with `--debug`'s checks, to name an overflow or a failed assertion.
 
+use super::Outcome;
 use super::compile::Compiler;
 use crate::terminal::{self, Activity, plain};
 use local_judge::{Judge, Judgement, Program, Tail};
@@ -22,13 +23,28 @@ fn pattern(text: &str) -> Regex {
 
 pub struct Recheck<'a> {
     pub compiler: &'a Compiler<'a>,
-    /// It is built at the first failure, so a pass costs nothing.
+    /// It is built when it is first needed, so a pass costs nothing.
     checked: OnceCell<Option<Program>>,
+    takes_unjudged: bool,
 }
 
 impl<'a> Recheck<'a> {
+    /// For the cases that fail.
     pub fn new(compiler: &'a Compiler<'a>) -> Recheck<'a> {
-        Recheck { compiler, checked: OnceCell::new() }
+        Recheck { compiler, checked: OnceCell::new(), takes_unjudged: false }
+    }
+
+    /// Also for those that are not judged, where nothing else would show an overflow.
+    pub fn with_unjudged(compiler: &'a Compiler<'a>) -> Recheck<'a> {
+        Recheck { takes_unjudged: true, ..Recheck::new(compiler) }
+    }
+
+    pub fn is_due_after(&self, outcome: Outcome) -> bool {
+        match outcome {
+            Outcome::Passed => false,
+            Outcome::Unjudged => self.takes_unjudged,
+            Outcome::Failed => true,
+        }
     }
 
     /// A line to follow the report of the `first` run, if the checks find a panic that it had not.

@@ -1,9 +1,10 @@
 //! A verdict as the user reads it.
 
-use super::difference::{self, first_difference, may_be_another_answer};
+use super::compile::THREAD_STACK;
+use super::difference::{self, first_difference};
 use super::excerpt::{SHORT_LINES, SHORT_WIDTH, clipped, excerpt};
 use super::helper::Helper;
-use crate::terminal::{BAD, GOOD};
+use crate::terminal::{BAD, GOOD, plain};
 use crate::workspace::problem::{Problem, example_name};
 use local_judge::{Ending, Failure, Judgement, Remedy, Role, Rules, Speaker, Tail};
 use local_judge::{Timeout, Turn, Verdict, Wrong};
@@ -65,14 +66,13 @@ impl Report<'_> {
             Some(Remedy::Tolerance(it)) => {
                 (format!("float-tolerance = {it:e}"), "allows that error")
             }
-            None if may_be_another_answer(mismatch, self.judgement) => {
+            None => {
                 let name = example_name(problem.binary.target, "checker");
                 return Some(format!(
-                    "\n    if several answers are right, add `checker = \"{name}\"` to {table}, or \
-                     bundle with `--force`"
+                    "\n    if several answers are right, add `any-answer = true`, or `checker = \
+                     \"{name}\"`, to {table}"
                 ));
             }
-            None => return None,
         };
         Some(format!("\n    if the judge {condition}, it would pass with `{key}` under {table}"))
     }
@@ -109,6 +109,12 @@ impl Report<'_> {
                 "TLE",
                 format!("the dialogue still went on after {waited} s of waiting for replies"),
             ),
+            Verdict::Unjudged if self.rules.takes_any_answer => {
+                let answer = excerpt("one answer", &self.judgement.answer.bytes, SHORT_LINES);
+                let is_silent = self.judgement.output.bytes.trim_ascii().is_empty();
+                let output = if is_silent { "\n    output: none" } else { "" };
+                ("??", format!("not judged, because of `any-answer`{answer}{output}"))
+            }
             Verdict::Unjudged => {
                 ("??", format!("not judged: there is no {}.out", self.name.trim_end()))
             }
@@ -119,6 +125,17 @@ impl Report<'_> {
                     false => "which `stack-mb` sets",
                 };
                 ("RE", format!("stack overflow: the main thread has {} MB, {cause}", stack >> 20))
+            }
+            Verdict::ThreadStackOverflow(name) => {
+                let thread = match name {
+                    Some(name) => format!("the thread `{}`", plain(name)),
+                    None => "a spawned thread".into(),
+                };
+                let cause = format!(
+                    "its stack is set by `std::thread::Builder::stack_size`, and is {} MB without that",
+                    THREAD_STACK >> 20
+                );
+                ("RE", format!("stack overflow in {thread}: {cause}"))
             }
             Verdict::JuryFailure(who, how) => {
                 ("FAIL", format!("the {} failed: {}", role(*who), failure(how)))

@@ -3,10 +3,18 @@
 use crate::terminal::{self, Activity};
 use anyhow::Result;
 use local_judge::{Failure, Judge, Judgement, Program, Verdict};
+use ninebit_toolchain::digest;
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
+
+/// So many seeds after a failing one are tried for a shorter input that fails.
+const SHRINKING_SEEDS: u64 = 100;
+/// A generator is taken to have one input only after this many seeds.
+const SAMENESS_SEEDS: u64 = 100;
 
 pub struct Stress {
     pub generator: Program,
@@ -26,7 +34,9 @@ pub enum End {
     NoFault {
         rounds: usize,
     },
-    /// The first round that has a fault.
+    /// The generator has printed the same for all seeds, so the rounds have shown nothing.
+    OneInput,
+    /// The first round that has a fault, or a later one that fails on a shorter input.
     Fault(Round, Fault),
 }
 
@@ -38,6 +48,7 @@ pub struct Round {
 
 pub enum Fault {
     Generator(Failure),
+    NoInput,
     Reference(Failure),
     /// The solution was not accepted.
     Judged(Box<Judgement>),
@@ -62,19 +73,57 @@ impl Queue<'_> {
     }
 }
 
+/// Whether the generator has printed two different inputs.
+#[derive(Default)]
+struct Variety {
+    first: OnceLock<u64>,
+    is_seen: AtomicBool,
+}
+
+impl Variety {
+    fn note(&self, input: &Path) -> Result<()> {
+        if !self.is_seen() {
+            let content = digest(fs::read(input)?);
+            self.is_seen.fetch_or(*self.first.get_or_init(|| content) != content, Ordering::SeqCst);
+        }
+        Ok(())
+    }
+
+    fn is_seen(&self) -> bool {
+        self.is_seen.load(Ordering::SeqCst)
+    }
+}
+
+impl Round {
+    /// Rounds that go on at the same time must have different names.
+    fn in_files(scratch: &Path, name: impl std::fmt::Display) -> Round {
+        let [input, answer] = ["input", "answer"].map(|it| scratch.join(format!("{it}-{name}")));
+        Round { seed: 0, input, answer }
+    }
+
+    fn size(&self) -> Result<u64> {
+        Ok(fs::metadata(&self.input)?.len())
+    }
+}
+
+impl Fault {
+    fn is_solutions(&self) -> bool {
+        matches!(self, Fault::Judged(it) if !matches!(it.verdict, Verdict::JuryFailure(..)))
+    }
+}
+
 impl Stress {
     /// The rounds' files are in `scratch`.
     pub fn run(&self, extent: &Extent, scratch: &Path) -> Result<End> {
         let (begun, is_closed) = Default::default();
         let queue = &Queue { extent, start: Instant::now(), begun, is_closed };
+        let variety = &Variety::default();
         let activity = &Activity::start("in the first round");
         let work = |worker: usize| {
-            let [input, answer] =
-                ["input", "answer"].map(|it| scratch.join(format!("{it}-{worker}")));
-            let mut round = Round { seed: 0, input, answer };
+            let mut round = Round::in_files(scratch, worker);
             while let Some(index) = queue.next() {
                 round.seed = extent.first_seed.wrapping_add(index as u64);
-                if let Some(fault) = self.play(&round).transpose() {
+                if let Some(fault) = self.play(&round, variety).transpose() {
                     queue.is_closed.store(true, Ordering::SeqCst);
                     return Some((index, round, fault));
                 }
@@ -89,25 +138,81 @@ impl Stress {
             let faults = workers.into_iter().filter_map(|it| it.join().expect("no worker panics"));
             faults.min_by_key(|(index, ..)| *index)
         });
-        Ok(match first_fault {
-            Some((_, round, fault)) => End::Fault(round, fault?),
-            None => End::NoFault { rounds: queue.begun.load(Ordering::SeqCst) },
-        })
+        let Some((_, round, fault)) = first_fault else {
+            let rounds = queue.begun.load(Ordering::SeqCst);
+            return self.require_variety(extent.first_seed, rounds, variety, scratch);
+        };
+        let fault = fault?;
+        // One round is asked for to see that very seed again.
+        if !fault.is_solutions() || extent.rounds == 1 {
+            return Ok(End::Fault(round, fault));
+        }
+        activity.is_now("looking for a shorter input that fails");
+        self.shrink(round, fault, scratch)
     }
 
-    /// An interactor needs no answer. A checker is given a file, even if no reference fills it.
+    /// A few rounds may have the same input by chance, so the generator is run with further seeds.
+    fn require_variety(
+        &self,
+        first_seed: u64,
+        rounds: usize,
+        variety: &Variety,
+        scratch: &Path,
+    ) -> Result<End> {
+        let mut round = Round::in_files(scratch, "further");
+        for index in (rounds as u64..SAMENESS_SEEDS).take_while(|_| !variety.is_seen()) {
+            round.seed = first_seed.wrapping_add(index);
+            if self.generate(&round)?.is_none() {
+                variety.note(&round.input)?;
+            }
+        }
+        Ok(if variety.is_seen() { End::NoFault { rounds } } else { End::OneInput })
+    }
+
+    /// Only an input that is shorter than the best so far is judged, so few are.
+    fn shrink(&self, mut best: Round, mut fault: Fault, scratch: &Path) -> Result<End> {
+        let first_seed = best.seed;
+        let mut round = Round::in_files(scratch, "shorter");
+        for index in 1..=SHRINKING_SEEDS {
+            round.seed = first_seed.wrapping_add(index);
+            if self.generate(&round)?.is_none()
+                && round.size()? < best.size()?
+                && let Some(found) = self.compare(&round)?.filter(Fault::is_solutions)
+            {
+                std::mem::swap(&mut best, &mut round);
+                fault = found;
+            }
+        }
+        Ok(End::Fault(best, fault))
+    }
+
+    /// A checker with no interactor is given a file, even if no reference fills it.
     pub fn answer_of<'r>(&self, round: &'r Round) -> Option<&'r Path> {
-        let has_answer = self.reference.is_some() || self.judge.rules().interactor.is_none();
+        let rules = self.judge.rules();
+        let has_answer =
+            self.reference.is_some() || (rules.checker.is_some() && rules.interactor.is_none());
         has_answer.then_some(&round.answer)
     }
 
-    fn play(&self, round: &Round) -> Result<Option<Fault>> {
-        let generator = self.generator.clone().args([round.seed.to_string()]);
-        if let Some(failure) = self.judge.generate(&generator, &round.input)? {
-            return Ok(Some(Fault::Generator(failure)));
+    fn play(&self, round: &Round, variety: &Variety) -> Result<Option<Fault>> {
+        if let Some(fault) = self.generate(round)? {
+            return Ok(Some(fault));
         }
+        variety.note(&round.input)?;
+        self.compare(round)
+    }
+
+    fn generate(&self, round: &Round) -> Result<Option<Fault>> {
+        let generator = self.generator.clone().args([round.seed.to_string()]);
+        Ok(match self.judge.generate(&generator, &round.input)? {
+            Some(failure) => Some(Fault::Generator(failure)),
+            None => (round.size()? == 0).then_some(Fault::NoInput),
+        })
+    }
+
+    fn compare(&self, round: &Round) -> Result<Option<Fault>> {
         let Some(reference) = &self.reference else {
-            std::fs::write(&round.answer, "")?;
+            fs::write(&round.answer, "")?;
             return self.judge_solution(round);
         };
         match self.judge.solve(reference, &round.input, &round.answer)? {
@@ -118,7 +223,11 @@ impl Stress {
 
     fn judge_solution(&self, round: &Round) -> Result<Option<Fault>> {
         let judgement = self.judge.judge(&self.solution, &round.input, self.answer_of(round))?;
-        let is_accepted = matches!(judgement.verdict, Verdict::Accepted);
-        Ok((!is_accepted).then(|| Fault::Judged(judgement.into())))
+        let is_sound = match judgement.verdict {
+            Verdict::Accepted => true,
+            Verdict::Unjudged => self.judge.rules().takes_any_answer,
+            _ => false,
+        };
+        Ok((!is_sound).then(|| Fault::Judged(judgement.into())))
     }
 }

@@ -63,20 +63,27 @@ fn check(compiler: &Compiler, bundle: &Output, cases: &[Case], forces: bool) -> 
             return Ok("only compiled: the samples could not be judged".into());
         }
     };
+    let takes_any_answer = compiler.problem.settings.any_answer;
     let mut least = (usize::MAX, 0);
     for (build, outcomes) in bundle.builds.iter().zip(&runs) {
         let flags: String = build.cfgs.iter().map(|cfg| format!(" with `--cfg {cfg}`")).collect();
         let [passed, failed] = [Outcome::Passed, Outcome::Failed].map(|it| count(outcomes, it));
         if failed > 0 {
             let judged = terminal::count(passed + failed, "sample");
-            object(format!("the bundle passes only {passed} of {judged}{flags}"), forces)?;
-        }
-        if outcomes.contains(&Outcome::UnansweredAndFailed) {
-            terminal::warning(format!("the bundle fails on an input that has no answer{flags}"));
+            let reason = match takes_any_answer {
+                true => format!("the bundle fails on {}{flags}", terminal::count(failed, "sample")),
+                false => format!("the bundle passes only {passed} of {judged}{flags}"),
+            };
+            object(reason, forces)?;
         }
         least = least.min((passed, failed));
     }
     let (passed, failed) = least;
+    if takes_any_answer {
+        let ran = terminal::count(cases.len(), "sample");
+        let failures = if failed > 0 { format!(", {failed} failed") } else { String::new() };
+        return Ok(format!("{ran} run{failures}, none judged because of `any-answer`"));
+    }
     let others = [(failed, "failed"), (cases.len() - passed - failed, "not judged")];
     let others = others
         .iter()

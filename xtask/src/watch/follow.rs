@@ -1,11 +1,13 @@
-//! Which solutions a watcher with no id is about: those that have been saved.
+//! Which solutions a watcher with no id is about: those that have been saved, or whose manifest, modules
+//! or cases have.
 
 use super::list::Watchlist;
 use crate::workspace::catalog::{Catalog, Entry};
 use cargo_metadata::Metadata;
+use ninebit_toolchain::{dir_of, time_of};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// Solutions go by their main files.
@@ -14,6 +16,9 @@ pub struct Follower {
     /// Each solution's time in the last round. None before the first.
     times: Option<BTreeMap<PathBuf, Option<SystemTime>>>,
     last_saved: Option<PathBuf>,
+    /// The solutions that were made while watching, and of which only cases have changed since. Their
+    /// samples come a moment after them, and must not take the clipboard from a problem that is solved.
+    untouched: BTreeSet<PathBuf>,
     /// The solutions that no round has finished since they were saved, the last saved last.
     unfinished: Vec<PathBuf>,
 }
@@ -33,20 +38,32 @@ impl Follower {
     ) -> Vec<&'c Entry<'w>> {
         let entries = catalog.known();
         // A new package shows in the lock file, and a new binary in the current package.
-        list.add(metadata, metadata.root_package(), entries.iter().map(|it| it.solution().into()));
+        let mut packages = Vec::from_iter(entries.iter().map(|entry| entry.binary.package));
+        packages.dedup_by_key(|package| &package.id);
+        packages.extend(metadata.root_package());
+        let solutions = entries.iter().map(|entry| entry.solution().into());
+        list.add(
+            metadata,
+            &packages,
+            solutions.chain(entries.iter().flat_map(|it| it.case_dirs())),
+        );
 
         let mut times = Vec::from_iter(entries.iter().map(|&entry| (entry, entry.saved())));
         times.sort_by_key(|(_, time)| *time);
-        let newest = times.last().map(|(entry, _)| entry.solution());
-        let is_saved = |(entry, time): &&(&Entry, _)| match &self.times {
-            None => Some(entry.solution()) == newest || *time > list.round_start(),
-            // A problem that has only just been made must not take the clipboard from one that is solved.
-            Some(before) => {
-                before.get(entry.solution()).map_or_else(|| entry.is_edited(), |old| old != time)
+        let mut saves = self.saves_of_solutions(&times, list.round_start());
+        let oldest_first = Vec::from_iter(times.iter().map(|(entry, _)| *entry));
+        for file in list.take_saved() {
+            if let Some(entry) = self.owner(&file, &oldest_first, metadata) {
+                saves.push((entry.solution(), time_of(&file).or(list.round_start())));
             }
-        };
-        let mut saved =
-            Vec::from_iter(times.iter().filter(is_saved).map(|(it, _)| it.solution().to_owned()));
+        }
+        saves.sort_by_key(|(_, time)| *time);
+        let mut saved = Vec::<PathBuf>::new();
+        for (solution, _) in saves {
+            saved.retain(|earlier| earlier != solution);
+            saved.push(solution.into());
+            self.untouched.remove(solution);
+        }
         if saved.is_empty() {
             saved.extend(self.last_saved.take());
         }
@@ -58,6 +75,62 @@ impl Follower {
         let entry_of =
             |solution: &PathBuf| entries.iter().copied().find(|it| it.solution() == solution);
         self.unfinished.iter().rev().filter_map(entry_of).collect()
+    }
+
+    /// The main files that have changed since the last round, with their times. The first round takes the
+    /// newest, which is the last of `times`.
+    fn saves_of_solutions<'w>(
+        &mut self,
+        times: &[(&Entry<'w>, Option<SystemTime>)],
+        round_start: Option<SystemTime>,
+    ) -> Vec<(&'w Path, Option<SystemTime>)> {
+        let mut saves = Vec::new();
+        for (index, &(entry, time)) in times.iter().enumerate() {
+            let is_saved = match self.times.as_ref().map(|before| before.get(entry.solution())) {
+                None => index + 1 == times.len() || time > round_start,
+                Some(Some(&old)) => old != time,
+                Some(None) if entry.is_edited() => true,
+                Some(None) => {
+                    self.untouched.insert(entry.solution().into());
+                    false
+                }
+            };
+            if is_saved {
+                saves.push((entry.solution(), time));
+            }
+        }
+        saves
+    }
+
+    /// The solution that a changed file is about, if that is no main file. A file of a package with several
+    /// solutions is about the one that was saved last. One of the workspace's root is about none.
+    fn owner<'e, 'w>(
+        &self,
+        file: &Path,
+        oldest_first: &[&'e Entry<'w>],
+        metadata: &Metadata,
+    ) -> Option<&'e Entry<'w>> {
+        let is_in = |dir: &Path| dir.canonicalize().is_ok_and(|dir| file.starts_with(dir));
+        let has_case = |entry: &&Entry| entry.case_dirs().iter().any(|dir| is_in(dir));
+        let has_module = |entry: &&Entry| {
+            let own_dir = Path::new("src/bin").join(&entry.binary.target.name);
+            is_in(&dir_of(entry.binary.package).join(own_dir))
+        };
+        let shares = |entry: &&Entry| {
+            let dir = dir_of(entry.binary.package);
+            dir != metadata.workspace_root && is_in(dir)
+        };
+        let newest_first = || oldest_first.iter().copied().rev();
+        // The folder of one binary's cases may lie within that of the package's own.
+        let depth =
+            |entry: &&Entry| entry.case_dirs().map(|dir| is_in(&dir).then(|| dir.iter().count()));
+        if let Some(entry) = newest_first().filter(has_case).max_by_key(depth) {
+            return (!self.untouched.contains(entry.solution())).then_some(entry);
+        }
+        if newest_first().any(|entry| is_in(entry.solution())) {
+            return None;
+        }
+        newest_first().find(has_module).or_else(|| newest_first().find(shares))
     }
 
     /// For a solution that has had its turn, whether or not it has passed.

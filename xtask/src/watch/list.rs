@@ -5,11 +5,11 @@
 
 use crate::workspace::problem::Problem;
 use crate::workspace::project::settings_files;
-use cargo_metadata::{Metadata, Package};
+use cargo_metadata::{CrateType, Metadata, Package, Target};
 use ninebit_bundler::Workspace;
 use ninebit_toolchain::{Scope, Snapshot, Stamp, dir_of};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -22,6 +22,8 @@ pub struct Watchlist {
     scope: Scope,
     /// From before the round read the files, so that an edit during it starts the next.
     seen: BTreeMap<PathBuf, Stamp>,
+    /// The files that have changed since [`Watchlist::take_saved`] was last called.
+    saved: Vec<PathBuf>,
     #[serde(skip)]
     round: Option<Round>,
 }
@@ -51,21 +53,35 @@ impl Watchlist {
     /// that its jury's programs may have.
     pub fn add_problem(&mut self, workspace: &Workspace, problem: &Problem, cases: Option<&Path>) {
         let packages = workspace.local_packages(problem.binary.package);
-        let cases = cases.map_or_else(|| problem.samples_dir(), PathBuf::from);
+        let cases = cases.map_or_else(|| problem.case_dirs().into(), |dir| vec![dir.into()]);
         let programs = problem.jury_names().flat_map(|name| problem.program_paths(name));
-        self.add(&workspace.metadata, packages, programs.chain([cases]));
+        self.add(&workspace.metadata, &packages, programs.chain(cases));
     }
 
     /// Adds the workspace's own files and cargo's settings too.
-    pub fn add<'a>(
+    ///
+    /// A build script may write Rust files each time that it runs. So of a package that has one, only
+    /// the manifest and the programs' main files are added; the rest comes with the round's inputs.
+    pub fn add(
         &mut self,
         metadata: &Metadata,
-        packages: impl IntoIterator<Item = &'a Package>,
+        packages: &[&Package],
         paths: impl IntoIterator<Item = PathBuf>,
     ) {
         let Some(round) = &mut self.round else { return };
         let lock = metadata.workspace_root.join(LOCK_FILE).into();
-        self.scope.packages.extend(packages.into_iter().map(|package| dir_of(package).into()));
+        for package in packages {
+            if has_build_script(package) {
+                let programs =
+                    package.targets.iter().filter(|it| it.crate_types == [CrateType::Bin]);
+                self.scope.paths.extend(programs.map(|target| target.src_path.clone().into()));
+                self.scope
+                    .paths
+                    .extend(["Cargo.toml", "src/bin"].map(|it| dir_of(package).join(it)));
+            } else {
+                self.scope.packages.insert(dir_of(package).into());
+            }
+        }
         self.scope.paths.extend(paths.into_iter().chain([lock]).chain(settings_files(metadata)));
         self.scope.outputs.insert(metadata.target_directory.clone().into());
         for (path, stamp) in self.scope.glance() {
@@ -95,9 +111,22 @@ impl Watchlist {
     /// A file that has changed since the last call.
     pub fn take_change(&mut self) -> Option<PathBuf> {
         let (now, round) = (self.scope.glance(), self.round.as_mut()?);
-        let mut paths = now.keys().chain(self.seen.keys());
-        let changed = paths.find(|path| now.get(*path) != self.seen.get(*path)).cloned();
+        let paths = BTreeSet::from_iter(now.keys().chain(self.seen.keys()));
+        let changed = paths.into_iter().filter(|path| now.get(*path) != self.seen.get(*path));
+        let mut changed = Vec::from_iter(changed.cloned());
         self.seen = now;
-        changed.or(round.missed.take()).or_else(|| round.inputs.evident_change())
+        if changed.is_empty() {
+            changed.extend(round.inputs.evident_change());
+        }
+        self.saved.extend(changed.iter().cloned());
+        changed.into_iter().next().or(round.missed.take())
     }
+
+    pub fn take_saved(&mut self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.saved)
+    }
+}
+
+pub fn has_build_script(package: &Package) -> bool {
+    package.targets.iter().any(Target::is_custom_build)
 }

@@ -8,7 +8,7 @@ mod follow;
 mod list;
 mod process;
 
-use list::Watchlist;
+use list::{Watchlist, has_build_script};
 
 use crate::delivery::shelf::Shelf;
 use crate::terminal;
@@ -18,6 +18,7 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::Metadata;
 use follow::Follower;
 use ninebit_bundler::{Binary, Workspace, named_files};
+use ninebit_toolchain::dir_of;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -74,7 +75,7 @@ impl Watch {
         let outcome = work();
         if self.memory().list.round_start().is_some() {
             let (sources, list) = (sources_of(workspace, problem), &mut self.memory().list);
-            list.add(&workspace.metadata, [], sources);
+            list.add(&workspace.metadata, &[], sources);
             list.add_inputs(workspace.take_inputs());
         }
         outcome
@@ -90,11 +91,20 @@ impl Watch {
     }
 }
 
-/// The files that a problem's programs name, whether or not they compile.
+/// The files that a problem's programs name, whether or not they compile. Those that a build script may
+/// have written are left to the round's inputs.
 fn sources_of(workspace: &Workspace, problem: &Problem) -> Vec<PathBuf> {
     let jury = problem.jury_names().filter_map(|name| problem.example(name));
     let programs = jury.map(|target| Binary { target, ..problem.binary }).chain([problem.binary]);
-    programs.flat_map(|program| named_files(workspace, program)).flatten().collect()
+    let named = programs.flat_map(|program| named_files(workspace, program)).flatten();
+    let mut scripted = workspace.local_packages(problem.binary.package);
+    scripted.retain(|package| has_build_script(package));
+    let may_be_written = |file: &Path| {
+        let Ok(file) = file.canonicalize() else { return false };
+        let mut dirs = scripted.iter().flat_map(|package| dir_of(package).canonicalize());
+        dirs.any(|dir| file.starts_with(dir))
+    };
+    named.filter(|file| !may_be_written(file)).collect()
 }
 
 fn end_if_changed(mut memory: MutexGuard<Memory>, file: &Path) {

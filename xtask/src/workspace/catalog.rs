@@ -3,16 +3,17 @@
 use super::config::Config;
 use super::contest::{Seat, is_letter};
 use super::judges::NO_JUDGE;
-use super::problem::{Problem, binaries_of, own_table};
+use super::problem::{CASE_FOLDERS, Problem, binaries_of, case_dirs, own_table};
+use super::project::source_file;
 use super::settings::Settings;
 use crate::terminal::{self, plain};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cargo_metadata::{Metadata, Package, Target};
-use ninebit_bundler::Binary;
+use ninebit_bundler::{Binary, Workspace, named_files};
 use ninebit_toolchain::dir_of;
 use ninebit_toolchain::time_of;
 use serde_json::{Map, Value};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// A message lists no more ids than this.
@@ -76,11 +77,15 @@ impl<'w> Catalog<'w> {
         prefer(self.entries.iter().collect(), |entry| entry.is_declared || self.is_here(entry))
     }
 
-    /// The problem with this id, alias, binary's name or letter. With none, or `.`, it is the folder's.
-    pub fn choose(&self, name: Option<&str>) -> Result<&Entry<'w>> {
+    /// The problem with this id, alias, binary's name, letter or source file. With none, or `.`, it is the
+    /// folder's.
+    pub fn choose(&self, workspace: &Workspace, name: Option<&str>) -> Result<&Entry<'w>> {
         let Some(name) = name.filter(|name| !matches!(*name, "." | "./" | ".\\")) else {
             return self.of_folder();
         };
+        if let Some(file) = source_file(name) {
+            return self.of_file(workspace, &file);
+        }
         let found = self.only(name, |entry| entry.has_id(name) || entry.binary.target.name == name);
         found.or_else(|| self.of_last_contest(name)).unwrap_or_else(|| {
             // The id may be in a table that cannot be read.
@@ -205,11 +210,32 @@ impl<'w> Catalog<'w> {
         }
     }
 
+    /// The solution whose main file this is, or else the only one of the file's package that has it as a module.
+    fn of_file(&self, workspace: &Workspace, file: &Path) -> Result<&Entry<'w>> {
+        let shown = plain(&terminal::path(file));
+        let real = file.canonicalize().with_context(|| format!("cannot find {shown}"))?;
+        let is_it = |path: &Path| path.canonicalize().is_ok_and(|path| path == real);
+        let mut found = Vec::from_iter(self.entries.iter().filter(|it| is_it(it.solution())));
+        if found.is_empty() {
+            for entry in self.entries.iter().filter(|entry| self.is_here(entry)) {
+                if named_files(workspace, entry.binary)?.iter().any(|path| is_it(path)) {
+                    found.push(entry);
+                }
+            }
+        }
+        match found[..] {
+            [only] => Ok(only),
+            [] => bail!("{shown} is no solution's file; {}", listing(&self.known())),
+            _ => bail!("several solutions have {shown}, so give an id; {}", listing(&found)),
+        }
+    }
+
     fn of_folder(&self) -> Result<&Entry<'w>> {
         let folder = std::env::current_dir().unwrap_or_default();
         let found = prefer(self.nearby(), |entry| {
             let (dir, name) = (dir_of(entry.binary.package), &entry.binary.target.name);
-            ["samples", "src/bin"].iter().any(|it| folder.starts_with(dir.join(it).join(name)))
+            let mut parents = CASE_FOLDERS.iter().chain(&["src/bin"]);
+            parents.any(|it| folder.starts_with(dir.join(it).join(name)))
         });
         let found = prefer(found, |entry| entry.binary.target.is_bin());
         let found = prefer(found, |entry| self.is_here(entry) && is_default_run(entry.binary));
@@ -297,6 +323,10 @@ impl<'w> Entry<'w> {
     /// The solution's main file.
     pub fn solution(&self) -> &'w Path {
         self.binary.target.src_path.as_ref()
+    }
+
+    pub fn case_dirs(&self) -> [PathBuf; 3] {
+        case_dirs(self.binary, self.owns_package)
     }
 
     /// When its solution was made or last saved.

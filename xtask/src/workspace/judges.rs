@@ -29,6 +29,10 @@ pub struct OnlineJudge {
     editions: Vec<KnownEdition>,
     system: Option<String>,
     pub cfgs: Vec<String>,
+    /// Whether it compiles with `-C target-cpu=native`.
+    native_cpu: bool,
+    /// Whether any of its problems may be a dialogue, even one that has a sample.
+    pub turn_based: bool,
     /// The environment variables that it sets, for building and for running.
     pub variables: BTreeMap<String, String>,
     pub crates: BTreeMap<String, Crate>,
@@ -190,11 +194,12 @@ impl OnlineJudge {
     }
 
     pub fn layout(&self) -> Layout {
-        match self.strict_lines {
-            false => Layout::Free,
-            true if self.strict_spaces => Layout::Spaces,
-            true if self.ignore_blank_lines => Layout::LineBreaks,
-            true => Layout::Lines,
+        match (self.strict_lines, self.strict_spaces, self.ignore_blank_lines) {
+            (false, ..) => Layout::Free,
+            (true, false, false) => Layout::Lines,
+            (true, false, true) => Layout::LineBreaks,
+            (true, true, false) => Layout::Spaces,
+            (true, true, true) => Layout::SpacesAndLineBreaks,
         }
     }
 
@@ -209,6 +214,7 @@ impl OnlineJudge {
     pub fn target(&self) -> Target {
         let target =
             self.editions.iter().map(|edition| edition.0).fold(Target::new(), Target::edition);
+        let target = target.native_cpu(self.native_cpu);
         let target = self.system.iter().fold(target, Target::system);
         let target = self.cfgs.iter().fold(target, Target::cfg);
         let variables = self.variables.iter();

@@ -6,12 +6,16 @@ use crate::files::write_atomically;
 use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Package, Target};
-use local_judge::{Comparison, Layout, Limits};
+use local_judge::{Case, Comparison, Layout, Limits};
 use ninebit_bundler::Binary;
 use ninebit_toolchain::dir_of;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+/// A package's folders of cases: ours, and those that other tools fill.
+pub const CASE_FOLDERS: [&str; 3] = [SAMPLES, "test", "tests"];
+pub const SAMPLES: &str = "samples";
 
 pub struct Problem<'w> {
     pub binary: Binary<'w>,
@@ -94,6 +98,7 @@ impl<'w> Problem<'w> {
         let layout = match (own.strict_lines, judge.map(OnlineJudge::layout).unwrap_or_default()) {
             (Some(false), _) => Layout::Free,
             (Some(true), Layout::Free | Layout::LineBreaks) => Layout::Lines,
+            (Some(true), Layout::SpacesAndLineBreaks) => Layout::Spaces,
             (_, judges) => judges,
         };
         Comparison {
@@ -101,6 +106,14 @@ impl<'w> Problem<'w> {
             ignores_case: own.ignore_case.unwrap_or(judge.is_some_and(|it| it.ignore_case)),
             layout,
         }
+    }
+
+    /// Only a case with its whole input and its answer shows that the judge does not reply to the output.
+    pub fn may_be_dialogue(&self, cases: &[Case]) -> bool {
+        let is_judged = |case: &Case| case.answer.is_some() || self.settings.checker.is_some();
+        self.settings.is_interactive()
+            || self.judge.as_ref().is_some_and(|judge| judge.turn_based)
+            || !cases.iter().any(is_judged)
     }
 
     /// Where a key for it alone belongs, for a message.
@@ -135,15 +148,15 @@ impl<'w> Problem<'w> {
         Ok(shown)
     }
 
-    pub fn shared_samples_dir(&self) -> PathBuf {
-        self.dir().join("samples")
+    /// Where its new cases are saved.
+    pub fn samples_dir(&self) -> PathBuf {
+        let [samples, ..] = self.case_dirs();
+        samples
     }
 
-    pub fn samples_dir(&self) -> PathBuf {
-        let shared = self.shared_samples_dir();
-        let own = shared.join(&self.binary.target.name);
-        let has_own = binaries_of(self.binary.package).count() > 1 && own.is_dir();
-        if self.owns_package && !has_own { shared } else { own }
+    /// The folders that its cases are read from, starting with its samples.
+    pub fn case_dirs(&self) -> [PathBuf; 3] {
+        case_dirs(self.binary, self.owns_package)
     }
 
     /// The most bytes that its judge takes, if that is known.
@@ -161,6 +174,16 @@ impl<'w> Problem<'w> {
         let own = self.settings.judge.as_deref().unwrap_or_default();
         self.judge.as_ref().is_some_and(|judge| !judge.name.eq_ignore_ascii_case(own))
     }
+}
+
+/// In each of the [`CASE_FOLDERS`], the binary's own folder, or the whole if that is its alone.
+pub fn case_dirs(binary: Binary, owns_package: bool) -> [PathBuf; 3] {
+    CASE_FOLDERS.map(|folder| {
+        let shared = dir_of(binary.package).join(folder);
+        let own = shared.join(&binary.target.name);
+        let has_own = binaries_of(binary.package).count() > 1 && own.is_dir();
+        if owns_package && !has_own { shared } else { own }
+    })
 }
 
 /// Examples of all packages share a folder, so their names start with the solution's.

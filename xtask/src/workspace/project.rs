@@ -41,6 +41,15 @@ impl Project {
         })
     }
 
+    /// As [`Project::open`]. But if the `id` is a source file, and no manifest was given, it is that file's
+    /// workspace, since an editor may start a command in any folder.
+    pub fn open_for(&self, id: Option<&str>) -> Result<Workspace> {
+        let file = id.and_then(source_file).unwrap_or_default();
+        let mut manifests = file.ancestors().skip(1).map(|dir| dir.join("Cargo.toml"));
+        let manifest_path = self.manifest_path.clone().or_else(|| manifests.find(|it| it.exists()));
+        Project { manifest_path, ..*self }.open()
+    }
+
     /// Only the members. This fetches and writes nothing, and works when there are none.
     pub fn survey(&self) -> Result<Metadata> {
         self.ensure_exists()?;
@@ -88,6 +97,12 @@ impl Project {
         }
         Ok(())
     }
+}
+
+/// The whole path of the file, if an id names a Rust file. No id has a dot.
+pub fn source_file(id: &str) -> Option<PathBuf> {
+    let is_rust = Path::new(id).extension().is_some_and(|it| it.eq_ignore_ascii_case("rs"));
+    if is_rust { std::path::absolute(id).ok() } else { None }
 }
 
 /// The files that hold for all packages: the workspace's manifest, and each path at which cargo looks

@@ -1,7 +1,7 @@
 //! A problem's cases: finding them, and adding to them without replacing any.
 
 use super::catalog;
-use super::problem::{Problem, binaries_of};
+use super::problem::{Problem, SAMPLES, binaries_of};
 use crate::files::Changes;
 use crate::terminal::{self, plain};
 use anyhow::{Context, Result, ensure};
@@ -10,30 +10,15 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-/// The cases in `dir`, or else the problem's samples. Warns of the files that are left out.
+/// The cases in `dir`, or else the problem's own. Warns of the files that are left out.
 pub fn find(problem: &Problem, dir: Option<&Path>) -> Result<Vec<Case>> {
-    let own = problem.samples_dir();
-    let Folder { cases, mut unused } = Folder::read(dir.unwrap_or(&own))?;
-    let package = problem.binary.package;
-    if let Some(dir) = dir {
-        let shown = terminal::path(dir);
-        ensure!(dir.is_dir(), "there is no folder {shown}");
-        let has_folders = unused.iter().any(|path| path.is_dir());
-        let hint = if has_folders { "; name one of the folders in it" } else { "" };
-        ensure!(!cases.is_empty(), "{shown} has no cases, such as 1.in and 1.out{hint}");
-    } else if own == problem.shared_samples_dir() {
-        let programs = || binaries_of(package).chain(problem.examples());
-        let is_anothers = |path: &Path| programs().any(|it| path.ends_with(&it.name));
-        unused.retain(|path| !is_anothers(path) || path.ends_with(&problem.binary.target.name));
-    } else if (problem.owns_package || catalog::owner(package).is_none())
-        && !Folder::read(&problem.shared_samples_dir())?.cases.is_empty()
-    {
-        terminal::warning(format!(
-            "the cases in {} are not used: the package has several binaries, and this one's go in {}",
-            terminal::path(&problem.shared_samples_dir()),
-            terminal::path(&own)
-        ));
-    }
+    let Folder { cases, unused } = match dir {
+        Some(dir) => named_folder(dir)?,
+        None => {
+            warn_of_shared_cases(problem)?;
+            own_cases(problem)?
+        }
+    };
     if !unused.is_empty() {
         let mut names = Vec::from_iter(unused.iter().take(5).map(|it| plain(&terminal::path(it))));
         names.extend((unused.len() > 5).then(|| format!("and {} more", unused.len() - 5)));
@@ -43,6 +28,64 @@ pub fn find(problem: &Problem, dir: Option<&Path>) -> Result<Vec<Case>> {
         ));
     }
     Ok(cases)
+}
+
+fn named_folder(dir: &Path) -> Result<Folder> {
+    let folder = Folder::read(dir)?;
+    let shown = terminal::path(dir);
+    ensure!(dir.is_dir(), "there is no folder {shown}");
+    let has_folders = folder.unused.iter().any(|path| path.is_dir());
+    let hint = if has_folders { "; name one of the folders in it" } else { "" };
+    ensure!(!folder.cases.is_empty(), "{shown} has no cases, such as 1.in and 1.out{hint}");
+    Ok(folder)
+}
+
+/// The cases in all of the problem's folders. One whose name is taken goes by its folder too.
+pub fn own_cases(problem: &Problem) -> Result<Folder> {
+    let [samples, other_dirs @ ..] = problem.case_dirs();
+    let mut all = Folder::read(&samples)?;
+    let programs = || binaries_of(problem.binary.package).chain(problem.examples());
+    let others = || programs().filter(|it| it.name != problem.binary.target.name);
+    all.unused.retain(|path| !others().any(|other| path.ends_with(&other.name)));
+    for dir in other_dirs {
+        let Folder { cases, unused } = beside_rust_tests(&dir)?;
+        for mut case in cases {
+            if all.cases.iter().any(|known| known.name == case.name) {
+                let folder = dir.strip_prefix(problem.dir())?.iter().next().unwrap_or_default();
+                case.name = format!("{}/{}", folder.display(), case.name);
+            }
+            all.cases.push(case);
+        }
+        all.unused.extend(unused);
+    }
+    Ok(all)
+}
+
+/// The cases in a folder that may also hold Rust's own tests, with their data. A stray file is reported
+/// only beside a case.
+fn beside_rust_tests(dir: &Path) -> Result<Folder> {
+    let mut folder = if dir.is_dir() { Folder::read(dir)? } else { Folder::default() };
+    let inputless = folder.cases.extract_if(.., |case| case.input.is_none());
+    folder.unused.extend(inputless.filter_map(|case| case.answer));
+    folder.unused.retain(|path| path.is_file() && path.extension() != Some("rs".as_ref()));
+    if folder.cases.is_empty() {
+        folder.unused.clear();
+    }
+    Ok(folder)
+}
+
+fn warn_of_shared_cases(problem: &Problem) -> Result<()> {
+    let shared = problem.dir().join(SAMPLES);
+    let own = problem.samples_dir();
+    let are_anothers = !problem.owns_package && catalog::owner(problem.binary.package).is_some();
+    if own != shared && !are_anothers && !Folder::read(&shared)?.cases.is_empty() {
+        terminal::warning(format!(
+            "the cases in {} are not used: the package has several binaries, and this one's go in {}",
+            terminal::path(&shared),
+            terminal::path(&own)
+        ));
+    }
+    Ok(())
 }
 
 /// The case with this name, which may be given with its file's ending.

@@ -24,6 +24,7 @@ pub struct Settings {
     pub float_tolerance: Option<f64>,
     pub ignore_case: Option<bool>,
     pub strict_lines: Option<bool>,
+    pub any_answer: bool,
     pub checker: Option<String>,
     pub interactive: bool,
     pub interactor: Option<String>,
@@ -53,6 +54,7 @@ impl Default for Settings {
             stack_mb: None,
             ignore_case: None,
             strict_lines: None,
+            any_answer: false,
             checker: None,
             interactive: false,
             interactor: None,
@@ -94,6 +96,7 @@ impl Settings {
             ("float-tolerance", self.float_tolerance.is_some()),
             ("ignore-case", self.ignore_case == Some(true)),
             ("strict-lines", self.strict_lines == Some(true)),
+            ("any-answer", self.any_answer),
         ];
         let files = [
             ("input-file", self.input_file.is_some()),

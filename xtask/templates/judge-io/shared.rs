@@ -7,6 +7,9 @@ use std::sync::{Mutex, MutexGuard};
 
 type Buffer = Option<BufWriter<Box<dyn Write + Send>>>;
 
+/// The buffer's size. A debug build holds nothing back, since a stack overflow would lose it.
+pub const CAPACITY: usize = if cfg!(debug_assertions) { 0 } else { 1 << 16 };
+
 /// The buffer, which is there only while `Io::run` runs.
 ///
 /// Each thread that asks for it gets a [`Shared`], which `process::exit` on that thread drops.
@@ -43,7 +46,7 @@ pub struct IoBuffer;
 
 impl IoBuffer {
     /// What `write!` calls. As with std's `print!`, an error is a panic, and no other thread's `print!`
-    /// comes within the text.
+    /// comes within a text of up to 64 KiB.
     pub fn write_fmt(self, text: Arguments) {
         thread_local!(static PIECES: Pieces = const { Pieces(RefCell::new(String::new())) });
         // A thread that is ending may have dropped its `Pieces` already.
@@ -57,22 +60,41 @@ impl IoBuffer {
 struct Pieces(RefCell<String>);
 
 impl Pieces {
+    /// A longer text is sent piece by piece, so that it is not copied.
+    const LONGEST: usize = 1 << 16;
+
     fn print(mut self: &Pieces, text: Arguments) {
         let formatted = fmt::write(&mut self, text);
-        let mut whole = self.0.borrow_mut();
-        let written = buffer().as_mut().map(|buffer| buffer.write_all(whole.as_bytes()));
-        if written.is_none() {
-            std::print!("{whole}");
+        self.send();
+        if CAPACITY == 0 {
+            _ = Shared.flush();
         }
-        whole.clear();
-        written.transpose().expect("cannot print");
         formatted.expect("cannot format");
+    }
+
+    fn send(&self) {
+        let mut gathered = self.0.borrow_mut();
+        send(&gathered);
+        gathered.clear();
     }
 }
 
 impl fmt::Write for &Pieces {
     fn write_str(&mut self, piece: &str) -> fmt::Result {
-        self.0.borrow_mut().push_str(piece);
+        if self.0.borrow().len() + piece.len() > Pieces::LONGEST {
+            self.send();
+            send(piece);
+        } else {
+            self.0.borrow_mut().push_str(piece);
+        }
         Ok(())
+    }
+}
+
+fn send(text: &str) {
+    let written = buffer().as_mut().map(|buffer| buffer.write_all(text.as_bytes()));
+    match written {
+        Some(written) => written.expect("cannot print"),
+        None => std::print!("{text}"),
     }
 }

@@ -368,6 +368,7 @@ fn an_example_is_bundled_tested_and_run() {
 #[test]
 fn after_a_small_edit_the_file_is_built_before_it_is_drafted() {
     let sandbox = layered();
+    sandbox.sample("1", "", "11");
     sandbox.run("bundle").passes();
     sandbox.write("src/main.rs", sandbox.read("src/main.rs").replace("algo::N", "algo::N + 1"));
     sandbox.sample("1", "", "12");

@@ -127,3 +127,23 @@ fn an_example_with_a_table_is_a_problem_too() {
     sandbox.run("bundle").passes().says("target/bundle/P1.rs");
     sandbox.run("bundle P2 --no-verify -o -").passes().prints("`ninebit bundle --example sum`");
 }
+
+#[test]
+fn a_solutions_source_file_is_an_id_from_any_folder() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("cp/Cargo.toml", package("app") + "[workspace]");
+    sandbox.write("cp/src/bin/a.rs", "fn main() { print!(\"a\") }");
+    sandbox.write("cp/src/bin/b/main.rs", "mod part; fn main() { print!(\"b\") }");
+    sandbox.write("cp/src/bin/b/part.rs", "");
+    sandbox.write("cp/src/stray.rs", "");
+    assert_eq!(sandbox.run("run cp/src/bin/a.rs").passes().stdout, "a");
+    assert_eq!(sandbox.run("run ./cp/src/bin/b/part.rs").passes().stdout, "b");
+    let mut whole_path = sandbox.command("bundle");
+    whole_path.arg(sandbox.path("cp/src/bin/b/main.rs")).current_dir(sandbox.path("cp/src"));
+    Outcome::of(&mut whole_path).passes().says("bundle/b.rs");
+    sandbox
+        .run("test cp/src/stray.rs")
+        .fails()
+        .says("stray.rs is no solution's file; there are: a, b");
+    sandbox.run("test cp/src/gone.rs").fails().says("cannot find cp/src/gone.rs");
+}

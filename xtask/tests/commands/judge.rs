@@ -13,6 +13,9 @@ fn main() {
         "wait" => { println!("so far"); loop { std::thread::park() } }
         "nap" => std::thread::sleep(std::time::Duration::from_millis(400)),
         "dive" => drop(dive(argument.parse().unwrap())),
+        "spawn" => drop(std::thread::spawn(|| dive(10_000)).join()),
+        "name" => drop(std::thread::Builder::new().name("deep".into()).spawn(|| dive(10_000)).unwrap().join()),
+        "wrap" => drop(std::hint::black_box(argument.parse::<u8>().unwrap() * 2)),
         "flood" => loop { println!("{}", "x".repeat(1 << 16)) },
         "hoard" => drop(std::hint::black_box(vec![1u8; 200 << 20])),
         "chatter" => eprintln!("{}", "noise\n".repeat(1 << 18)),
@@ -109,6 +112,80 @@ fn the_stack_is_the_problems_or_the_judges_or_as_large_as_the_memory() {
     }
     sandbox.write("Cargo.toml", sandbox.read("Cargo.toml").replace(limits, "stack-mb = 2"));
     sandbox.run("test --judge club --case 1").fails().prints("the main thread has 2 MB");
+}
+
+#[test]
+fn a_spawned_threads_stack_is_its_own_whatever_the_user_has_set() {
+    let sandbox = obedient("[workspace.metadata.ninebit.judges.club]", "spawn");
+    sandbox.sample("2", "name", "ok");
+    let run =
+        |command| crate::Outcome::of(sandbox.command(command).env("RUST_MIN_STACK", "99999999"));
+    for command in ["test", "test --judge club"] {
+        (run(command).fails().prints("0 of 2"))
+            .prints("overflow in a spawned thread: its stack is set by `std::thread::Builder::stack_size`")
+            .prints("stack overflow in the thread `deep`");
+    }
+    run("bundle --judge club").fails().says("passes only 0 of 2");
+    run("run --case 1 --judge club").fails();
+}
+
+#[test]
+fn an_input_with_no_answer_must_not_crash_and_its_overflow_is_named() {
+    let sandbox = obedient("time-limit-seconds = 0.5\nmemory-limit-mb = 64", "");
+    for (order, verdict) in [("panic", "RE   big"), ("loop", "TLE  big"), ("hoard", "  big")] {
+        sandbox.write("samples/big.in", order);
+        sandbox.run("bundle").fails().says(verdict).says("passes only 1 of 2");
+    }
+    sandbox.write("samples/big.in", "wrap 200");
+    sandbox.run("test").fails().prints("attempt to multiply with overflow");
+    sandbox.run("bundle").passes().says("1 sample passed, 1 not judged");
+}
+
+#[test]
+fn with_any_answer_the_samples_are_run_and_shown_but_not_judged() {
+    let sandbox = obedient("any-answer = true", "");
+    sandbox.sample("2", "", "another");
+    let shown = "one answer:\n      another\n    output:\n      ok\n";
+    let tested = sandbox.run("test").passes().prints(shown).prints("2 of 2 ran to a good end");
+    assert!(!tested.stdout.contains("AC") && !tested.stdout.contains("passed"));
+    let bundled = sandbox.run("bundle").passes().says(shown).says("2 samples run, none judged");
+    assert!(!bundled.stderr.contains("passed") && sandbox.path("target/bundle/P1.rs").exists());
+    sandbox.write("examples/generator.rs", crate::SEED_PRINTER);
+    sandbox.run("stress --rounds 2").passes().prints("no crash in 2 rounds");
+
+    sandbox.sample("3", "panic", "ok");
+    sandbox.run("test").fails().prints("RE   3");
+    sandbox.run("bundle").fails().says("the bundle fails on 1 sample");
+}
+
+#[test]
+fn cases_are_also_in_the_folders_of_other_tools() {
+    let sandbox = Sandbox::problem("", ECHO);
+    for file in ["tests/own.rs", "tests/common/mod.rs", "tests/data.out"] {
+        sandbox.write(file, "");
+    }
+    for file in ["test/sample-1.in", "test/sample-1.out"] {
+        sandbox.write(file, "1");
+    }
+    assert!(!sandbox.run("test").passes().prints("1 of 1").stderr.contains("warning"));
+
+    std::fs::remove_file(sandbox.path("tests/data.out")).unwrap();
+    sandbox.write("tests/1.in", "1");
+    sandbox.write("tests/1.out", "2");
+    assert!(!sandbox.run("test --case 1").fails().prints("WA   1").stderr.contains("warning"));
+    sandbox.sample("1", "1", "1");
+    sandbox.run("bundle").fails().says("WA   tests/1").says("passes only 2 of 3");
+    sandbox.run("list").passes().prints(" 3\n");
+}
+
+#[test]
+fn an_empty_folder_of_cases_is_refused_before_any_build() {
+    let sandbox = Sandbox::problem("", "broken");
+    std::fs::create_dir(sandbox.path("none")).unwrap();
+    for command in ["test --cases none", "bundle --cases none"] {
+        let refused = sandbox.run(command).fails().says("none has no cases");
+        assert!(!refused.stderr.contains("app v0.1.0"), "{}", refused.stderr);
+    }
 }
 
 #[test]
@@ -232,13 +309,15 @@ fn the_float_tolerance_is_absolute_or_relative() {
     sandbox.sample("edge", "0.500001", "0.500000");
     sandbox.sample("far", "1.000002", "1");
     sandbox.sample("nan", "NaN", "1");
+    sandbox.sample("whole", "1000000119", "1000000000");
     sandbox
         .run("test")
         .fails()
         .prints("AC   close")
         .prints("AC   edge")
         .prints("WA   far")
-        .prints("WA   nan");
+        .prints("WA   nan")
+        .prints("WA   whole");
 }
 
 #[test]
@@ -261,14 +340,12 @@ fn a_checker_decides_between_several_answers() {
 #[test]
 fn a_wrong_answer_leads_to_a_checker_and_a_start_for_it() {
     let sandbox = Sandbox::problem("", ECHO);
-    sandbox.sample("decision", "No", "YES");
     sandbox.sample("numbers", "1 3\n0.5", "1 4\n0.7");
-    assert!(!sandbox.run("test").fails().stdout.contains("checker"));
+    let hint = "add `any-answer = true`, or `checker = \"app_checker\"`, to \
+                [package.metadata.problem] in Cargo.toml\n";
+    sandbox.run("bundle").fails().says(hint);
     sandbox.sample("empty", "", "1");
     sandbox.sample("order", "1 2", "2 1");
-    sandbox.sample("other", "LR", "RL");
-    let hint = "add `checker = \"app_checker\"` to [package.metadata.problem] in Cargo.toml, or \
-                bundle with `--force`";
     assert_eq!(sandbox.run("test").fails().stdout.matches(hint).count(), 1);
 
     sandbox.write("Cargo.toml", sandbox.read("Cargo.toml") + "checker = \"app_checker\"");
@@ -305,6 +382,7 @@ fn broken_metadata_names_the_file_and_the_key() {
         ("time-limit-seconds = -1", "time-limit-seconds: expected"),
         ("input-file = \"../x\"", "input-file: `../x` is no plain file name"),
         ("checker = \"c\"\nignore-case = true", "a checker leaves no use for ignore-case"),
+        ("checker = \"c\"\nany-answer = true", "a checker leaves no use for any-answer"),
         ("bin.ap.title = \"\"", "bin.ap: the package has no such binary"),
         ("time-limit = 1", "unknown field `time-limit`"),
     ] {

@@ -261,3 +261,43 @@ fn a_new_problem_has_what_is_known_of_its_judge() {
         assert!(lines.iter().all(|line| manifest.contains(line)), "{manifest}");
     }
 }
+
+#[test]
+fn a_solution_runs_with_its_judges_variables_and_none_of_the_users() {
+    let solution =
+        "fn main() { print!(\"{:?}\", [\"LOCAL\", \"ONLINE_JUDGE\"].map(std::env::var_os)) }";
+    let sandbox = Sandbox::problem("judge = \"luogu\"", solution);
+    let expected = "[None, Some(\"luogu\")]";
+    sandbox.sample("1", "", expected);
+    let run = |command| Outcome::of(sandbox.command(command).env("LOCAL", "1")).passes();
+    assert_eq!(run("run").stdout, expected);
+    run("test");
+    run("bundle").says("1 sample passed");
+    assert_eq!(run("run --judge none").stdout, "[Some(\"1\"), None]");
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn only_a_judge_that_builds_for_its_own_processor_is_tested_so() {
+    let solution = "fn main() { print!(\"{}\", cfg!(target_feature = \"sse4.2\")) }";
+    let sandbox = Sandbox::problem("", solution);
+    let native = is_x86_feature_detected!("sse4.2");
+    let usual = cfg!(target_os = "macos") && cfg!(target_feature = "sse4.2");
+    for (judge, has_it) in [("kattis", native), ("library-checker", native), ("cses", usual)] {
+        sandbox.sample("1", "", &has_it.to_string());
+        for command in ["test", "bundle"] {
+            let mut command = sandbox.command(&format!("{command} --judge {judge}"));
+            Outcome::of(command.env("RUSTFLAGS", "-Ctarget-cpu=native")).passes();
+        }
+    }
+}
+
+#[test]
+fn a_judge_may_mind_spaces_and_ignore_blank_lines() {
+    let keys = "strict-lines = true\nstrict-spaces = true\nignore-blank-lines = true";
+    let manifest = format!("judge = \"club\"\n[workspace.metadata.ninebit.judges.club]\n{keys}");
+    let sandbox = Sandbox::problem(&manifest, ECHO);
+    sandbox.sample("blank", "1 2\n\n3\n", "1 2\n3\n");
+    sandbox.sample("space", "1  2\n3\n", "1 2\n3\n");
+    sandbox.run("test").fails().prints("AC   blank").prints("WA   space");
+}

@@ -113,3 +113,15 @@ fn the_judges_compiler_has_the_judges_crates() {
     let bundled = Outcome::of(&mut command(&sandbox, "bundle --offline -o -")).passes();
     assert!(!bundled.stdout.contains("fn levenshtein") && !bundled.stderr.contains("not compiled"));
 }
+
+#[test]
+fn the_judges_compiler_builds_the_program_for_the_samples_in_place_of_ours() {
+    let solution = "fn main() { println!(\"{} {:?}\", cfg!(old), option_env!(\"LOCAL\")) }";
+    let sandbox = with_toolchain("", solution);
+    sandbox.sample("1", "", "true None");
+    let mut bundle = command(&sandbox, "bundle");
+    bundle.env("NINEBIT_LOG", "1").env("LOCAL", "1");
+    let bundled = Outcome::of(&mut bundle).passes().says("1 sample passed)");
+    assert_eq!(bundled.stderr.matches("as the judge compiles it").count(), 1);
+    assert!(!bundled.stderr.contains("with the judge's compiler"), "{}", bundled.stderr);
+}

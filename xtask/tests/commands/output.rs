@@ -6,6 +6,10 @@ use std::process::Stdio;
 
 const SOLUTION: &str = "crates/problems/cf-4a/src/main.rs";
 const LIBRARY: &str = "crates/library/src/lib.rs";
+const MANIFEST: &str = "crates/problems/cf-4a/Cargo.toml";
+const SAMPLES: &str = "crates/problems/cf-4a/samples";
+const LOST: &str = "this `exit` can lose what the program has printed";
+const UNSENT: &str = "this reads std's standard input";
 const MIX: &str = "this writes to std's standard output";
 
 /// A workspace from `init`, with the problem 4A.
@@ -24,12 +28,28 @@ impl Contest {
         Contest { sandbox, macros }
     }
 
-    /// With the judge-io and the template that `init` wrote at format version 3.
+    /// With the judge-io and the template of an `init` whose `Io` had a buffer of its own.
     fn stored() -> Contest {
-        let sandbox = Contest::new().sandbox;
-        std::fs::remove_dir_all(sandbox.path("crates/judge-io/src")).unwrap();
-        sandbox.copy("tests/stored-judge-io", "crates/judge-io/src");
+        let sandbox = Contest::with_judge_io("tests/stored-judge-io").sandbox;
         Contest { sandbox, macros: "use judge_io::{Io, Result};\n".into() }
+    }
+
+    /// With the first judge-io that had a shared buffer, and a library that has no macros.
+    fn stored_with_shared_buffer() -> Contest {
+        Contest::with_judge_io("tests/stored-judge-io-shared")
+    }
+
+    fn with_judge_io(sources: &str) -> Contest {
+        let contest = Contest::new();
+        std::fs::remove_dir_all(contest.sandbox.path("crates/judge-io/src")).unwrap();
+        contest.sandbox.copy(sources, "crates/judge-io/src");
+        contest.sandbox.write("crates/library/Cargo.toml", crate::package("library"));
+        contest.sandbox.write(LIBRARY, "pub fn loud() { println!() }");
+        contest
+    }
+
+    fn append(&self, file: &str, text: &str) {
+        self.sandbox.write(file, self.sandbox.read(file) + text);
     }
 
     /// `body` is in line 20, and `rest` in line 21.
@@ -53,7 +73,9 @@ impl Contest {
         assert_eq!(self.sandbox.run("run --case 1").passes().stdout, expected);
         let bundled = self.sandbox.run("bundle -o -").passes().says("1 sample passed");
         assert!(!bundled.stderr.contains(": the file has edition"), "{}", bundled.stderr);
-        assert!(bundled.stdout.find("fn solve") < bundled.stdout.find("mod judge_io"));
+        // A library that prints goes first, out of the reach of the solution's macros.
+        let is_solution_first = bundled.stdout.find("fn solve") < bundled.stdout.find("mod stream");
+        assert!(is_solution_first || body.contains("library::"));
     }
 }
 
@@ -92,10 +114,22 @@ fn the_buffer_is_sent_at_an_exit_and_at_a_panic() {
         |code: &str| format!("io.print(1)?; std::thread::spawn(|| {{ {code} }}).join().unwrap()");
     contest.prints(&worker("println!(\"2\"); std::process::exit(0)"), "", "1\n2\n");
     let refused = contest.bundle(&worker("std::process::exit(0)"), "").fails();
-    refused.says("main.rs:20: this `exit` may be on a thread that has not printed");
+    refused.says(&format!("main.rs:20: {LOST}"));
     let pointer =
         "io.print(1)?; let task: fn() = || std::process::exit(0); std::thread::spawn(task); Ok(())";
     contest.bundle(pointer, "").fails().says("main.rs:20: this `exit`");
+    let boxed =
+        "io.print(1)?; let task: Box<dyn FnOnce() + Send> = Box::new(|| std::process::exit(0));";
+    let on_another = format!("{boxed} std::thread::spawn(move || task()).join().unwrap(); Ok(())");
+    contest.bundle(&on_another, "").fails().says(&format!("main.rs:20: {LOST}"));
+    contest.prints(&format!("{boxed} task(); Ok(())"), on_thread, "1\n");
+    let sometimes = worker("if std::env::args().count() > 5 { println!() } std::process::exit(0)");
+    contest.bundle(&sometimes, "").fails().says(LOST);
+    let beside_a_worker =
+        "std::thread::spawn(|| 1).join().unwrap(); io.print(1)?; std::process::exit(0)";
+    contest.prints(beside_a_worker, "", "1\n");
+    let scoped = "fn main() { std::thread::scope(|s| drop(s.spawn(|| Io::run(solve)))); std::process::exit(0) }";
+    contest.prints("io.print(1)", scoped, "1\n");
     let main = |wait| {
         format!(
             "fn main() {{ std::thread::spawn(|| Io::run(solve)){wait}; std::process::exit(0) }}"
@@ -103,7 +137,7 @@ fn the_buffer_is_sent_at_an_exit_and_at_a_panic() {
     };
     contest.bundle("io.print(1)", &main("")).fails().says("main.rs:21: this `exit`");
     contest.prints("io.print(1)", &main(".join().unwrap()"), "1\n");
-    contest.prints(&worker("write!(judge_io::IoBuffer, \"\"); std::process::exit(0)"), "", "1\n");
+    contest.prints(&worker("print!(\"\"); std::process::exit(0)"), "", "1\n");
 
     contest.write("io.print(1)?; print!(\"2\"); panic!()", "");
     assert_eq!(contest.sandbox.command("run --case 1").output().unwrap().stdout, b"1\n2");
@@ -135,23 +169,114 @@ fn a_question_is_sent_before_its_reply_is_awaited() {
         running.child.stdin.as_ref().unwrap().write_all(b"7\n").unwrap();
         running.until("got 7");
     }
+}
 
-    let around_io = format!("{by_std} Ok(())");
-    contest.bundle(&around_io, "").passes();
-    let manifest = "crates/problems/cf-4a/Cargo.toml";
-    contest.sandbox.write(manifest, contest.sandbox.read(manifest) + "interactive = true");
-    contest.bundle(&around_io, "").fails().says("main.rs:20: this reads std's standard input");
-    contest
-        .bundle(
-            &around_io.replace("println!(\"ask\")", "io.print(0)?").replace("println", "eprintln"),
-            "",
-        )
-        .fails()
-        .says("this reads");
-    contest.bundle(&around_io.replacen(';', "; io.flush()?;", 1), "").passes();
-    contest.bundle(ask, &format!("fn main() {{ {by_std} }}")).passes();
-    let flushing = ask.replacen(';', "; std::io::Write::flush(&mut std::io::stdout())?;", 1);
-    contest.bundle(&flushing, "").passes();
+const BOT: &str = "for line in std::io::stdin().lines() { println!(\"{}\", line?); } Ok(())";
+
+#[test]
+fn stds_input_after_a_print_is_refused_unless_a_sample_shows_that_nothing_replies() {
+    for contest in [Contest::new(), Contest::stored_with_shared_buffer()] {
+        contest.bundle(BOT, "").fails().says(&format!("main.rs:20: {UNSENT}")).says("a sample");
+        let read_first = "let text = std::io::read_to_string(std::io::stdin())?; io.print(text)";
+        contest.bundle(read_first, "").passes();
+        contest.prints(BOT, "", "1 -5 3\n");
+        contest.sandbox.run("bundle --no-verify --judge codingame").fails().says(UNSENT);
+
+        contest.append(MANIFEST, "interactive = true");
+        contest.bundle(&format!("io.flush()?; {BOT}"), "").fails().says(UNSENT);
+        contest.bundle(&BOT.replace("println!(\"{}\", line?)", "io.print(line?)?"), "").fails();
+        let flushing = |call: &str| BOT.replace("; }", &format!("; {call}?; }}"));
+        contest.bundle(&flushing("std::io::Write::flush(&mut std::io::stdout())"), "").fails();
+        contest.bundle(&flushing("io.flush()"), "").passes();
+        let from_main = format!("fn main() -> Result<()> {{ {BOT} }}");
+        contest.bundle("Ok(())", &from_main).passes();
+        let by_io =
+            "println!(); std::io::Write::flush(&mut std::io::stdout())?; io.line().map(drop)";
+        contest.bundle(by_io, "").passes();
+    }
+}
+
+#[test]
+fn the_library_and_judge_io_print_into_the_buffer_too() {
+    let contest = Contest::new();
+    contest.append(
+        LIBRARY,
+        "pub mod say { pub fn no() -> ! { println!(\"NO\"); std::process::exit(0) } }",
+    );
+    let method = "impl Io<'_> { pub fn yes(&mut self) { println!(\"YES\") } }";
+    contest.append("crates/judge-io/src/stream.rs", method);
+    let body = "io.print(1)?; io.yes(); io.print(2)?; std::thread::spawn(library::say::no).join().unwrap()";
+    contest.prints(body, "", "1\nYES\n2\nNO\n");
+}
+
+#[test]
+fn an_edited_or_renamed_judge_io_is_guarded_too() {
+    for contest in [Contest::new(), Contest::stored_with_shared_buffer()] {
+        let stream = "crates/judge-io/src/stream.rs";
+        let line = contest.sandbox.read(stream).lines().count() + 1;
+        let method =
+            "impl Io<'_> { pub fn yes(&mut self) -> Result<()> { writeln!(io::stdout()) } }";
+        contest.append(stream, method);
+        contest
+            .bundle("io.print(1)?; io.yes()", "")
+            .fails()
+            .says(&format!("stream.rs:{line}: {MIX}"));
+
+        contest.append("crates/judge-io/Cargo.toml", "[lib]\nname = \"fast\"");
+        contest.sandbox.write(LIBRARY, "");
+        let contest = Contest { macros: contest.macros.replace("judge_io", "fast"), ..contest };
+        contest.prints(RARE_BRANCH, "", "1\n-1\n3\n");
+        let mixed = RARE_BRANCH.replace("println!", "std::println!");
+        contest.bundle(&mixed, "").fails().says(&format!("main.rs:20: {MIX}"));
+    }
+}
+
+#[test]
+fn a_stored_workspace_with_the_shared_buffer_bundles() {
+    let contest = Contest::stored_with_shared_buffer();
+    contest.prints(RARE_BRANCH, "", "1\n-1\n3\n");
+    contest.prints("io.print(1)?; std::process::exit(0)", "", "1\n");
+    contest.prints("io.read::<u8>()?; library::loud(); Ok(())", "", "\n");
+    let worker =
+        "std::thread::spawn(|| { println!(\"2\"); std::process::exit(0) }).join().unwrap()";
+    contest.prints(&format!("io.print(1)?; {worker}"), "", "1\n2\n");
+    contest.bundle("io.print(1)?; library::loud(); Ok(())", "").fails().says(MIX);
+}
+
+#[test]
+fn an_exit_that_nothing_flushes_for_is_refused() {
+    let contest = Contest::stored();
+    contest.bundle("io.print(1)?; std::process::exit(0)", "").fails().says(LOST);
+    contest.prints("io.print(1)?; io.flush()?; std::process::exit(0)", "", "1\n");
+}
+
+#[test]
+fn with_debug_a_stack_overflow_loses_nothing() {
+    let contest = Contest::new();
+    let dive = "fn dive(n: u64) -> u64 { std::hint::black_box(dive(n + 1)) + n }";
+    for last in ["print!(\"2\")", "write!(io, \"2\")?"] {
+        contest.write(&format!("io.print(1)?; {last}; io.print(dive(0))"), dive);
+        assert_eq!(contest.sandbox.run("run --debug").fails().stdout, "1\n2");
+    }
+}
+
+#[test]
+fn a_long_text_is_not_copied() {
+    let contest = Contest::new();
+    contest.write("let text = \"x\".repeat(50 << 20); print!(\"a {text} b\"); Ok(())", "");
+    let manifest =
+        contest.sandbox.read(MANIFEST).replace("= 256", "= 75").replace("= 2\n", "= 60\n");
+    contest.sandbox.write(MANIFEST, manifest);
+    contest.sandbox.write(&format!("{SAMPLES}/1.in"), "");
+    contest.sandbox.write(&format!("{SAMPLES}/1.out"), format!("a {} b", "x".repeat(50 << 20)));
+    contest.sandbox.run("test").passes();
+}
+
+#[test]
+fn the_templates_result_takes_any_error() {
+    let body = "let at: Result<usize, usize> = [1, 3].binary_search(&io.read()?);
+        io.print(format!(\"{at:?}\"))";
+    Contest::new().prints(body, "", "Ok(0)\n");
 }
 
 #[test]
@@ -162,8 +287,8 @@ fn a_write_around_the_buffer_is_refused_at_its_place() {
                    pub trait Shape { fn size(&self) -> u8; fn show(&self) { println!() } }\n\
                    impl Shape for u8 { fn size(&self) -> u8 { *self } }";
     contest.sandbox.write(LIBRARY, library);
-    let refused = contest.bundle("library::loud(); println!(); Ok(())", "").fails();
-    refused.says(&format!("lib.rs:3: {MIX}")).says("return the text").says("`--force`");
+    let refused = contest.bundle("println!(); library::loud(); Ok(())", "").fails();
+    refused.says(&format!("lib.rs:3: {MIX}")).says("below the two macros").says("`--force`");
     contest.sandbox.run("bundle --force").passes().says(MIX);
     for around in [
         "std::println!()",
@@ -172,7 +297,7 @@ fn a_write_around_the_buffer_is_refused_at_its_place() {
         "library::to(&mut std::io::stdout())",
         "#[cfg(windows)] std::println!()",
     ] {
-        let refused = contest.bundle(&format!("{around}; io.print(1)"), "").fails();
+        let refused = contest.bundle(&format!("io.print(1)?; {around}; Ok(())"), "").fails();
         refused.says(&format!("main.rs:20: {MIX}")).says("write `io.print(..)?`");
     }
     for harmless in [
@@ -180,10 +305,13 @@ fn a_write_around_the_buffer_is_refused_at_its_place() {
         "#[cfg(not(ONLINE_JUDGE))] library::loud()",
         "const LOUD: bool = false; if LOUD || cfg!(debug_assertions) { std::println!(); library::loud() }",
         "(&1u8 as &dyn library::Shape).size()",
+        "io.flush()?; library::loud()",
     ] {
-        contest.bundle(&format!("{harmless}; io.print(1)"), "").passes();
+        contest.bundle(&format!("io.print(1)?; {harmless}; Ok(())"), "").passes();
     }
-    contest.bundle("io.read::<u8>()?; library::loud(); Ok(())", "").passes();
+    contest.bundle("io.read::<u8>()?; library::loud(); io.print(1)", "").passes();
+    let later = "let say: &dyn Fn() = &|| println!(); io.flush()?; say(); library::loud(); Ok(())";
+    contest.bundle(later, "").fails().says(MIX);
 }
 
 #[test]
@@ -218,6 +346,8 @@ fn without_the_macros_only_a_real_mix_is_refused_in_any_judge_io() {
 #[test]
 fn the_template_suits_every_judge_and_its_loop_over_test_cases_compiles() {
     let Contest { sandbox, .. } = Contest::new();
+    let size = sandbox.run("bundle -o -").passes().stdout.len();
+    assert!(size <= 8000, "{size}");
     let template = sandbox.read(SOLUTION).replace("// Test cases: ", "");
     sandbox.write(SOLUTION, template.replace("{ .. }", "{ println!(\"case\") }"));
     sandbox.write("crates/problems/cf-4a/samples/1.in", "2 7");

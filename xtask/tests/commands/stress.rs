@@ -86,3 +86,31 @@ fn the_generator_and_the_reference_may_be_any_program() {
     sandbox.script("slow.sh", "sed s/21/12/");
     sandbox.run("stress").fails().prints("WA   seed 7").prints("expected line 1: 12");
 }
+
+#[test]
+fn a_generator_that_shows_nothing_is_a_failure() {
+    let sandbox = Sandbox::problem("", ECHO);
+    sandbox.write("examples/reference.rs", ECHO);
+    sandbox.write("examples/generator.rs", "fn main() { eprintln!(\"1\") }");
+    sandbox.run("stress").fails().says("the generator printed nothing with seed 1");
+    sandbox.write("examples/generator.rs", "fn main() { println!(\"1\") }");
+    sandbox.run("stress --rounds 5").fails().says("`generator` prints the same for every seed");
+    sandbox.write("examples/generator.rs", GENERATOR.replace("* 3", "/ 50"));
+    sandbox.run("stress --rounds 5").passes().prints("no difference in 5 rounds");
+}
+
+#[test]
+fn the_shortest_failure_of_the_next_hundred_seeds_is_kept() {
+    // Each input is shorter than the one before it, and those of seeds such as 5 and 105 fail.
+    let generator = r#"fn main() {
+        let seed: usize = std::env::args().nth(1).unwrap().parse().unwrap();
+        println!("{}{}", seed % 10, "x".repeat(200 - seed));
+    }"#;
+    let sandbox = Sandbox::problem("", &ECHO.replace("unwrap()", "unwrap().replace('5', \"\")"));
+    sandbox.write("examples/generator.rs", generator);
+    sandbox.write("examples/reference.rs", ECHO);
+    sandbox.run("stress --rounds 10").fails().prints("WA   seed 105").says("with seed 105;");
+    let saved = ["in", "out"].map(|it| sandbox.read(&format!("samples/stress-105.{it}")));
+    assert_eq!(saved, [0; 2].map(|_| format!("5{}\n", "x".repeat(95))));
+    sandbox.run("stress --seed 5 --rounds 1").fails().says("with seed 5;");
+}

@@ -181,6 +181,65 @@ fn every_saved_solution_is_bundled_and_the_last_is_copied() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_problem_whose_file_was_saved_is_handed_over() {
+    let sandbox = contest();
+    let path = |name: &str| format!("crates/problems/cf-7a/{name}");
+    sandbox.write(&path("src/main.rs"), "mod part; fn main() { println!(\"1\") }");
+    sandbox.write(&path("src/part.rs"), "");
+    let mut command = sandbox.command("bundle --watch --copy");
+    sandbox.mock_clipboard(&mut command);
+    let mut running = Running::start(command);
+    running.until("Watching");
+    let manifest = sandbox.read(&path("Cargo.toml")) + "# Saved.";
+    for (file, text) in [("Cargo.toml", &*manifest), ("samples/1.in", ""), ("src/part.rs", "\n")] {
+        solve(&sandbox, 'b', "2");
+        running.until("Copied 7B");
+        running.until("Watching");
+        sandbox.write(&path(file), text);
+        assert!(running.until("Copied").contains("Copied 7A"), "{file}");
+        running.until("Watching");
+    }
+
+    // The samples of a new problem come after its crate.
+    sandbox.run("new 7D").passes();
+    while !running.until("Watching").contains("Copied") {}
+    sandbox.write("crates/problems/cf-7d/samples/1.in", "");
+    running.until("cf-7d/samples/1.in");
+    assert!(running.until("Copied").contains("Copied 7A"));
+}
+
+#[test]
+fn a_build_script_that_rewrites_a_module_starts_no_round() {
+    let same = r#"fn main() { std::fs::write("src/made.rs", "pub const N: u8 = 1;").unwrap() }"#;
+    let changing = r#"fn main() {
+        let text = format!("pub const N: u8 = 1; // {}", std::process::id());
+        std::fs::write("src/made.rs", text).unwrap()
+    }"#;
+    for (command, script) in
+        [("bundle", same), ("test", same), ("bundle", changing), ("test", changing)]
+    {
+        let sandbox =
+            Sandbox::problem("", "mod made; mod own; fn main() { println!(\"{}\", own::N) }");
+        sandbox.write("build.rs", script);
+        sandbox.write("src/made.rs", "");
+        sandbox.write("src/own.rs", "pub use crate::made::N;");
+        sandbox.sample("1", "", "1");
+        let mut running = Running::start(sandbox.command(&format!("{command} --watch")));
+        assert!(!running.until("Watching").contains("Changed"));
+        for value in [2, 1] {
+            sandbox.write("src/own.rs", format!("pub const N: u8 = {value} * crate::made::N;"));
+            let said = running.until("Watching");
+            assert_eq!(said.matches("Changed").count(), 1, "{said}");
+            assert!(
+                said.contains("Changed src/own.rs") && said.contains("WA") == (value == 2),
+                "{said}"
+            );
+        }
+    }
+}
+
+#[test]
 fn no_bundle_keeps_an_old_library() {
     for command in ["bundle --watch", "bundle 7A --watch"] {
         let sandbox = contest();

@@ -27,7 +27,7 @@ impl Caveats {
         widened_for: Option<&Problem>,
     ) -> Result<Caveats> {
         let (study, mut caveats) = (selection.study, Caveats { doubts, ..Caveats::default() });
-        caveats.doubts.extend(doubts_on_streams(selection, tools.options.is_interactive));
+        caveats.doubts.extend(doubts_on_streams(selection, tools.options.may_be_dialogue));
         caveats.doubts.extend(doubts_on_functions(study, draft));
         caveats.notes.extend(selection.unstudied_worlds(tools)?.first().map(|world| Problem {
             place: None,

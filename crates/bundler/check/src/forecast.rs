@@ -4,6 +4,7 @@
 //! last one with the same edit. So that text is built beside the other steps, and the build is taken if
 //! a draft turns out to be that text.
 
+use crate::judges_compiler::JudgesCompiler;
 use crate::submission::{Run, Submission};
 use cargo_metadata::Edition;
 use ninebit_program::{Program, Tools};
@@ -43,7 +44,11 @@ impl<'a> Forecast<'a> {
     /// The builds of the likely file. An error is dropped, as it comes again for a draft.
     pub fn build(&self) -> Option<Vec<Run>> {
         let likely = self.submission()?;
-        self.runs.get_or_init(|| likely.build("the likely file").ok()).clone()
+        let build = || {
+            let judges = JudgesCompiler::for_running(self.program, self.tools).ok()?;
+            likely.build("the likely file", judges.as_ref()).ok()
+        };
+        self.runs.get_or_init(build).clone()
     }
 
     /// The builds of a draft, if it is the likely file.

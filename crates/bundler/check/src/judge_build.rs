@@ -3,7 +3,7 @@
 use crate::blame::way_out_of;
 use crate::forecast::Forecast;
 use crate::judge_limits;
-use crate::judges_compiler::JudgesCompiler;
+use crate::judges_compiler::{JudgesCompiler, has_check_cfg};
 use crate::submission::{Run, Submission};
 use cargo_metadata::semver::Version;
 use ninebit_link::Draft;
@@ -45,16 +45,48 @@ pub struct Build {
     pub cfgs: Vec<String>,
 }
 
+/// The judge's own compiler, as far as it is installed. Where both would be for this machine's system,
+/// the build is also the check.
+struct JudgesCompilers<'a> {
+    building: Option<JudgesCompiler<'a>>,
+    checking: Option<JudgesCompiler<'a>>,
+}
+
+/// The compilations of a draft.
+struct Compiled<'c> {
+    /// The draft, with any `#![allow]` that it turned out to need.
+    source: Source,
+    runs: Vec<Run>,
+    /// The judge's compiler and its errors, if it has found any.
+    rejection: Option<(&'c JudgesCompiler<'c>, Vec<Finding>)>,
+}
+
+impl<'a> JudgesCompilers<'a> {
+    fn of(program: &Program, tools: &'a Tools) -> Result<JudgesCompilers<'a>> {
+        let building = JudgesCompiler::for_running(program, tools)?;
+        let checking = match building.is_some() && tools.judges_rust.system.is_none() {
+            true => None,
+            false => JudgesCompiler::for_checking(program, tools)?,
+        };
+        Ok(JudgesCompilers { building, checking })
+    }
+
+    /// Whether the judge's compiler has the file, for the judge's system if rustup has that.
+    fn has_file(&self, tools: &Tools) -> bool {
+        self.checking.is_some() || (self.building.is_some() && tools.judges_rust.system.is_none())
+    }
+}
+
 impl JudgeBuild<'_> {
     /// Builds the draft, and meanwhile holds it against the judge's limits.
     pub fn run(&self) -> Result<CompiledBundle> {
-        let judges = JudgesCompiler::of(self.program, self.tools)?;
+        let judges = &JudgesCompilers::of(self.program, self.tools)?;
         std::thread::scope(|scope| {
-            let building = spawn(scope, || self.build(judges.as_ref()));
+            let building = spawn(scope, || self.build(judges));
             let submission = self.submission(self.draft.source());
             let flags = &submission.variants()[0];
             let compilation = submission.compilation(flags, &self.libraries);
-            let limits = judge_limits::check(compilation, self.draft, judges.is_some());
+            let limits = judge_limits::check(compilation, self.draft, judges.has_file(self.tools));
             let built = join(building)?;
             limits.map(|()| built)
         })
@@ -65,64 +97,78 @@ impl JudgeBuild<'_> {
         Submission { program, tools, text: bundle.text.clone(), edition: draft.edition }
     }
 
-    fn build(&self, judges: Option<&JudgesCompiler>) -> Result<CompiledBundle> {
-        let (source, runs, judges_errors) = self.compile_allowing_lints(judges)?;
-        let (mut builds, mut warnings, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
-        for (report, path, flags) in runs {
-            let inputs = self.require_compiled(&report, &path, &flags, &source)?;
-            doubts.extend(self.doubt_of(&report, &inputs, &source));
-            warnings.extend(self.cfgs_read_as_variables(&inputs));
-            builds.extend(self.tools.options.builds.then_some(Build { path, cfgs: flags.cfgs }));
-        }
-        let has_reached_stub = !self.draft.stubs.reached(&judges_errors).is_empty();
-        if let Some((error, judges)) =
-            judges_errors.first().zip(judges).filter(|_| !has_reached_stub)
-        {
-            let what = format!("the judge's compiler, {}, rejects this", judges.describe());
-            let way_out =
-                "write it as that compiler takes it, or correct the judge's `rust` or `system`";
-            return Err(self.draft.files.refuse_for(error, &source, &what, way_out));
-        }
+    fn build(&self, judges: &JudgesCompilers) -> Result<CompiledBundle> {
+        let Compiled { source, runs, rejection } = self.compile_allowing_lints(judges)?;
         let rust = &self.tools.judges_rust;
-        let is_untried =
-            rust.missing_version.is_some() || (rust.rustc.is_some() && judges.is_none());
-        let untried_rust = self.program.judge.and_then(|it| it.rust.clone()).filter(|_| is_untried);
-        Ok(CompiledBundle {
+        let is_untried = rust.missing_version.is_some()
+            || (rust.rustc.is_some() && !judges.has_file(self.tools));
+        let judges_rust = self.program.judge.and_then(|judge| judge.rust.clone());
+        let mut bundle = CompiledBundle {
             source,
-            builds,
-            warnings,
-            doubts,
-            untried_rust,
-            reached_stubs: judges_errors,
-        })
+            builds: Vec::new(),
+            warnings: Vec::new(),
+            doubts: Vec::new(),
+            untried_rust: if is_untried { judges_rust } else { None },
+            reached_stubs: Vec::new(),
+        };
+        if let Some((compiler, errors)) = rejection {
+            if !self.draft.stubs.reached(&errors).is_empty() {
+                return Ok(CompiledBundle { reached_stubs: errors, ..bundle });
+            }
+            let what = format!("the judge's compiler, {}, rejects this", compiler.describe());
+            let way_out = way_out_of(&errors[0]).unwrap_or(
+                "write it as that compiler takes it, or correct the judge's `rust` or `system`",
+            );
+            return Err(self.draft.files.refuse_for(&errors[0], &bundle.source, &what, way_out));
+        }
+        for (report, path, flags) in runs {
+            let inputs = self.require_compiled(&report, &path, &flags, &bundle.source)?;
+            bundle.doubts.extend(self.doubt_of(&report, &inputs, &bundle.source));
+            bundle.warnings.extend(self.cfgs_read_as_variables(&inputs));
+            if self.tools.options.builds {
+                bundle.builds.push(Build { path, cfgs: flags.cfgs });
+            }
+        }
+        Ok(bundle)
     }
 
     /// Cargo lets a library off the lints that are errors by default, and a judge does not. So each
-    /// of those that fires gets an `#![allow]`, and the text is compiled again. The errors of the judge's
-    /// compiler come last.
-    fn compile_allowing_lints(
-        &self,
-        judges: Option<&JudgesCompiler>,
-    ) -> Result<(Source, Vec<Run>, Vec<Finding>)> {
-        let (mut bundle, mut allowed) = (self.draft.source().clone(), BTreeSet::new());
-        let after_header = after_first_comment(&bundle.text);
+    /// of those that fires gets an `#![allow]`, and the text is compiled again.
+    fn compile_allowing_lints<'c>(&self, judges: &'c JudgesCompilers) -> Result<Compiled<'c>> {
+        let mut source = self.draft.source().clone();
+        let mut allowed = BTreeSet::new();
+        let after_header = after_first_comment(&source.text);
         loop {
-            let submission = &self.submission(&bundle);
-            let (runs, judged) = std::thread::scope(|scope| {
-                let judging = judges.map(|it| spawn(scope, || it.compile(submission)));
-                (self.compile(submission), judging.map(join))
+            let submission = &self.submission(&source);
+            let (runs, checked) = std::thread::scope(|scope| {
+                let checking = judges.checking.as_ref();
+                let checking = checking.map(|it| spawn(scope, || it.check(submission)));
+                (self.compile(submission, judges.building.as_ref()), checking.map(join))
             });
-            let (runs, judges_errors) = (runs?, judged.transpose()?.unwrap_or_default().errors);
-            let errors = runs.iter().flat_map(|(report, ..)| &report.errors).chain(&judges_errors);
-            let denied = errors.filter(|it| it.is_lint());
+            let runs = runs?;
+            let check_errors = checked.transpose()?.unwrap_or_default().errors;
+            let build_errors = Vec::from_iter(runs.iter().flat_map(|run| run.0.errors.clone()));
+
+            let denied = build_errors.iter().chain(&check_errors).filter(|it| it.is_lint());
             let mut edits = Edits::default();
             for lint in denied.filter(|lint| allowed.insert(lint.code.clone())) {
                 edits.insert(after_header, Source::glue(format!("#![allow({})]\n", lint.code)));
             }
-            if edits.is_empty() {
-                return Ok((bundle, runs, judges_errors));
+            if !edits.is_empty() {
+                source = source.edited(edits);
+                continue;
             }
-            bundle = bundle.edited(edits);
+            // What this machine's own compiler rejects too is no matter of the judge's version.
+            let rejection = if !build_errors.is_empty() && judges.building.is_none() {
+                None
+            } else if !check_errors.is_empty() {
+                judges.checking.as_ref().zip(Some(check_errors))
+            } else if !build_errors.is_empty() {
+                judges.building.as_ref().zip(Some(build_errors))
+            } else {
+                None
+            };
+            return Ok(Compiled { source, runs, rejection });
         }
     }
 
@@ -146,11 +192,24 @@ impl JudgeBuild<'_> {
     }
 
     /// That is only a check, unless the request is for builds.
-    fn compile(&self, draft: &Submission) -> Result<Vec<Run>> {
+    fn compile(&self, draft: &Submission, judges: Option<&JudgesCompiler>) -> Result<Vec<Run>> {
+        let rustc = &self.tools.rustc;
+        let check = || draft.compile("the draft", rustc, Product::OptimisedCheck, &self.libraries);
         if !self.tools.options.builds {
-            return draft.compile("the draft", Product::OptimisedCheck, &self.libraries);
+            return check();
         }
-        self.forecast.build_of(draft).map_or_else(|| draft.build("the draft"), Ok)
+        let mut runs = match self.forecast.build_of(draft) {
+            Some(runs) => runs,
+            None => draft.build("the draft", judges)?,
+        };
+        // An old compiler does not tell which `cfg`s the file asks for, and `doubt_of` must know.
+        let has_cargos_cfgs = self.program.crates.iter().any(|krate| !krate.cfg.is_empty());
+        if has_cargos_cfgs && judges.is_some_and(|judges| !has_check_cfg(judges.rustc)) {
+            for ((report, ..), (checked, ..)) in runs.iter_mut().zip(check()?) {
+                report.warnings = checked.warnings;
+            }
+        }
+        Ok(runs)
     }
 
     /// Returns what the compilation read, which must be no other file.

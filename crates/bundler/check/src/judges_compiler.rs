@@ -5,50 +5,92 @@ use crate::submission::Submission;
 use cargo_metadata::Message;
 use cargo_metadata::semver::Version;
 use ninebit_load::output_of;
-use ninebit_program::{Program, Result, Substitutes, Tools, at_path};
-use ninebit_toolchain::{Product, Report, Rustc};
+use ninebit_program::{Program, Result, Substitutes, Target, Tools, at_path};
+use ninebit_toolchain::{JUDGES_PROFILE, Product, Report, Rustc};
 use std::process::Stdio;
 
-/// Today's cargo passes `--check-cfg`, which is unstable before this.
+/// `--check-cfg` is unstable before this.
 const FIRST_WITH_CHECK_CFG: Version = Version::new(1, 80, 0);
 
 pub struct JudgesCompiler<'a> {
-    tools: &'a Tools<'a>,
-    rustc: &'a Rustc,
-    libraries: Substitutes,
+    pub rustc: &'a Rustc,
+    /// None for this machine's.
+    system: Option<&'a str>,
+    pub libraries: Substitutes,
+}
+
+/// What the judge's crates are built for.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Checking,
+    Running,
 }
 
 impl<'a> JudgesCompiler<'a> {
-    /// There is none if it is not installed, or cannot build the judge's crates as they are locked here.
-    pub fn of(program: &Program, tools: &'a Tools) -> Result<Option<JudgesCompiler<'a>>> {
+    /// The one that [checks](JudgesCompiler::check) a file, for the judge's system.
+    pub fn for_checking(program: &Program, tools: &'a Tools) -> Result<Option<Self>> {
         let Some(rustc) = &tools.judges_rust.rustc else { return Ok(None) };
-        let libraries = build_provided(program, tools, rustc)?;
-        let has_all = program.provided().all(|(_, krate)| libraries.contains_key(&krate));
-        Ok(has_all.then_some(JudgesCompiler { tools, rustc, libraries }))
+        let system = tools.judges_rust.system.as_deref();
+        JudgesCompiler::with_crates(program, tools, rustc, system, Purpose::Checking)
     }
 
-    pub fn compile(&self, submission: &Submission) -> Result<Report> {
-        let (JudgesCompiler { tools, rustc, libraries }, flags) = (self, &submission.variants()[0]);
-        let compilation = Compilation { rustc, ..submission.compilation(flags, libraries) };
-        let target = tools.judges_rust.system.iter().map(|system| format!("--target={system}"));
+    /// The one that builds a program for this machine. There is none if it is this machine's own.
+    pub fn for_running(program: &Program, tools: &'a Tools) -> Result<Option<Self>> {
+        match &tools.judges_rust.rustc {
+            Some(rustc) if tools.options.builds && rustc.release != tools.rustc.release => {
+                JudgesCompiler::with_crates(program, tools, rustc, None, Purpose::Running)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// There is none if it cannot build the judge's crates as they are locked here.
+    fn with_crates(
+        program: &Program,
+        tools: &Tools,
+        rustc: &'a Rustc,
+        system: Option<&'a str>,
+        purpose: Purpose,
+    ) -> Result<Option<Self>> {
+        let libraries = build_provided(program, tools, rustc, system, purpose)?;
+        let has_all = program.provided().all(|(_, krate)| libraries.contains_key(&krate));
+        Ok(has_all.then_some(JudgesCompiler { rustc, system, libraries }))
+    }
+
+    /// Compiles a file as far as code generation.
+    pub fn check(&self, submission: &Submission) -> Result<Report> {
+        let flags = &submission.variants()[0];
+        let compilation =
+            Compilation { rustc: self.rustc, ..submission.compilation(flags, &self.libraries) };
+        let target = self.system.map(|system| format!("--target={system}"));
         let purpose = "the draft, with the judge's compiler";
-        Ok(compilation
-            .run(purpose, &submission.text, Product::Code, |command| command.args(target))?
-            .0)
+        let (report, _) = compilation
+            .run(purpose, &submission.text, Product::Code, |command| command.args(target))?;
+        Ok(report)
     }
 
     pub fn describe(&self) -> String {
-        let system = self.tools.judges_rust.system.as_ref().unwrap_or(&self.rustc.host);
+        let system = self.system.unwrap_or(&self.rustc.host);
         format!("{} for {system}", self.rustc.release.split(" (").next().unwrap_or_default())
     }
 }
 
-fn build_provided(program: &Program, tools: &Tools, rustc: &Rustc) -> Result<Substitutes> {
+pub fn has_check_cfg(rustc: &Rustc) -> bool {
+    rustc.version().is_none_or(|version| version >= FIRST_WITH_CHECK_CFG)
+}
+
+fn build_provided(
+    program: &Program,
+    tools: &Tools,
+    rustc: &Rustc,
+    system: Option<&str>,
+    purpose: Purpose,
+) -> Result<Substitutes> {
     let packages = Vec::from_iter(program.provided().map(|(_, it)| program.crates[it].package));
     if packages.is_empty() {
         return Ok(Substitutes::new());
     }
-    let (workspace, system) = (tools.workspace, tools.judges_rust.system.as_deref());
+    let workspace = tools.workspace;
     let mut cargo =
         workspace.cargo_for("build", program.crates[program.binary()].package, &packages);
     cargo
@@ -59,9 +101,20 @@ fn build_provided(program: &Program, tools: &Tools, rustc: &Rustc) -> Result<Sub
         .env("RUSTC", &rustc.program)
         .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .stderr(Stdio::null());
-    let is_old = rustc.version().is_some_and(|version| version < FIRST_WITH_CHECK_CFG);
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", if is_old { "-Zunstable-options" } else { "" });
-    cargo.envs(is_old.then_some(("RUSTC_BOOTSTRAP", "1")));
+    let mut flags = Vec::new();
+    if purpose == Purpose::Running {
+        // With the user's LTO, the libraries would have no machine code to link.
+        cargo.arg("--release").envs(JUDGES_PROFILE).env("CARGO_PROFILE_RELEASE_LTO", "false");
+        let cfgs = program.judge.iter().flat_map(|judge| &judge.cfgs);
+        flags.extend(cfgs.map(|cfg| format!("--cfg={cfg}")));
+        flags.extend(program.judge.and_then(Target::cpu_flag).map(String::from));
+    }
+    // Today's cargo always passes `--check-cfg`.
+    if !has_check_cfg(rustc) {
+        cargo.env("RUSTC_BOOTSTRAP", "1");
+        flags.push("-Zunstable-options".into());
+    }
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     let output = cargo.output().map_err(at_path(cargo.get_program()))?;
     let mut libraries = Substitutes::new();
     for message in Message::parse_stream(&output.stdout[..]).flatten() {

@@ -1,20 +1,18 @@
-//! The doubts about a program that prints through judge-io's `Io`, and also goes around its buffer.
+//! The doubts about a program that prints into a buffer, as judge-io's `Io` does, and also goes around it.
 //! Samples seldom show that, as it is mostly on a rare branch.
 
 use ninebit_ir::{Bypass, BypassKind, bypasses};
 use ninebit_program::Problem;
 use ninebit_prune::{Selection, Study};
 
-pub fn doubts_on_streams(selection: &Selection, is_interactive: bool) -> Vec<Problem> {
+pub fn doubts_on_streams(selection: &Selection, may_be_dialogue: bool) -> Vec<Problem> {
     let study = selection.study;
-    if !selection.kept().any(|id| study.program.crates[id.krate].name() == "judge_io") {
-        return Vec::new();
-    }
-    let (uncalled, mut doubts) = (selection.uncalled_methods(), Vec::new());
+    let uncalled = selection.uncalled_methods();
+    let mut doubts = Vec::new();
     for world in study.worlds.iter().filter(|it| it.world.is_likely) {
         for bypass in bypasses(&world.listings, &uncalled) {
             let doubt = explain(study, &bypass);
-            if (is_interactive || bypass.kind != BypassKind::Read) && !doubts.contains(&doubt) {
+            if (may_be_dialogue || bypass.kind != BypassKind::Read) && !doubts.contains(&doubt) {
                 doubts.push(doubt);
             }
         }
@@ -29,27 +27,29 @@ fn explain(study: &Study, bypass: &Bypass) -> Problem {
     let is_in_solution = own.is_some_and(|(krate, _)| krate == study.program.binary());
     let (cause, way_out) = match bypass.kind {
         BypassKind::Write => (
-            "this writes to std's standard output, ahead of what the program has printed into the \
-             buffer of `Io`, so lines can come in the wrong order",
+            "this writes to std's standard output, ahead of what the program has printed into its \
+             buffer, so lines can come in the wrong order",
             match is_in_solution {
                 true => {
                     "write `io.print(..)?` or `writeln!(io, ..)?` here; `println!` will do only below \
                      the two macros of a template from `ninebit init`, inside `Io::run`"
                 }
                 false => {
-                    "return the text and print it in the solution; or print all with std's \
-                     `println!`, without `io.print` and the template's two macros"
+                    "write `println!` here, below the two macros that `ninebit init` puts at the top of \
+                     its library and its judge-io; or return the text and print it in the solution"
                 }
             },
         ),
         BypassKind::Read => (
-            "this reads std's standard input, which does not send what has been printed into the \
-             buffer of `Io`, so the judge would wait for ever",
-            "read with `io`, or call `io.flush()?` before each read, or do without `Io::run`",
+            "this reads std's standard input, which does not send what the program has printed into \
+             its buffer, so a judge that replies would wait for ever",
+            "read with `io`, or call `io.flush()?` right before each read, or call your code from `main` \
+             without `Io::run`; if the problem is no dialogue, a sample with its answer shows that",
         ),
         BypassKind::Exit => (
-            "this `exit` may be on a thread that has not printed, and then loses the buffer of `Io`",
-            "write `write!(judge_io::IoBuffer, \"\");` right before it, or return from the thread",
+            "this `exit` can lose what the program has printed into its buffer",
+            "return instead, or call `io.flush()?` right before it; in a thread that has no `io`, write \
+             `print!(\"\");` there, below the two macros of a template from `ninebit init`",
         ),
     };
     let place = own.and_then(|(krate, start)| {

@@ -1,12 +1,13 @@
 //! A text as the judge gets it, and its compilation with the judge's flags.
 
 use crate::compile::Compilation;
+use crate::judges_compiler::{JudgesCompiler, has_check_cfg};
 use cargo_metadata::Edition;
 use ninebit_program::{
-    CompiledCrates, Program, Recipe, Result, Substitutes, Tools, try_in_parallel,
+    CompiledCrates, Program, Recipe, Result, Substitutes, Target, Tools, try_in_parallel,
 };
 use ninebit_syntax::{Atom, Vocabulary, lex};
-use ninebit_toolchain::{Flags, Product, Report};
+use ninebit_toolchain::{Flags, Product, Report, Rustc};
 use std::path::PathBuf;
 
 pub struct Submission<'a> {
@@ -38,31 +39,40 @@ impl Submission<'_> {
         }
     }
 
-    /// Makes a program for each variant. `what` is for the log.
-    pub fn build(&self, what: &str) -> Result<Vec<Run>> {
+    /// Makes a program for each variant, with the judge's compiler if there is one. `what` is for the log.
+    pub fn build(&self, what: &str, judges: Option<&JudgesCompiler>) -> Result<Vec<Run>> {
+        if let Some(JudgesCompiler { rustc, libraries, .. }) = judges {
+            return self.compile(what, rustc, Product::Optimised, libraries);
+        }
         let (Submission { program, tools, .. }, flags) = (self, &self.variants()[0]);
         let purpose = "with -O, as the judge has it";
-        let judges = CompiledCrates::compile(program, tools, purpose, &Substitutes::new(), |id| {
-            let is_needed = program.is_on_judge(id) && program.crates[id].is_compiled_to_code();
-            is_needed.then(|| Recipe::plain(Product::Optimised, flags.clone()))
-        })?;
-        self.compile(what, Product::Optimised, &judges.libraries())
+        let provided =
+            CompiledCrates::compile(program, tools, purpose, &Substitutes::new(), |id| {
+                let is_needed = program.is_on_judge(id) && program.crates[id].is_compiled_to_code();
+                is_needed.then(|| Recipe::plain(Product::Optimised, flags.clone()))
+            })?;
+        self.compile(what, &tools.rustc, Product::Optimised, &provided.libraries())
     }
 
     /// Compiles each variant against the judge's crates in `libraries`.
     pub fn compile(
         &self,
         what: &str,
+        rustc: &Rustc,
         product: Product,
         libraries: &Substitutes,
     ) -> Result<Vec<Run>> {
         let purpose = format!("{what}, with -O, as the judge compiles it");
         try_in_parallel(&self.variants(), |flags| {
             let linking = self.tools.options.linker_arguments.iter();
-            let compilation = self.compilation(flags, libraries);
+            let compilation = Compilation { rustc, ..self.compilation(flags, libraries) };
             let (report, output) = compilation.run(&purpose, &self.text, product, |command| {
                 command.args(linking.map(|it| format!("-Clink-arg={it}")));
-                command.args(["--check-cfg=cfg()", "--force-warn=unexpected_cfgs"])
+                command.args(self.program.judge.and_then(Target::cpu_flag));
+                if has_check_cfg(rustc) {
+                    command.args(["--check-cfg=cfg()", "--force-warn=unexpected_cfgs"]);
+                }
+                command
             })?;
             Ok((report, output.with_extension(std::env::consts::EXE_EXTENSION), flags.clone()))
         })

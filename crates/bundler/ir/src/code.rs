@@ -24,6 +24,10 @@ impl Block<'_> {
         self.instructions.last().is_some_and(|last| last.text.starts_with("  unreachable"))
     }
 
+    pub fn returns(&self) -> bool {
+        self.instructions.last().is_some_and(|last| last.text.starts_with("  ret "))
+    }
+
     fn ends_in_call(&self) -> bool {
         self.instructions.last().is_some_and(|last| last.cleanup.is_some())
     }

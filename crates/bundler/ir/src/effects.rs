@@ -303,7 +303,7 @@ impl<'a> Graph<'a> {
 }
 
 /// Marks each node that `starts`, and then each user of a marked node that `passes`.
-fn spread(
+pub fn spread(
     users: &[Vec<usize>],
     starts: impl Fn(usize) -> bool,
     passes: impl Fn(usize) -> bool,

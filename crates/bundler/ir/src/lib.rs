@@ -11,7 +11,7 @@
 //!   harmless reasons. A [`Behaviour`] keeps what must not: each function's calls, its constants, and
 //!   the order of its effects. [`Behaviour::differences`] compares two of those.
 //!
-//! Of one program alone, [`bypasses`] tells where it goes around the buffer of judge-io, and
+//! Of one program alone, [`bypasses`] tells where it goes around its output buffer, and
 //! [`questions()`] what it asks about its own source.
 #![forbid(unsafe_code)]
 

@@ -74,6 +74,10 @@ impl Node<'_> {
         self.code.starts_with('@') && !self.is_anonymous() && !self.symbol.starts_with("llvm.")
     }
 
+    pub fn is_data(&self) -> bool {
+        self.code.starts_with('@')
+    }
+
     pub fn is_function(&self) -> bool {
         self.code.starts_with("define ")
     }

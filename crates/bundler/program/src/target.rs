@@ -15,6 +15,7 @@ pub struct Target {
     pub cfgs: Vec<String>,
     pub variables: BTreeMap<String, String>,
     pub rust: Option<Version>,
+    pub has_native_cpu: bool,
     pub crates: Vec<Provided>,
 }
 
@@ -58,6 +59,16 @@ impl Target {
     /// Sets the version of the judge's compiler.
     pub fn rust(self, version: Version) -> Target {
         Target { rust: Some(version), ..self }
+    }
+
+    /// Sets whether the judge compiles with `-C target-cpu=native`.
+    pub fn native_cpu(self, has_native_cpu: bool) -> Target {
+        Target { has_native_cpu, ..self }
+    }
+
+    /// The flag for the judge's processor, if it has one. It suits only a build for this machine.
+    pub fn cpu_flag(&self) -> Option<&'static str> {
+        self.has_native_cpu.then_some("-Ctarget-cpu=native")
     }
 
     /// Adds a crate that the judge provides, with the features that it has beside the default ones.

@@ -29,7 +29,7 @@ pub struct Options {
     pub prunes: bool,
     pub size_limit: usize,
     pub builds: bool,
-    pub is_interactive: bool,
+    pub may_be_dialogue: bool,
     pub linker_arguments: Vec<String>,
 }
 

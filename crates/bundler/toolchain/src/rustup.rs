@@ -25,7 +25,10 @@ impl JudgesRust {
         let mut install = Vec::new();
         let (rustc, toolchain) = match version.as_ref().map(|it| (it, installed(it))) {
             None => (own.clone(), None),
-            Some((_, Some((rustc, toolchain)))) => (rustc, Some(toolchain)),
+            Some((_, Some((mut rustc, toolchain)))) => {
+                rustc.environment = own.environment.clone();
+                (rustc, Some(toolchain))
+            }
             Some((Version { major, minor, .. }, None)) => {
                 let name = format!("{major}.{minor}");
                 install.extend(

@@ -1,7 +1,6 @@
 //! Can your side complete a line with one move?
 //!
-//! We have no official sample: those in `samples/` are ours, and the input format is inferred from
-//! public solutions, in which an empty cell is a space.
+//! The samples are ours, and the format is inferred from public solutions: an empty cell is a space.
 
 use judge_io::{Input, Result};
 use ninebit_core::Bitboard;

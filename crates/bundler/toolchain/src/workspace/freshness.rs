@@ -72,12 +72,13 @@ impl<'w> Records<'w> {
     }
 
     /// Notes the paths that the build has read for each package. Returns those as they are now, and
-    /// whether each file held the same before the build.
+    /// the files among them that are not known to have held the same before the build.
     pub fn after_build(
         &mut self,
         read_for: impl Fn(&Package) -> BTreeSet<PathBuf>,
-    ) -> Result<(Snapshot, bool)> {
-        let (mut all, mut was_all_seen) = (Snapshot::default(), true);
+    ) -> Result<(Snapshot, BTreeSet<PathBuf>)> {
+        let mut all = Snapshot::default();
+        let mut changed = BTreeSet::new();
         for index in 0..self.records.len() {
             let (package, record) = &mut self.records[index];
             let (old, outputs) = (record.clone(), record.sources.scope.outputs.clone());
@@ -88,7 +89,7 @@ impl<'w> Records<'w> {
                     record.sources.stamps.insert(file.clone(), *stamp);
                 } else {
                     record.sources.stamps.remove(file);
-                    was_all_seen = false;
+                    changed.insert(file.clone());
                 }
             }
             if *record != old {
@@ -97,7 +98,7 @@ impl<'w> Records<'w> {
             all.extend(read);
         }
         write(&self.dir.join(IDLE_SINCE), "")?;
-        Ok((all, was_all_seen))
+        Ok((all, changed))
     }
 
     /// Every path that some build of the packages has read.

@@ -118,20 +118,25 @@ impl Workspace {
             let mut records = Records::before_build(&dir, &packages, target_dir.as_ref(), clean)?;
             let output = build.output().map_err(at_path(build.get_program()))?;
             let messages = Vec::from_iter(Message::parse_stream(&output.stdout[..]).flatten());
-            let (mut inputs, was_all_seen) = records.after_build(|package| {
+            let (mut inputs, changed) = records.after_build(|package| {
                 let paths = read_for(package, &messages, self.metadata.workspace_root.as_ref());
                 paths.into_iter().filter(|path| self.is_users(path)).collect()
             })?;
             let is_success = output.status.success();
             // A file was new to the records, or has changed meanwhile. Once more is enough: a build
             // script may change one each time, and the next run knows that it has.
-            if is_success && !was_all_seen && !is_repeat {
+            if is_success && !changed.is_empty() && !is_repeat {
                 is_repeat = true;
                 continue;
             } else if !is_success {
                 inputs.extend(self.suspects(&packages, &records));
             }
-            self.inputs.lock().unwrap_or_else(PoisonError::into_inner).extend(inputs);
+            let mut known = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+            // What has changed in both runs is a build script's doing, and no news since an earlier build.
+            if is_repeat {
+                known.stamps.retain(|file, _| !changed.contains(file));
+            }
+            known.extend(inputs);
             return Ok(Built { is_success, messages, _lock: lock });
         }
     }
