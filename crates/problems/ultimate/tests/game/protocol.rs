@@ -49,5 +49,5 @@ fn a_move_off_the_grid_gets_one_message() {
     bot.stdin.as_ref().unwrap().write_all(b"4 9\n1\n0 0\n").unwrap();
     let end = bot.wait_with_output().unwrap();
     assert_eq!((end.status.code(), &end.stdout[..]), (Some(1), &b""[..]));
-    assert_eq!(end.stderr, b"error: line 1, column 3: expected a legal move\n");
+    assert_eq!(end.stderr, b"error: line 1, column 3: expected a legal move, but found \"9\"\n");
 }
