@@ -142,7 +142,7 @@ impl JudgeBuild<'_> {
             let submission = &self.submission(&source);
             let (runs, checked) = std::thread::scope(|scope| {
                 let checking = judges.checking.as_ref();
-                let checking = checking.map(|it| spawn(scope, || it.check(submission)));
+                let checking = checking.map(|it| spawn(scope, || submission.check(it)));
                 (self.compile(submission, judges.building.as_ref()), checking.map(join))
             });
             let runs = runs?;

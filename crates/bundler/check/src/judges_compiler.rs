@@ -1,12 +1,10 @@
 //! The judge's own compiler, with the judge's crates as it builds them.
 
-use crate::compile::Compilation;
-use crate::submission::Submission;
 use cargo_metadata::Message;
 use cargo_metadata::semver::Version;
 use ninebit_load::output_of;
 use ninebit_program::{Program, Result, Substitutes, Target, Tools, at_path};
-use ninebit_toolchain::{JUDGES_PROFILE, Product, Report, Rustc};
+use ninebit_toolchain::{JUDGES_PROFILE, Rustc};
 use std::process::Stdio;
 
 /// `--check-cfg` is unstable before this.
@@ -15,7 +13,7 @@ const FIRST_WITH_CHECK_CFG: Version = Version::new(1, 80, 0);
 pub struct JudgesCompiler<'a> {
     pub rustc: &'a Rustc,
     /// None for this machine's.
-    system: Option<&'a str>,
+    pub system: Option<&'a str>,
     pub libraries: Substitutes,
 }
 
@@ -27,7 +25,7 @@ enum Purpose {
 }
 
 impl<'a> JudgesCompiler<'a> {
-    /// The one that [checks](JudgesCompiler::check) a file, for the judge's system.
+    /// The one that only checks a file, for the judge's system.
     pub fn for_checking(program: &Program, tools: &'a Tools) -> Result<Option<Self>> {
         let Some(rustc) = &tools.judges_rust.rustc else { return Ok(None) };
         let system = tools.judges_rust.system.as_deref();
@@ -55,18 +53,6 @@ impl<'a> JudgesCompiler<'a> {
         let libraries = build_provided(program, tools, rustc, system, purpose)?;
         let has_all = program.provided().all(|(_, krate)| libraries.contains_key(&krate));
         Ok(has_all.then_some(JudgesCompiler { rustc, system, libraries }))
-    }
-
-    /// Compiles a file as far as code generation.
-    pub fn check(&self, submission: &Submission) -> Result<Report> {
-        let flags = &submission.variants()[0];
-        let compilation =
-            Compilation { rustc: self.rustc, ..submission.compilation(flags, &self.libraries) };
-        let target = self.system.map(|system| format!("--target={system}"));
-        let purpose = "the draft, with the judge's compiler";
-        let (report, _) = compilation
-            .run(purpose, &submission.text, Product::Code, |command| command.args(target))?;
-        Ok(report)
     }
 
     pub fn describe(&self) -> String {

@@ -54,6 +54,18 @@ impl Submission<'_> {
         self.compile(what, &tools.rustc, Product::Optimised, &provided.libraries())
     }
 
+    /// Has the judge's compiler take it as far as code generation.
+    pub fn check(&self, judges: &JudgesCompiler) -> Result<Report> {
+        let flags = &self.variants()[0];
+        let compilation =
+            Compilation { rustc: judges.rustc, ..self.compilation(flags, &judges.libraries) };
+        let target = judges.system.map(|system| format!("--target={system}"));
+        let purpose = "the draft, with the judge's compiler";
+        let (report, _) =
+            compilation.run(purpose, &self.text, Product::Code, |command| command.args(target))?;
+        Ok(report)
+    }
+
     /// Compiles each variant against the judge's crates in `libraries`.
     pub fn compile(
         &self,
