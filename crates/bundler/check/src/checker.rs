@@ -50,9 +50,36 @@ impl Checker<'_> {
         Ok((!errors.is_empty()).then_some((libraries, Flaw::Errors(errors))))
     }
 
-    /// The draft without the imports and macro rules that a type check calls unused in every world.
-    /// There is a verdict if that check fails.
-    pub fn tidy(&self, mut draft: Draft) -> Result<(Draft, Option<Verdict>)> {
+    /// Tidies the draft, and checks what is left of it.
+    pub fn tidy_and_check(&self, mut draft: Draft) -> Result<(Draft, Verdict)> {
+        let rounds = if self.tools.options.prunes { TIDY_LIMIT } else { 0 };
+        for _ in 0..rounds {
+            // The likely file is likely to be tidy, and the reports of its check tell that too.
+            let (reports, verdict) = if self.forecast.is_likely(&draft) {
+                let (reports, verdict) = self.check(&draft)?;
+                (reports, Some(verdict))
+            } else {
+                let Trials { reports, flaw } = self.trials(&draft, Product::Check)?;
+                if let Some((world, flaw)) = flaw {
+                    return Ok((draft, Verdict::Flawed { world, flaw, compiled: None }));
+                }
+                (reports, None)
+            };
+            let compiles = reports.iter().all(|report| report.errors.is_empty());
+            let tidied = if compiles { self.tidied(&draft, &reports)? } else { None };
+            match (tidied, verdict) {
+                (Some(text), _) => draft.text = text,
+                (None, Some(verdict)) => return Ok((draft, verdict)),
+                (None, None) => break,
+            }
+        }
+        let (_, verdict) = self.check(&draft)?;
+        Ok((draft, verdict))
+    }
+
+    /// The text without the imports and macro rules that the reports of all worlds call unused, if it
+    /// has any.
+    fn tidied(&self, draft: &Draft, reports: &[Report]) -> Result<Option<LinkedText>> {
         let (selection, study) = (self.selection, self.selection.study);
         let may_edit = |text: &LinkedText, offset: usize| {
             let origin = text.source.origin(offset);
@@ -60,22 +87,14 @@ impl Checker<'_> {
                 || study.expansion.generated.contains(&origin)
                 || (text.library_at(offset).is_some() && selection.keep.extent < Extent::Everything)
         };
-        for _ in 0..if self.tools.options.prunes { TIDY_LIMIT } else { 0 } {
-            let Trials { reports, flaw } = self.trials(&draft, Product::Check)?;
-            if let Some((world, flaw)) = flaw {
-                return Ok((draft, Some(Verdict::Flawed { world, flaw, compiled: None })));
-            }
-            match tidy(&draft.text, &reports, &may_edit, &selection.unchecked_words, &draft.files)?
-            {
-                Some(tidied) => draft.text = format(&study.program, &tidied, &draft.files)?,
-                None => break,
-            }
-        }
-        Ok((draft, None))
+        let tidied =
+            tidy(&draft.text, reports, &may_edit, &selection.unchecked_words, &draft.files)?;
+        tidied.map(|text| format(&study.program, &text, &draft.files)).transpose()
     }
 
     /// Compares the draft with the program in each world, and meanwhile builds it as the judge does.
-    pub fn check(&self, draft: &Draft) -> Result<Verdict> {
+    /// Also returns each world's report.
+    fn check(&self, draft: &Draft) -> Result<(Vec<Report>, Verdict)> {
         let (tools, study) = (self.tools, self.selection.study);
         tools.progress.announce(Step::Verifying);
         let libraries = study.worlds[WorldId::FIRST].compiled.libraries();
@@ -88,19 +107,20 @@ impl Checker<'_> {
         };
         std::thread::scope(|scope| {
             let building = spawn(scope, || build.run());
-            let flaw = self.trials(draft, Product::Ir)?.flaw;
+            let Trials { reports, flaw } = self.trials(draft, Product::Ir)?;
             if let Some((world, flaw @ Flaw::Errors(_))) = flaw {
-                return Ok(Verdict::Flawed { world, flaw, compiled: None });
+                return Ok((reports, Verdict::Flawed { world, flaw, compiled: None }));
             }
             let compiled = join(building)?;
-            Ok(match flaw {
+            let verdict = match flaw {
                 _ if !compiled.reached_stubs.is_empty() => {
                     let flaw = Flaw::Errors(compiled.reached_stubs);
                     Verdict::Flawed { world: WorldId::FIRST, flaw, compiled: None }
                 }
                 Some((world, flaw)) => Verdict::Flawed { world, flaw, compiled: Some(compiled) },
                 None => Verdict::Passed(compiled),
-            })
+            };
+            Ok((reports, verdict))
         })
     }
 

@@ -7,6 +7,7 @@
 use crate::judges_compiler::JudgesCompiler;
 use crate::submission::{Run, Submission};
 use cargo_metadata::Edition;
+use ninebit_link::Draft;
 use ninebit_program::{Program, Tools};
 use ninebit_syntax::{Source, changed_part};
 use std::sync::OnceLock;
@@ -49,6 +50,10 @@ impl<'a> Forecast<'a> {
             likely.build("the likely file", judges.as_ref()).ok()
         };
         self.runs.get_or_init(build).clone()
+    }
+
+    pub(crate) fn is_likely(&self, draft: &Draft) -> bool {
+        self.likely.get() == Some(&draft.source().text)
     }
 
     /// The builds of a draft, if it is the likely file.

@@ -50,7 +50,7 @@ fn try_pairs(rustc: &Rustc, dir: &Path) -> Result<Vec<String>> {
     let mut command = rustc.command(Edition::E2021, Product::Ir, &Flags::default(), dir);
     command.arg(dir.join("pairs.rs")).output().map_err(at_path(&rustc.program))?;
 
-    let listings = [Listing(read(&dir.join("pairs.ll"))?)];
+    let listings = [Listing::new(read(&dir.join("pairs.ll"))?)];
     let [first, second] = ["first", "second"].map(|module| {
         let renames = &[Rename::new("pairs", module, "side")];
         Behaviour::of(&listings, SourceFacts { renames, ..SourceFacts::default() })

@@ -87,7 +87,7 @@ impl Trial<'_> {
         let Trial { program, draft, studied, has_unsafe, .. } = *self;
         let is_on_judge = |krate| program.is_on_judge(krate) && studied.linked.contains(&krate);
         let mut listings = studied.compiled.listings(is_on_judge)?;
-        listings.push(Listing(read(&output.with_extension("ll"))?));
+        listings.push(Listing::new(read(&output.with_extension("ll"))?));
         let name = |krate: CrateId| program.crates[krate].name();
         let libraries = draft.text.modules.libraries.iter();
         let renames = &Vec::from_iter(

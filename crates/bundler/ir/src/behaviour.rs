@@ -5,7 +5,8 @@
 //! each function that the program reaches must be in both, with the same [`Summary`].
 
 use crate::effects::{Graph, SourceFacts};
-use crate::reader::{Ir, Listing, Place};
+use crate::listing::{Listing, Place};
+use crate::reader::Ir;
 use crate::summary::{Change, Summary};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -3,8 +3,9 @@
 use crate::code::blocks;
 use crate::effects::Graph;
 use crate::effects::SourceFacts;
+use crate::listing::{Listing, symbols};
 use crate::names::is_format;
-use crate::reader::{Ir, Listing, symbols};
+use crate::reader::Ir;
 use crate::values::{FILE_NAME, initial_value, value_of};
 use std::collections::HashMap;
 

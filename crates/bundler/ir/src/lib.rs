@@ -17,6 +17,7 @@
 
 // Reading the text.
 mod code;
+mod listing;
 mod names;
 mod reader;
 
@@ -37,8 +38,9 @@ mod streams;
 pub use behaviour::{Behaviour, Difference};
 pub use effects::SourceFacts;
 pub use exact::altered;
+pub use listing::{Listing, Place};
 pub use names::{Rename, is_drop_glue, name_of};
 pub use questions::{Question, questions};
-pub use reader::{Function, Listing, Place, own_functions};
+pub use reader::{Function, own_functions};
 pub use streams::{Bypass, BypassKind, bypasses};
 pub use summary::Change;

@@ -1,7 +1,8 @@
 //! What a program asks about its own source while it runs.
 
+use crate::listing::{Listing, Place};
 use crate::names::name_of;
-use crate::reader::{Ir, Listing, Place};
+use crate::reader::Ir;
 
 pub enum Question {
     /// `Location::caller`.

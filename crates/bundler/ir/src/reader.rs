@@ -1,18 +1,8 @@
 //! Reads LLVM IR: the functions and data that a program can reach, across all of its crates.
 
 use crate::code::{call, is_indirect_call};
+use crate::listing::{Listing, Place, field, symbols};
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
-
-/// The IR of one crate.
-pub struct Listing(pub String);
-
-/// Where a function is defined.
-#[derive(Clone)]
-pub struct Place {
-    pub file: String,
-    pub line: usize,
-}
 
 /// A function that a program reaches, and that is not the standard library's.
 pub struct Function {
@@ -53,7 +43,7 @@ impl Node<'_> {
     /// The place of an instruction in its code, or else its own.
     pub fn place_at(&self, location: Option<&str>, listings: &[Listing]) -> Option<Place> {
         let line = location.and_then(|number| {
-            let (_, rest) = listings[self.listing].0.split_once(&format!("\n!{number} = "))?;
+            let (_, rest) = listings[self.listing].text.split_once(&format!("\n!{number} = "))?;
             field(rest.lines().next()?, "(line: ")?.parse().ok().filter(|&line| line > 0)
         });
         self.place.clone().map(|place| Place { line: line.unwrap_or(place.line), ..place })
@@ -94,21 +84,19 @@ pub struct Ir<'a> {
 
 impl<'a> Ir<'a> {
     pub fn read(listings: &'a [Listing]) -> Ir<'a> {
-        let indexes: Vec<Index> = listings.iter().map(|listing| Index::of(&listing.0)).collect();
         let (mut nodes, mut numbers) = (Vec::new(), HashMap::new());
         let mut number = |symbol: &'a str, from: usize, nodes: &mut Vec<Node<'a>>| {
-            let defining =
-                |listing: usize| Some((listing, *indexes[listing].definitions.get(symbol)?));
-            let found = defining(from).or_else(|| (0..indexes.len()).find_map(defining));
+            let defining = |listing: usize| Some((listing, listings[listing].definition(symbol)?));
+            let found = defining(from).or_else(|| (0..listings.len()).find_map(defining));
             let (listing, code) = found.unwrap_or_default();
             *numbers.entry((listing, symbol)).or_insert_with(|| {
-                let place = indexes[listing].place_of(code);
+                let place = listings[listing].place_of(code);
                 nodes.push(Node { symbol, code, place, targets: Vec::new(), listing });
                 nodes.len() - 1
             })
         };
-        for (listing, index) in indexes.iter().enumerate() {
-            index.roots.iter().for_each(|root| _ = number(root, listing, &mut nodes));
+        for (index, listing) in listings.iter().enumerate() {
+            listing.roots().for_each(|root| _ = number(root, index, &mut nodes));
         }
         let (roots, mut done) = (nodes.len(), 0);
         while let Some(&Node { code, listing, .. }) = nodes.get(done) {
@@ -121,7 +109,7 @@ impl<'a> Ir<'a> {
             done += 1;
         }
         forget_standard_places(&mut nodes);
-        Ir { nodes, roots, last: listings.last().map_or("", |listing| &listing.0) }
+        Ir { nodes, roots, last: listings.last().map_or("", |listing| &listing.text) }
     }
 
     /// The numbers of the last crate's locations at these lines and columns. On Windows, IR has no columns.
@@ -155,97 +143,9 @@ fn forget_standard_places(nodes: &mut [Node]) {
     }
 }
 
-/// The definitions of one listing.
-#[derive(Default)]
-struct Index<'a> {
-    definitions: HashMap<&'a str, &'a str>,
-    roots: Vec<&'a str>,
-    /// The metadata of functions and files, by number.
-    metadata: HashMap<&'a str, &'a str>,
-}
-
-impl<'a> Index<'a> {
-    fn of(mut rest: &'a str) -> Index<'a> {
-        let mut index = Index::default();
-        while !rest.is_empty() {
-            let is_function = rest.starts_with("define ");
-            let end = if is_function { rest.find("\n}\n") } else { rest.find('\n') };
-            let code;
-            (code, rest) = rest.split_at(end.map_or(rest.len(), |end| end + 1));
-            if let Some((number, node)) = code.strip_prefix('!').and_then(|it| it.split_once(' ')) {
-                if node.starts_with("= distinct !DISubprogram") || node.starts_with("= !DIFile") {
-                    index.metadata.insert(number, node);
-                }
-            } else if let Some(symbol) =
-                (is_function || code.starts_with('@')).then(|| symbols(code).next()).flatten()
-            {
-                let has =
-                    |words: &[&str]| code.split(' ').take(4).any(|word| words.contains(&word));
-                if has(&["external", "extern_weak"]) {
-                    continue;
-                }
-                index.definitions.insert(symbol, code);
-                // `main`, an allocator, and `#[used]` and `#[no_mangle]` items.
-                let is_plain =
-                    !symbol.starts_with("_R") && !has(&["private", "internal", "linkonce_odr"]);
-                index.roots.extend((is_plain || symbol.contains("7___rustc")).then_some(symbol));
-            }
-        }
-        index
-    }
-
-    fn place_of(&self, code: &str) -> Option<Place> {
-        let (_, number) = code.lines().next()?.rsplit_once("!dbg !")?;
-        let function = self.metadata.get(number.split(' ').next()?)?;
-        let file = self.metadata.get(field(function, ", file: !")?)?;
-        let mut strings = file.split('"').skip(1).step_by(2);
-        let (name, dir) = (strings.next()?, strings.next()?);
-        let line = field(function, ", line: ")?.parse().ok()?;
-        Some(Place { file: Path::new(dir).join(name).to_string_lossy().into(), line })
-    }
-}
-
-fn field<'a>(node: &'a str, key: &str) -> Option<&'a str> {
-    node.rsplit_once(key)?.1.split([',', ')']).next()
-}
-
-/// The symbols in a piece of IR, without their `@` and quotes.
-pub fn symbols(code: &str) -> impl Iterator<Item = &str> {
-    // Most lines have none, and searching is far faster than reading them.
-    code.lines().filter(|line| !line.starts_with(';') && line.contains('@')).flat_map(|mut rest| {
-        std::iter::from_fn(move || {
-            let symbol;
-            (symbol, rest) = split_at_symbol(rest)?;
-            Some(symbol)
-        })
-    })
-}
-
-/// The first symbol in a line, and what follows it.
-fn split_at_symbol(mut line: &str) -> Option<(&str, &str)> {
-    loop {
-        let (before, after) = line.split_once('@')?;
-        let Some((_, string)) = before.split_once('"') else {
-            return match after.strip_prefix('"') {
-                Some(quoted) => quoted.split_once('"'),
-                None => {
-                    Some(after.split_at(after.find([' ', ',', '(', ')']).unwrap_or(after.len())))
-                }
-            };
-        };
-        line = line[before.len() - string.len()..].split_once('"')?.1;
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn strings_and_comments_hold_no_symbols() {
-        let code = "@a.0 = constant c\"@no;\", ptr @\"b c\"\n; call @no\n  call @d(ptr @e)";
-        assert_eq!(Vec::from_iter(symbols(code)), ["a.0", "b c", "d", "e"]);
-    }
 
     #[test]
     fn a_symbol_is_found_in_its_own_crate_first_and_then_in_the_others() {
@@ -253,7 +153,7 @@ mod tests {
                        define void @_Runused() {\n}\n";
         let binary =
             "@data = private constant i8 2\ndefine void @main() {\n  call @_Rf(@data)\n}\n";
-        let listings = [library, binary].map(|text| Listing(text.into()));
+        let listings = [library, binary].map(Listing::new);
         let ir = Ir::read(&listings);
         let lines = Vec::from_iter(ir.nodes.iter().map(|node| node.code.lines().next().unwrap()));
         let data = |value| format!("@data = private constant i8 {value}");

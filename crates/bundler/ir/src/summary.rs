@@ -5,9 +5,10 @@
 
 use crate::code::{Block, Instruction, blocks, is_indirect_call, literals, locals, operation};
 use crate::effects::{Graph, Guard, is_variable};
+use crate::listing::symbols;
 use crate::names::is_drop_glue;
 use crate::order::{Event, Kind, Step, Steps, order_of};
-use crate::reader::{Node, symbols};
+use crate::reader::Node;
 use crate::values::{FILE_NAME, initial_value, value_of};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 

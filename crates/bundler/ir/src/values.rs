@@ -1,7 +1,8 @@
 //! What a function or a global is, whatever its symbol and its crate.
 
 use crate::effects::Graph;
-use crate::reader::{Node, symbols};
+use crate::listing::symbols;
+use crate::reader::Node;
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 

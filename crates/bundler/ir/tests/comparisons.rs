@@ -17,7 +17,7 @@ fn program(instructions: &[&str]) -> [Listing; 1] {
         let signature = call.trim_start_matches("call ");
         format!("define {signature} {{\nstart:\n  {BORROW}\n  ret void\n}}\n")
     };
-    [Listing(format!(
+    [Listing::new(format!(
         "define void @main() !dbg !1 {{\nstart:\n  {body}\n  ret void\n}}\n{}{}\
          !1 = distinct !DISubprogram(name: \"main\", file: !2, line: 7)\n\
          !2 = !DIFile(filename: \"a.rs\", directory: \"/\")\n",

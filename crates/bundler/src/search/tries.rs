@@ -160,9 +160,9 @@ impl<'a> Tries<'a> {
         Reviewed { draft, doubts }: Reviewed,
         nearest: &mut Option<(Distance, Output)>,
     ) -> Result<Output, Failure> {
-        let (draft, errors) = checker.tidy(draft)?;
+        let (draft, verdict) = checker.tidy_and_check(draft)?;
         let file = |compiled, doubts| output(checker, plan, &draft, compiled, doubts);
-        let (world, flaw, compiled) = match errors.map_or_else(|| checker.check(&draft), Ok)? {
+        let (world, flaw, compiled) = match verdict {
             Verdict::Passed(compiled) => return file(compiled, doubts),
             Verdict::Flawed { world, flaw, compiled } => (world, flaw, compiled),
         };

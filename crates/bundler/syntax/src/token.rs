@@ -200,15 +200,41 @@ pub enum LexError {
 }
 
 pub fn lex(text: &str) -> Result<Vec<Token>, LexError> {
-    let offsets = Offsets::of(text);
+    let mut cursor = Cursor { text, at: 0, offsets: Offsets::of(text) };
     let malformed =
-        |error: proc_macro2::LexError| LexError::Malformed(offsets.at(error.span().start()));
-    let mut tokens = convert(text.parse().map_err(malformed)?, &offsets, 0, 0)?;
+        |error: proc_macro2::LexError| LexError::Malformed(cursor.offsets.at(error.span().start()));
+    let stream = text.parse().map_err(malformed)?;
+    let mut tokens = convert(stream, &mut cursor, 0, 0)?;
     note_spelling(&mut tokens, text, 0);
     Ok(tokens)
 }
 
-/// The offset of each line and column. proc-macro2's own `byte_range` takes longer than its lexing.
+/// Finds the tokens in their text, one after the other.
+struct Cursor<'a> {
+    text: &'a str,
+    /// The end of the last token that stands in the text as it is spelled. A doc comment's do not.
+    at: usize,
+    offsets: Offsets,
+}
+
+impl Cursor<'_> {
+    /// Only past a comment is proc-macro2 asked for a place, since that takes longer than its lexing.
+    fn find(&mut self, spelling: &str, span: proc_macro2::Span) -> Span {
+        let rest = self.text[self.at..].trim_ascii_start();
+        let start = self.text.len() - rest.len();
+        let found = if rest.starts_with(spelling) && !rest.starts_with('/') {
+            start..start + spelling.len()
+        } else {
+            self.offsets.at(span.start())..self.offsets.at(span.end())
+        };
+        if self.text[found.clone()] == *spelling {
+            self.at = found.end;
+        }
+        found
+    }
+}
+
+/// The offset of each line and column. proc-macro2's own `byte_range` is slower.
 struct Offsets {
     lines: Lines,
     /// For each line that is not ASCII, the offset of each column and of its end.
@@ -273,44 +299,49 @@ pub fn shift(tokens: &mut [Token], by: usize) {
 
 fn convert(
     stream: TokenStream,
-    offsets: &Offsets,
+    cursor: &mut Cursor,
     depth: usize,
     outer_operators: usize,
 ) -> Result<Vec<Token>, LexError> {
-    let (mut builder, mut operators) = (TokenBuilder::default(), outer_operators);
+    let mut builder = TokenBuilder::default();
+    let mut operators = outer_operators;
     for tree in stream {
-        let span = offsets.at(tree.span().start())..offsets.at(tree.span().end());
         if depth > BRACKET_LIMIT || operators > OPERATOR_LIMIT {
-            return Err(LexError::TooDeep(span.start));
+            return Err(LexError::TooDeep(cursor.offsets.at(tree.span().start())));
         }
+        let mut leaf = |kind, text: String, span| {
+            let span = cursor.find(&text, span);
+            Token::new(kind, text, span)
+        };
         match tree {
             TokenTree::Ident(ident) => {
-                builder.push(Token::new(Kind::Ident, ident.to_string(), span), false)
+                builder.push(leaf(Kind::Ident, ident.to_string(), ident.span()), false)
             }
             TokenTree::Literal(literal) => {
-                builder.push(Token::new(Kind::Literal, literal.to_string(), span), false)
+                builder.push(leaf(Kind::Literal, literal.to_string(), literal.span()), false)
             }
             TokenTree::Punct(punct) => {
                 operators =
                     if ",;#".contains(punct.as_char()) { outer_operators } else { operators + 1 };
-                builder.push(
-                    Token::new(Kind::Punct, punct.as_char(), span),
-                    punct.spacing() == Spacing::Joint,
-                );
+                let token = leaf(Kind::Punct, punct.as_char().into(), punct.span());
+                builder.push(token, punct.spacing() == Spacing::Joint);
             }
             TokenTree::Group(group) => {
-                let bracket = match group.delimiter() {
-                    Delimiter::Parenthesis => "(",
-                    Delimiter::Bracket => "[",
-                    Delimiter::Brace => "{",
-                    Delimiter::None => "",
+                let [opening, closing] = match group.delimiter() {
+                    Delimiter::Parenthesis => ["(", ")"],
+                    Delimiter::Bracket => ["[", "]"],
+                    Delimiter::Brace => ["{", "}"],
+                    Delimiter::None => ["", ""],
                 };
+                let brackets = group.delim_span();
                 let stream = group.stream();
                 // With the group gone the stream has one owner, and is iterated without a copy.
                 drop(group);
-                let children = convert(stream, offsets, depth + 1, operators)?;
-                operators = if bracket == "{" { outer_operators } else { operators };
-                builder.push(Token { children, ..Token::new(Kind::Group, bracket, span) }, false);
+                let start = cursor.find(opening, brackets.open()).start;
+                let children = convert(stream, cursor, depth + 1, operators)?;
+                let span = start..cursor.find(closing, brackets.close()).end;
+                operators = if opening == "{" { outer_operators } else { operators };
+                builder.push(Token { children, ..Token::new(Kind::Group, opening, span) }, false);
             }
         }
     }
@@ -331,10 +362,44 @@ mod tests {
 
     #[test]
     fn spans_are_those_that_proc_macro2_gives() {
-        let text = "\u{feff}é a\r\n\n/// 数\n\"数\n数\" b /* é */ c\nd é";
-        let trees = text.parse::<TokenStream>().unwrap().into_iter();
-        let expected = Vec::from_iter(trees.map(|tree| tree.span().byte_range()));
-        assert_eq!(Vec::from_iter(lex(text).unwrap().into_iter().map(|it| it.span)), expected);
+        fn spans(stream: TokenStream, all: &mut Vec<Span>) {
+            for tree in stream {
+                all.push(tree.span().byte_range());
+                if let TokenTree::Group(group) = tree {
+                    spans(group.stream(), all);
+                }
+            }
+        }
+        let pieces = [
+            "é",
+            "r#a",
+            "/ ",
+            "# ",
+            "[]",
+            "[ a /* ] */ ]",
+            "(b /// ]\n)",
+            "\"数\n\"",
+            "1.5e3",
+            "\u{2028}",
+            "\r\n",
+            "// [\n",
+            "/// [数]\n",
+            "/** ] */",
+            "//! é\n",
+        ];
+        for code in 0..pieces.len().pow(3) {
+            let piece = |at| pieces[code / pieces.len().pow(at) % pieces.len()];
+            let text = format!("\u{feff}{} {}{}", piece(0), piece(1), piece(2));
+            let Ok(stream) = text.parse() else { continue };
+            let mut expected = Vec::new();
+            spans(stream, &mut expected);
+            let tokens = lex(&text).unwrap();
+            assert_eq!(
+                Vec::from_iter(flatten(&tokens).map(|it| it.span.clone())),
+                expected,
+                "{text:?}"
+            );
+        }
     }
 
     #[test]

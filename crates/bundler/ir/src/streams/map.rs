@@ -2,8 +2,9 @@
 
 use super::steps::{Method, Step, dropped_type, is_spawn, step_of};
 use crate::code::blocks;
+use crate::listing::symbols;
 use crate::names::name_of;
-use crate::reader::{Ir, Node, symbols};
+use crate::reader::{Ir, Node};
 use std::collections::{BTreeSet, HashMap};
 
 /// An instruction of one node, or a part of its data, that names another.

@@ -10,7 +10,8 @@
 mod map;
 mod steps;
 
-use crate::reader::{Ir, Listing, Place};
+use crate::listing::{Listing, Place};
+use crate::reader::Ir;
 use map::{Map, Use};
 use std::collections::{BTreeSet, HashMap};
 use steps::Step;

@@ -72,7 +72,7 @@ impl CompiledCrate {
 
     fn listing(&self) -> Result<Listing> {
         let name = self.library.file_name().unwrap_or_default().to_string_lossy();
-        Ok(Listing(read(&self.dir.join(&name["lib".len()..]).with_extension("ll"))?))
+        Ok(Listing::new(read(&self.dir.join(&name["lib".len()..]).with_extension("ll"))?))
     }
 }
 

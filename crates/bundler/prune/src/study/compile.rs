@@ -36,7 +36,9 @@ impl<'w> Study<'w> {
         }
         study.worlds.push(study.read(world, gaps, compiled)?);
         if let editions @ [_, _, ..] = &study.program.editions()[..] {
-            study.lint_editions = tools.rustc.edition_lints(editions).map_err(Error::from)?;
+            let key = ("edition lints", &tools.rustc.release, editions);
+            let lints = tools.cache.value(key, |_| tools.rustc.edition_lints(editions));
+            study.lint_editions = lints.map_err(Error::from)?;
         }
         Ok(study)
     }
