@@ -8,6 +8,22 @@ pub const fn cell(row: usize, column: usize) -> Mask {
     1 << (row * COLUMNS + column)
 }
 
+/// A block of so many rows and columns, at the first cell. Panics if it is larger than the board.
+#[track_caller]
+pub const fn rectangle(rows: usize, columns: usize) -> Mask {
+    assert!(rows <= ROWS && columns <= COLUMNS, "the rectangle is larger than the board");
+    if rows == 0 || columns == 0 {
+        return 0;
+    }
+    let top_row = Mask::MAX >> (Mask::BITS as usize - columns);
+    let (mut mask, mut row) = (0, 0);
+    while row < rows {
+        mask |= top_row << (row * COLUMNS);
+        row += 1;
+    }
+    mask
+}
+
 /// The cells of `grid`, given as rows, whose value passes the test. Panics if one is off the board.
 #[track_caller]
 pub fn from_grid<T>(grid: &[impl AsRef<[T]>], mut test: impl FnMut(&T) -> bool) -> Mask {
@@ -47,14 +63,40 @@ const fn bit_of(cell: Mask) -> usize {
 
 /// Each cell of the mask as a mask of its own, row by row.
 #[inline]
-pub fn cells(mask: Mask) -> impl Iterator<Item = Mask> + Clone {
-    let mut rest = mask & ALL_CELLS;
-    ::core::iter::from_fn(move || {
-        let first = rest & rest.wrapping_neg();
-        rest ^= first;
-        (first != 0).then_some(first)
-    })
+pub fn cells(mask: Mask) -> impl DoubleEndedIterator<Item = Mask> + ExactSizeIterator + Clone {
+    Cells(mask & ALL_CELLS)
 }
+
+#[derive(Clone)]
+struct Cells(Mask);
+
+impl Iterator for Cells {
+    type Item = Mask;
+
+    #[inline]
+    fn next(&mut self) -> Option<Mask> {
+        let first = self.0 & self.0.wrapping_neg();
+        self.0 ^= first;
+        (first != 0).then_some(first)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let count = self.0.count_ones() as usize;
+        (count, Some(count))
+    }
+}
+
+impl DoubleEndedIterator for Cells {
+    #[inline]
+    fn next_back(&mut self) -> Option<Mask> {
+        let last = 1 << self.0.checked_ilog2()?;
+        self.0 ^= last;
+        Some(last)
+    }
+}
+
+impl ExactSizeIterator for Cells {}
 
 /// The cell that comes after `n` others in [`cells`], if the mask has so many.
 #[inline]

@@ -39,6 +39,10 @@ macro_rules! boards {
             let columns = Vec::from_iter((0..$columns).map(|index| shape.cells_where(|_, column| column == index)));
             assert_eq!(ROW_MASKS.map(u128::from), rows[..]);
             assert_eq!(COLUMN_MASKS.map(u128::from), columns[..]);
+            for (height, width) in (0..=$rows).flat_map(|height| (0..=$columns).map(move |width| (height, width))) {
+                let block = shape.cells_where(|row, column| row < height && column < width);
+                assert_eq!(u128::from(rectangle(height as usize, width as usize)), block);
+            }
 
             // Every step, to just past the board, of each cell alone and of all cells at once.
             let steps = (-$rows..=$rows).flat_map(|down| (-$columns..=$columns).map(move |right| (down, right)));
@@ -74,6 +78,8 @@ macro_rules! boards {
                     let shifted = shift(tried, down as isize, right as isize);
                     assert_eq!(u128::from(shifted), reference.shifted(down, right), "{reference:?}");
                     assert_eq!(Vec::from_iter(cells(tried).map(u128::from)), reference.held_cells());
+                    assert!(cells(tried).rev().map(u128::from).eq(reference.held_cells().into_iter().rev()));
+                    assert_eq!(cells(tried).len(), reference.held_cells().len());
                     assert_eq!(picture(tried).to_string(), reference.drawn('X', '.'));
                     assert_eq!(draw(tried, '.', '数').to_string(), reference.drawn('.', '数'));
                 }
@@ -137,4 +143,17 @@ fn two_cells_have_no_row() {
 #[should_panic(expected = "not one cell")]
 fn no_cell_has_no_column() {
     four::column_of(0);
+}
+
+#[test]
+fn a_rectangle_is_a_shape_for_placements() {
+    lines_macro::board!(rows = 4, columns = 5);
+    assert_eq!(placements(rectangle(2, 3)).count(), 9);
+}
+
+#[test]
+#[should_panic(expected = "the rectangle is larger than the board")]
+fn a_rectangle_must_fit() {
+    lines_macro::board!(rows = 4, columns = 5);
+    rectangle(5, 4);
 }

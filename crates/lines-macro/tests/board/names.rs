@@ -22,7 +22,7 @@ macro_rules! own_items {
 own_items! {
     ROWS COLUMNS ALL_CELLS ROW_MASKS COLUMN_MASKS DIAGONAL_MASKS ANTI_DIAGONAL_MASKS
     LINES NEIGHBOURS_4 NEIGHBOURS_8;
-    cell from_grid row_of column_of cells nth subsets has_line completing_cells neighbours_4 neighbours_8
+    cell rectangle from_grid row_of column_of cells nth subsets has_line completing_cells neighbours_4 neighbours_8
     shift rays leaps flood_4 flood_8 placements transform canonical picture draw
 }
 
