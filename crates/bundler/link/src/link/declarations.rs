@@ -63,6 +63,7 @@ impl Linker<'_> {
     fn rewrite_use(&self, module: ModuleId, spot: Spot, item: &Item, edits: &mut Edits) -> bool {
         let (tree, mut dropped) = (UseTree::of(item), HashSet::new());
         let krate = self.scopes.modules[module].krate;
+        let mut spelled = HashSet::new();
         for leaf in tree.leaves() {
             let defs = self.scopes.resolve(module, &leaf.path);
             let is_proc_macro = |def: &Def| {
@@ -77,22 +78,29 @@ impl Linker<'_> {
             let ([name] | [_, name]) = leaf.path[..] else { continue };
             let is_crate =
                 self.scopes.externs(krate).get(name.name()).is_some_and(|def| defs.contains(def));
-            let names_itself = leaf.binding == Some(name.name())
-                && (leaf.path.len() == 1 || leaf.path[0].is("::"));
-            let Some(path) =
-                self.extern_path(krate, name.name()).filter(|_| is_crate && names_itself)
-            else {
+            let Some(path) = self.extern_path(krate, name.name()).filter(|_| is_crate) else {
                 continue;
             };
-            if spot.is_at_module_level() && self.is_declared_in(module, &path, name.name()) {
+            let is_whole_path = leaf.path.len() == 1 || leaf.path[0].is("::");
+            let Some(binding) = leaf.binding.filter(|_| is_whole_path) else { continue };
+            let names_itself = binding == name.name();
+            if names_itself
+                && spot.is_at_module_level()
+                && self.is_declared_in(module, &path, binding)
+            {
                 dropped.insert(leaf.anchor());
                 continue;
             }
-            if leaf.path.len() == 1 {
+            // The module's own import of the crate is private, and so cannot be passed on.
+            let is_passed_on = !item.visibility.is_empty();
+            if leaf.path.len() == 1
+                && (names_itself || is_passed_on)
+                && spelled.insert(name.span.start)
+            {
                 edits.replace(name.span.clone(), path.as_str());
             }
-            if !leaf.tokens.iter().any(|token| token.is("as")) {
-                edits.insert(span_of(leaf.tokens).end, &import(&path, name.name())[path.len()..]);
+            if names_itself && !leaf.tokens.iter().any(|token| token.is("as")) {
+                edits.insert(span_of(leaf.tokens).end, &import(&path, binding)[path.len()..]);
             }
         }
         let deletions = if dropped.is_empty() {
