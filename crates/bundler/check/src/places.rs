@@ -8,8 +8,7 @@ use ninebit_prune::{Role, Study, UnitId};
 use ninebit_syntax::{Lines, Macros, Spot, Token, flatten, is_only_reported, walk, words};
 use std::collections::HashSet;
 
-const WAY_OUT: &str =
-    "write the answer as a constant, or use it only in `panic!`, `Err(..)` or `eprintln!`";
+const WAY_OUT: &str = "write the answer as a constant, or use it only in `panic!` or `eprintln!`";
 
 /// The calls of macros that give out what `line!` or its like has told them.
 pub fn doubts_on_macros(study: &Study, draft: &Draft) -> Vec<Problem> {
@@ -60,7 +59,10 @@ pub fn doubts_on_functions(study: &Study, draft: &Draft) -> Vec<Problem> {
             Question::TypeName(name)
                 if inlined().any(|it| words(name).any(|word| word == it.name())) =>
             {
-                (&["type_name", "type_name_of_val"][..], "this asks for the name of a type")
+                (
+                    &["type_name", "type_name_of_val"][..],
+                    "this asks `type_name` for the name of a type",
+                )
             }
             Question::TypeName(_) => continue,
         };

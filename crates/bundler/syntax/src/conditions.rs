@@ -1,6 +1,6 @@
 //! Finds the `cfg`s in a text.
 
-use crate::{Atom, Kind, Predicate, Spot, Token, attributes, flatten, walk};
+use crate::{Atom, Kind, Predicate, Spot, Token, attributes, flatten, starts_with, walk};
 
 /// The predicates of a text's `cfg`s.
 #[derive(Default)]
@@ -90,18 +90,52 @@ pub fn conditions_around(spot: Spot, text: &str) -> Vec<Predicate> {
         let cfgs =
             attributes(head).into_iter().filter(|it| it.is("cfg") && !it.arguments().is_empty());
         found.extend(cfgs.map(|it| Predicate::parse(it.arguments(), text)));
-        if part.follows(&["if", "cfg", "!", "("]) {
-            found.push(Predicate::parse(&part.siblings[part.index - 1].children, text));
-        } else if part.follows(&["if", "!", "cfg", "!", "("])
-            || part.follows(&["if", "cfg", "!", "(", "{", "else"])
-        {
-            let group = part.siblings[..part.index].iter().rfind(|it| it.is("("));
-            found.extend(
-                group.map(|it| Predicate::Not(Predicate::parse(&it.children, text).into())),
-            );
+        if part.token().is("{") {
+            found.extend(branch_conditions(&part.siblings[..part.index], text));
         }
     }
     found
+}
+
+/// What is known to hold in the block after these tokens, if it is a branch of an `if`.
+fn branch_conditions(before: &[Token], text: &str) -> Vec<Predicate> {
+    let (before, is_else) = match before {
+        [before @ .., block, word] if block.is("{") && word.is("else") => (before, true),
+        _ => (before, false),
+    };
+    let head = before.rsplit(|it| it.is(";") || it.is("{")).next().unwrap_or_default();
+    let Some(keyword) = head.iter().rposition(|it| it.is("if")) else { return Vec::new() };
+    let condition = &head[keyword + 1..];
+    if is_else {
+        return Vec::from_iter(test_of(condition, text).map(|it| Predicate::Not(it.into())));
+    }
+    // A `||` would undo what the other parts say, and a `=>` shows a match arm's guard.
+    if condition.iter().any(|it| it.text.starts_with('|') || it.is("=>")) {
+        return Vec::new();
+    }
+    condition.split(|it| it.is("&&")).filter_map(|part| test_of(part, text)).collect()
+}
+
+/// The predicate of an expression whose value is settled when it is compiled. Loading writes `false`
+/// for a `cfg!(..)` that no judge has.
+fn test_of(expression: &[Token], text: &str) -> Option<Predicate> {
+    match expression {
+        [not, rest @ ..] if not.is("!") => Some(Predicate::Not(test_of(rest, text)?.into())),
+        [word] if word.is("true") || word.is("false") => Some(Predicate::parse(expression, text)),
+        [_, _, group] if starts_with(expression, &["cfg", "!", "("]) => {
+            Some(Predicate::parse(&group.children, text))
+        }
+        [_, _, group, _, method, _] if starts_with(expression, &["option_env", "!", "(", "."]) => {
+            let name = group.children.first()?.string_value()?;
+            let is_set = Predicate::Atom(Atom::new(Atom::VARIABLE, Some(&name)));
+            match method.name() {
+                "is_some" => Some(is_set),
+                "is_none" => Some(Predicate::Not(is_set.into())),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
 }
 
 /// Whether this is a word such as `windows` among a macro's arguments, and no part of a path or a call.
@@ -119,6 +153,29 @@ fn may_become_atom(spot: Spot) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_branch_has_the_conditions_that_are_settled_when_it_is_compiled() {
+        for (code, expected) in [
+            ("if cfg!(a) { IT }", "a"),
+            ("if x && cfg!(a) && !cfg!(b) { for _ in y { IT } }", "a not(b)"),
+            ("if cfg!(a) { } else { IT }", "not(a)"),
+            ("if false { IT }", "any()"),
+            ("if option_env!(\"A\").is_none() { IT }", "not(option_env! = \"A\")"),
+            ("if cfg!(a) && x { } else { IT }", ""),
+            ("if cfg!(a) && x || y { IT }", ""),
+            ("if cfg!(a) == x { IT }", ""),
+            ("if cfg!(a) { } { IT }", ""),
+        ] {
+            let mut found = Vec::new();
+            walk(&crate::lex(code).unwrap(), |spot| {
+                if spot.token().is("IT") {
+                    found.extend(conditions_around(spot, code).iter().map(Predicate::to_string));
+                }
+            });
+            assert_eq!(found.join(" "), expected, "{code}");
+        }
+    }
 
     #[test]
     fn only_built_in_atoms_of_real_predicates_are_disguised() {

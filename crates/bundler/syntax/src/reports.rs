@@ -1,10 +1,14 @@
-//! Whether a value only goes into a message for people: a panic's, an error's, or one on standard error.
+//! Whether a value only goes into a message for people: a panic's, or one on standard error. An error
+//! value is no such message, as the program can print it or act on it.
 
-use crate::{Macros, Spot, Token, names, walk};
+use crate::{Macros, Spot, Token, names, starts_with, walk};
 
-const MESSAGE_MACROS: [&str; 7] =
-    ["dbg", "eprint", "eprintln", "panic", "todo", "unimplemented", "unreachable"];
-const ERROR_MAKERS: [&str; 6] = ["Err", "expect", "expect_err", "map_err", "ok_or", "ok_or_else"];
+const MESSAGE_MACROS: [&str; 6] =
+    ["eprint", "eprintln", "panic", "todo", "unimplemented", "unreachable"];
+/// The methods that panic with their argument.
+const MESSAGE_METHODS: [&str; 2] = ["expect", "expect_err"];
+/// The methods that make an error of their argument.
+const ERROR_METHODS: [&str; 3] = ["map_err", "ok_or", "ok_or_else"];
 
 /// A value is followed through so many names, which also ends a recursion.
 const STEPS: usize = 4;
@@ -32,24 +36,104 @@ impl Follower<'_> {
 
     /// Whether the group around `part` makes a message of it.
     fn is_in_message(self, part: Spot) -> bool {
-        let Some(group) = part.parent else { return false };
-        let before = |steps| group.back(steps).map_or("", |it| it.token().name());
+        let Some(&group) = part.parent else { return false };
         match group.callee() {
             Some("assert" | "debug_assert") => commas_before(part) >= 1,
             Some("assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne") => {
                 commas_before(part) >= 2
             }
-            Some("write" | "writeln") => names(part.siblings).any(|name| name == "stderr"),
-            Some(name) if MESSAGE_MACROS.contains(&name) => true,
-            Some(name) => {
-                self.macros.reaching(["eprint", "eprintln"]).contains(name)
-                    && !self.macros.reaching(["print", "println"]).contains(name)
+            Some("write" | "writeln") => {
+                let destination = part.siblings.split(|it| it.is(",")).next().unwrap_or_default();
+                self.is_standard_error(destination, group)
             }
+            Some("dbg") => self.is_dropped(group),
+            Some(name) if MESSAGE_MACROS.contains(&name) => true,
+            Some(name) if self.is_logging(name) => {
+                self.is_dropped(group) || self.are_arguments_reported(name)
+            }
+            Some(_) => false,
             None => {
-                ERROR_MAKERS.contains(&before(1))
-                    || [1, 3].iter().any(|&it| before(it).ends_with("Error"))
+                let is_one_of =
+                    |methods: &[&str]| methods.iter().any(|it| group.follows(&[".", it]));
+                let goes_on_with = |method| starts_with(&group.rest()[1..], &[".", method]);
+                let is_unwrapped = goes_on_with("unwrap") || goes_on_with("expect");
+                is_one_of(&MESSAGE_METHODS) || (is_one_of(&ERROR_METHODS) && is_unwrapped)
             }
         }
+    }
+
+    /// Whether a macro writes to standard error, and not to standard output.
+    fn is_logging(self, name: &str) -> bool {
+        self.macros.reaching(["dbg", "eprint", "eprintln", "stderr"]).contains(name)
+            && !self.macros.reaching(["print", "println", "stdout"]).contains(name)
+    }
+
+    /// Whether nothing takes the value of the macro call that has these `arguments`.
+    fn is_dropped(self, arguments: Spot) -> bool {
+        let before = &arguments.siblings[..arguments.index];
+        let is_in_path = |it: &&Token| it.is_name() || ["::", "!", "$"].contains(&&*it.text);
+        let path = Vec::from_iter(before.iter().rev().take_while(is_in_path));
+        let is_returned = path.iter().any(|it| it.is("return") || it.is("break"));
+        if is_returned || !arguments.back(path.len()).is_some_and(Spot::starts_statement) {
+            return false;
+        } else if let Some(next) = arguments.rest().get(1) {
+            return next.is(";");
+        }
+        // The call is the value of a macro's rule, perhaps inside blocks.
+        let is_last_block = |it: &Spot| it.rest().len() == 1 && it.starts_statement();
+        let rule = arguments.ancestors().find(|it| !(it.token().is("{") && is_last_block(it)));
+        let definition = rule.and_then(|it| it.parent?.definition());
+        let (Some(definition), Some(next)) = (definition, self.step()) else { return false };
+        let aliases = self.macros.aliases(definition.rest()[2].name());
+        let mut is_dropped = true;
+        walk(self.file, |call| {
+            if call.callee().is_some_and(|name| aliases.contains(name)) {
+                is_dropped &= next.is_dropped(call);
+            }
+        });
+        is_dropped
+    }
+
+    /// Whether each macro of this name only makes messages of its arguments.
+    fn are_arguments_reported(self, name: &str) -> bool {
+        let Some(next) = self.step() else { return false };
+        let mut verdicts = Vec::new();
+        walk(self.file, |spot| {
+            let is_inside = || {
+                let definition = spot.enclosing_definition();
+                definition.is_some_and(|it| self.macros.aliases(it.rest()[2].name()).contains(name))
+            };
+            let is_argument =
+                spot.follows(&["$"]) && spot.token().is_name() && !spot.token().is("crate");
+            if is_argument && !spot.is_quoted() && is_inside() {
+                verdicts.push(next.is_reported(spot));
+            }
+        });
+        !verdicts.is_empty() && !verdicts.contains(&false)
+    }
+
+    /// Whether a writer is standard error, also by way of the `let`s before `spot`.
+    fn is_standard_error(self, writer: &[Token], spot: Spot) -> bool {
+        let has = |word: &str| names(writer).any(|name| name == word);
+        if has("stdout") || has("stderr") {
+            return !has("stdout");
+        }
+        let Some(next) = self.step() else { return false };
+        let is_binding = |it: &Spot| {
+            let follows_let = it.follows(&["let"]) || it.follows(&["let", "mut"]);
+            follows_let && !it.token().is("mut") && has(it.token().name())
+        };
+        let binding = [spot].into_iter().chain(spot.ancestors()).find_map(|part| {
+            (1..=part.index).filter_map(|steps| part.back(steps)).find(is_binding)
+        });
+        binding.is_some_and(|binding| {
+            let value = binding.rest()[1..].split(|it| it.is(";")).next().unwrap_or_default();
+            next.is_standard_error(value, binding)
+        })
+    }
+
+    fn step(self) -> Option<Self> {
+        Some(Follower { steps_left: self.steps_left.checked_sub(1)?, ..self })
     }
 
     /// Whether `part` is in a `let` whose name only feeds messages.
@@ -91,11 +175,11 @@ impl Follower<'_> {
     }
 
     fn are_uses_reported(self, name: &str, scope: &[Token]) -> bool {
-        let Some(steps_left) = self.steps_left.checked_sub(1) else { return false };
+        let Some(next) = self.step() else { return false };
         let mut is_reported = true;
         walk(scope, |spot| {
             if spot.token().is(name) || spot.token().captured_names().any(|it| it == name) {
-                is_reported &= Follower { steps_left, ..self }.is_reported(spot);
+                is_reported &= next.is_reported(spot);
             }
         });
         is_reported
@@ -115,8 +199,23 @@ mod tests {
         for (code, expected) in [
             ("panic!(\"{}\", IT)", true),
             ("x.unwrap_or_else(|_| { let n = IT.len(); let m = n; eprintln!(\"{m}\") })", true),
-            ("return Err(format!(\"{}\", IT))", true),
-            ("ParseError { at: IT }", true),
+            ("return Err(format!(\"{}\", IT))", false),
+            ("ParseError { at: IT }", false),
+            ("x.map_err(|_| IT)", false),
+            ("x.map_err(|_| IT).unwrap()", true),
+            ("x.expect(IT)", true),
+            ("f(); std::dbg!(IT);", true),
+            ("dbg!(IT)", false),
+            ("return dbg!(IT);", false),
+            ("x = dbg!(IT);", false),
+            ("f(dbg!(IT));", false),
+            ("macro_rules! d { () => {{ dbg!(IT) }}; } d!();", true),
+            ("macro_rules! d { () => { dbg!(IT) } } d!(); f(d!());", false),
+            ("macro_rules! d { ($e:expr) => {{ eprintln!(\"!\"); $e }} } d!(IT);", true),
+            ("macro_rules! d { ($e:expr) => {{ eprintln!(\"!\"); $e }} } f(d!(IT));", false),
+            ("let e = stderr(); let mut w = e.lock(); { writeln!(w, \"{}\", IT) }", true),
+            ("let w = stderr(); { let w = file(); writeln!(w, \"{}\", IT) }", false),
+            ("writeln!(out, \"{}{}\", IT, stderr)", false),
             ("macro_rules! log { ($e:expr) => { eprintln!(\"{}\", $e) } } log!(IT)", true),
             ("assert!(x, \"{}\", IT)", true),
             ("fn log(a: u8, b: u8) { a; eprintln!(\"{b}\") } m::log(1, IT)", true),
