@@ -25,6 +25,9 @@ pub struct Output {
     pub untried_rust: Option<Version>,
     /// rustup's arguments that install what is missing of the target's compiler, if anything is.
     pub install: Vec<String>,
+    /// The name of rustup's toolchain of the target's version, if that does not work. It must be removed
+    /// before the install.
+    pub broken_toolchain: Option<String>,
     /// What else may be wrong with it.
     pub warnings: Vec<Problem>,
     /// What else the user should know: what was not checked, or could be smaller.
@@ -34,6 +37,13 @@ pub struct Output {
     pub builds: Vec<Build>,
     /// The libraries in it, largest first.
     pub libraries: Vec<Share>,
+    /// The modules of the program's own crate, largest first. Nothing in them is pruned.
+    pub own_modules: Vec<Share>,
+    /// For each crate in it that the target has in another form, what would leave that crate out.
+    pub avoidable_crates: Vec<Problem>,
+    /// The files and lines at which a run on the judge can reach `dbg!`, `eprint!` or `eprintln!`. They
+    /// are only looked for if the program's own package has one of those.
+    pub stderr_writes: Vec<(PathBuf, usize)>,
     /// The files that it was made from.
     pub sources: Vec<PathBuf>,
     /// How many times rustc compiled something for it, not counting cargo's own runs. That is 0 if
@@ -60,16 +70,23 @@ impl Output {
         let read_by_rustc = Vec::from_iter(program.crates.iter().flat_map(|it| it.files.clone()));
         let looked_at = BTreeSet::from_iter(draft.files.accesses.iter().map(|(_, path)| path));
         let other_paths = &looked_at - &BTreeSet::from_iter(&read_by_rustc);
+        let libraries = draft.text.libraries().map(|(_, id)| &program.crates[id]);
+        let avoidable_crates =
+            Vec::from_iter(libraries.filter_map(|library| library.not_provided.clone()));
         Output {
             text: compiled.source.text.clone(),
             edition: draft.edition,
             doubts: [caveats.doubts, compiled.doubts].concat(),
             untried_rust: compiled.untried_rust,
             install: Vec::new(),
+            broken_toolchain: None,
             warnings: [caveats.warnings, compiled.warnings].concat(),
-            notes: caveats.notes,
+            notes: [caveats.notes, avoidable_crates.clone()].concat(),
             builds: compiled.builds,
             libraries: draft.shares(),
+            own_modules: draft.own_shares(),
+            avoidable_crates,
+            stderr_writes: Vec::new(),
             other_paths: other_paths.into_iter().cloned().collect(),
             sources: read_by_rustc.into_iter().chain(draft.files.paths()).collect(),
             compilations: 0,

@@ -1,4 +1,5 @@
 use crate::files::Changes;
+use crate::making::lints;
 use crate::making::scaffold;
 use crate::making::starter::{self, STD_TEMPLATE};
 use crate::terminal;
@@ -133,7 +134,10 @@ fn add_crate(
     let mut manifest = Manifest::of(&dir)?;
     // Code moves to a newer edition more surely than to an older, and not every judge has 2024.
     scaffold::describe_package(&mut manifest, name, Edition::E2021)?;
-    scaffold::declare_cfgs(&mut manifest, judges)?;
+    lints::declare_cfgs(&mut manifest, judges)?;
+    if !siblings.is_empty() {
+        lints::allow_unused_dependencies(&mut manifest)?;
+    }
     for sibling in siblings {
         let dependency = InlineTable::from_iter([("path", format!("../{sibling}"))]);
         manifest.table(&["dependencies"])?.insert(sibling, dependency.into());

@@ -3,7 +3,7 @@
 use crate::terminal;
 use crate::workspace::problem::Problem;
 use ninebit_bundler::Output;
-use ninebit_syntax::{Spot, Vocabulary, flatten, lex, walk};
+use ninebit_syntax::{lex, walk};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -12,13 +12,18 @@ const WRITERS: [(&str, &str); 3] = [("dbg", "a"), ("eprintln", "an"), ("eprint",
 
 /// A judge's time limit counts what goes to standard error, and samples are too small to show it.
 pub fn warn(problem: &Problem, bundle: &Output) {
-    let tokens = lex(&bundle.text).unwrap_or_default();
-    let (vocabulary, mut found) = (Vocabulary::of(&tokens), BTreeSet::new());
-    walk(&tokens, |spot| {
+    if bundle.stderr_writes.is_empty() {
+        return;
+    }
+    let is_reached = |file: &Path, line: usize| {
+        let mut on_line = bundle.stderr_writes.iter().filter(|(_, other)| *other == line);
+        on_line.any(|(other, _)| other.canonicalize().ok() == file.canonicalize().ok())
+    };
+    let mut found = BTreeSet::new();
+    walk(&lex(&bundle.text).unwrap_or_default(), |spot| {
         if let Some(writer) = WRITERS.iter().find(|(name, _)| spot.callee() == Some(name))
-            && !vocabulary.defines_macro(writer.0)
-            && !is_under_cfg(spot)
             && let Some((file, line)) = bundle.place_of(spot.token().span.start)
+            && is_reached(&file, line)
             && is_in_package(&file, problem.dir())
         {
             found.insert((terminal::path(&file), line, writer));
@@ -29,15 +34,6 @@ pub fn warn(problem: &Problem, bundle: &Output) {
             "{file}:{line}: {article} `{name}!` is left in, and can cause a TLE"
         ));
     }
-}
-
-/// Whether `#[cfg(..)]` or `if cfg!(..)` heads its statement, or a statement or an item around that.
-fn is_under_cfg(spot: Spot) -> bool {
-    [spot].into_iter().chain(spot.ancestors()).any(|group| {
-        let before = &group.siblings[..group.index];
-        let mut statements = before.rsplit(|token| token.is(";") || token.is("{"));
-        statements.next().is_some_and(|head| flatten(head).any(|token| token.is("cfg")))
-    })
 }
 
 fn is_in_package(file: &Path, dir: &Path) -> bool {

@@ -4,6 +4,7 @@ use super::compile::Compiler;
 use super::recheck::Recheck;
 use super::size::{USUAL_LIMIT, excess};
 use super::{Outcome, count, judge_all, judge_for};
+use crate::making::compilers;
 use crate::terminal;
 use anstream::eprintln;
 use anyhow::{Result, ensure};
@@ -33,12 +34,24 @@ pub fn vouch_for(
         checks += "; it was not compiled for the judge's system";
     }
     if !bundle.install.is_empty() {
-        checks += &format!(": `rustup {}`", bundle.install.join(" "));
+        checks += &format!(": {}", way_to_the_compiler(bundle));
     }
     if forces {
         checks += "; forced";
     }
     Ok(checks)
+}
+
+/// What it takes to get the missing part of the judge's compiler.
+fn way_to_the_compiler(bundle: &Output) -> String {
+    let install = format!("`rustup {}`", bundle.install.join(" "));
+    match &bundle.broken_toolchain {
+        _ if compilers::is_installing() => "an install is running in the background".into(),
+        Some(name) => {
+            format!("its toolchain is broken; `rustup toolchain uninstall {name}`, then {install}")
+        }
+        None => install,
+    }
 }
 
 fn object(reason: impl Display, forces: bool) -> Result<()> {

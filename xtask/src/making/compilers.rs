@@ -2,8 +2,8 @@
 
 use crate::terminal;
 use crate::workspace::judges::OnlineJudge;
-use ninebit_toolchain::{Lock, Rustc, digest};
-use std::path::PathBuf;
+use ninebit_toolchain::{JudgesRust, Lock, Rustc, digest, has_default_toolchain};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use toml_edit::DocumentMut;
 
@@ -13,15 +13,19 @@ pub fn fetch<'j>(own: &Rustc, judges: impl IntoIterator<Item = &'j OnlineJudge>)
     else {
         return;
     };
-    let lock_file = std::env::temp_dir().join(format!("ninebit-rustup-{:x}.lock", digest(home)));
-    let Some(lock) = Lock::for_a_child(&lock_file) else { return };
+    let Some(lock) = Lock::for_a_child(&lock_file(&home)) else { return };
     let mut judges = Vec::from_iter(judges);
     judges.dedup_by_key(|judge| &judge.name);
-    let mut needs = judges.into_iter().map(|judge| (judge, judge.missing_compiler(own)));
-    let Some((judge, arguments)) = needs.find(|(_, arguments)| !arguments.is_empty()) else {
+    let mut compilers = judges.into_iter().map(|judge| (judge, judge.compiler(own)));
+    // It is not for us to remove a toolchain, even a broken one.
+    let is_missing =
+        |rust: &JudgesRust| !rust.install.is_empty() && rust.broken_toolchain.is_none();
+    let Some((judge, rust)) = compilers.find(|(_, rust)| is_missing(rust)) else { return };
+    if rust.missing_version.is_some() && !has_default_toolchain() {
         return;
-    };
+    }
 
+    let arguments = rust.install;
     let mut rustup = Command::new("rustup");
     rustup.args(&arguments).stdin(lock).stdout(Stdio::null()).stderr(Stdio::null());
     // It would otherwise replace its own executable, under the commands that run meanwhile.
@@ -37,17 +41,26 @@ pub fn fetch<'j>(own: &Rustc, judges: impl IntoIterator<Item = &'j OnlineJudge>)
     }
 }
 
+/// Whether an install that we have started is still running. A second one could break the toolchain.
+pub fn is_installing() -> bool {
+    rustup_home().is_some_and(|home| Lock::is_a_childs(&lock_file(&home)))
+}
+
+fn lock_file(rustup_home: &Path) -> PathBuf {
+    std::env::temp_dir().join(format!("ninebit-rustup-{:x}.lock", digest(rustup_home)))
+}
+
 fn rustup_home() -> Option<PathBuf> {
     let usual = || Some(std::env::home_dir()?.join(".rustup"));
     std::env::var_os("RUSTUP_HOME").map(PathBuf::from).or_else(usual)
 }
 
-/// As for rustup itself, the variable wins over the setting.
+/// As for rustup itself, the variable wins over the setting, unless it is empty.
 fn allows_installs(settings: PathBuf) -> bool {
     let is_disabled = || {
         let settings: DocumentMut = std::fs::read_to_string(settings).ok()?.parse().ok()?;
         Some(settings.get("auto_install")?.as_str()? == "disable")
     };
-    std::env::var_os("RUSTUP_AUTO_INSTALL")
-        .map_or_else(|| is_disabled() != Some(true), |it| it != "0")
+    let variable = std::env::var_os("RUSTUP_AUTO_INSTALL").filter(|value| !value.is_empty());
+    variable.map_or_else(|| is_disabled() != Some(true), |it| it != "0")
 }

@@ -1,6 +1,7 @@
 //! Makes a problem's crate, for `new` and `listen`.
 
 use super::identity::Identity;
+use super::lints::{allow_unused_dependencies, declare_cfgs};
 use super::named_files::NamedFiles;
 use super::starter::Starter;
 use crate::files::Changes;
@@ -12,7 +13,7 @@ use crate::workspace::settings::Settings;
 use anyhow::{Result, ensure};
 use cargo_metadata::{Edition, Metadata};
 use std::path::{Path, PathBuf};
-use toml_edit::{Array, InlineTable, Value};
+use toml_edit::Value;
 
 /// What is known of a problem that is to be made.
 pub struct Plan<'j> {
@@ -65,6 +66,7 @@ impl Plan<'_> {
         let edition = self.identity.judge.and_then(OnlineJudge::newest_edition);
         describe_package(&mut manifest, package, edition.unwrap_or(Edition::E2021))?;
         declare_cfgs(&mut manifest, self.identity.judge)?;
+        allow_unused_dependencies(&mut manifest)?;
         let table = manifest.table(&["package", "metadata", "problem"])?;
         table.insert("id", id.as_str().into());
         for (key, value) in self.table().into_iter().chain(default_limits()) {
@@ -102,20 +104,6 @@ pub fn describe_package(manifest: &mut Manifest, name: &str, edition: Edition) -
     package.insert("version", "0.0.0".into());
     package.insert("edition", edition.as_str().into());
     package.insert("publish", false.into());
-    Ok(())
-}
-
-/// Without this, cargo warns of each `#[cfg(ONLINE_JUDGE)]`.
-pub fn declare_cfgs<'j>(
-    manifest: &mut Manifest,
-    judges: impl IntoIterator<Item = &'j OnlineJudge>,
-) -> Result<()> {
-    let cfgs = Array::from_iter(judges.into_iter().flat_map(OnlineJudge::cfg_declarations));
-    if !cfgs.is_empty() {
-        let lint = [("level", Value::from("warn")), ("check-cfg", cfgs.into())];
-        let lint = InlineTable::from_iter(lint).into();
-        manifest.table(&["lints", "rust"])?.insert("unexpected_cfgs", lint);
-    }
     Ok(())
 }
 

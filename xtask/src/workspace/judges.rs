@@ -188,9 +188,9 @@ impl OnlineJudge {
         self.editions.iter().map(|edition| edition.0).max()
     }
 
-    /// rustup's arguments that install what is missing of its compiler, beside this machine's `own`.
-    pub fn missing_compiler(&self, own: &Rustc) -> Vec<String> {
-        JudgesRust::find(own, self.rust.as_ref().map(|it| &it.0), self.system.as_deref()).install
+    /// What rustup has of its compiler, beside this machine's `own`.
+    pub fn compiler(&self, own: &Rustc) -> JudgesRust {
+        JudgesRust::find(own, self.rust.as_ref().map(|it| &it.0), self.system.as_deref())
     }
 
     pub fn layout(&self) -> Layout {

@@ -165,3 +165,25 @@ fn two_runs_at_once_each_get_their_own_program() {
         ["built", "second"].iter().for_each(|it| std::fs::remove_file(sandbox.path(it)).unwrap());
     }
 }
+
+/// The stand-in for cargo keeps a build script's output where no cargo has it.
+#[test]
+#[cfg(unix)]
+fn a_build_script_whose_inputs_cannot_be_told_is_run_again() {
+    let sandbox = with_script("cargo:rerun-if-changed=../n.txt", "../n.txt");
+    sandbox.script(
+        "bin/elsewhere",
+        &format!(
+            r#"move() {{ find target -type f -name $1 -execdir mv $1 $2 ';' 2>/dev/null; }}
+            move hidden output; '{}' "$@"; status=$?; move output hidden; exit $status"#,
+            env!("CARGO")
+        ),
+    );
+    for value in ["1", "2"] {
+        sandbox.write("n.txt", value);
+        sandbox.age("n.txt", 3600);
+        let mut bundle = sandbox.command("bundle --no-verify -o -");
+        bundle.env("CARGO", sandbox.path("bin/elsewhere"));
+        crate::Outcome::of(&mut bundle).passes().prints(&format!("\"{value}a\""));
+    }
+}

@@ -96,3 +96,14 @@ fn completions_know_the_commands_and_their_options() {
         outcome.prints("listen").prints("no-prune");
     }
 }
+
+#[test]
+fn cargo_has_no_warning_for_a_new_problem() {
+    let sandbox = Sandbox::empty();
+    sandbox.run("init").passes();
+    sandbox.run("new 4A --offline").passes();
+    let mut cargo = std::process::Command::new(std::env::var_os("CARGO").unwrap());
+    cargo.args(["check", "--offline"]).current_dir(sandbox.path("")).env_remove("CARGO_TARGET_DIR");
+    let checked = Outcome::of(&mut cargo).passes().says("Checking cf-4a");
+    assert!(!checked.stderr.contains("warning"), "{}", checked.stderr);
+}

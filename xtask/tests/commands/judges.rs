@@ -111,6 +111,35 @@ fn past_the_limit_the_refusal_says_what_takes_the_room() {
 }
 
 #[test]
+fn a_refusal_for_size_says_what_would_help() {
+    let settings = "judge = \"club\"\n[workspace.metadata.ninebit.judges.club]\n\
+                    source-limit-bytes = 1000\ncrates.strsim = \"0.10.0\"\n";
+    let sandbox = Sandbox::problem(
+        &format!("{settings}[dependencies]\nalgo.path = \"algo\""),
+        "mod own;\nfn main() { println!(\"{}\", algo::distance()); }",
+    );
+    sandbox.write("src/own.rs", "");
+    // The command itself depends on strsim, so it is at hand without a network.
+    sandbox
+        .write("algo/Cargo.toml", crate::package("algo") + "\n[dependencies]\nstrsim = \"0.11\"");
+    sandbox.write(
+        "algo/src/lib.rs",
+        "pub fn distance() -> usize { strsim::levenshtein(\"a\", \"b\") }",
+    );
+    let refused = sandbox.run("bundle --offline --no-verify").fails();
+    let refused = refused.says("pin it in the Cargo.toml of `algo`: strsim = \"=0.10.0\"");
+    assert!(!refused.stderr.contains("make a crate"), "{}", refused.stderr);
+
+    sandbox.write("src/own.rs", format!("pub const TEXT: &str = \"{}\";", "x".repeat(2000)));
+    sandbox.write("src/main.rs", "mod own;\nfn main() {}");
+    sandbox
+        .run("bundle --offline --no-verify")
+        .fails()
+        .says("`mod own` has 20")
+        .says("make a crate");
+}
+
+#[test]
 fn no_judge_has_the_variables_of_this_machine() {
     let solution = r#"fn main() {
         println!("{:?} {:?} {}", option_env!("LOCAL"), option_env!("HERE"), env!("MEANT"));
@@ -254,7 +283,7 @@ fn a_new_problem_has_what_is_known_of_its_judge() {
         ("cses", "1068", 2021),
         ("luogu", "p1001", 2024),
         ("dmoj", "aplusb", 2021),
-        ("yukicoder", "9001", 2021),
+        ("yukicoder", "9001", 2024),
     ] {
         let manifest = sandbox.read(&format!("crates/problems/{judge}-{id}/Cargo.toml"));
         let lines = [format!("edition = \"{edition}\""), format!("judge = \"{judge}\"")];

@@ -24,6 +24,7 @@ fn without_toolchains() -> Sandbox {
     sandbox.script(
         "bin/rustup",
         r#"cd "$(dirname "$0")/.."
+        [ "$1" = default ] && [ -e no-default ] && exit 1
         [ "$2" = install ] || exit 0
         echo "$@" >> noted && cp noted copy && mv copy installs
         while [ -e Cargo.toml ] && [ ! -e end ]; do sleep 0.05; done
@@ -47,6 +48,8 @@ fn a_new_problem_starts_one_install_and_does_not_wait_for_it() {
     sandbox.await_file("installs");
     assert!(!installs(&mut new(&sandbox, "B")));
     assert_eq!(sandbox.read("installs"), format!("{INSTALL} --no-self-update\n"));
+    let bundled = Outcome::of(&mut command(&sandbox, "bundle P1 --judge codeforces")).passes();
+    bundled.says("has not compiled it: an install is running in the background)\n");
 
     sandbox.write("end", "");
     let mut later = (2..200).map(|number| new(&sandbox, &format!("C{number}")));
@@ -62,7 +65,15 @@ fn nothing_is_installed_against_the_users_wish_nor_by_a_bundle() {
     bundled.says(&format!("Rust 1.89 has not compiled it: `rustup {INSTALL}`)\n"));
     sandbox.write("rustup/settings.toml", "version = \"12\"\nauto_install = \"disable\"\n");
     assert!(!installs(&mut new(&sandbox, "C")));
+    assert!(!installs(new(&sandbox, "D").env("RUSTUP_AUTO_INSTALL", "")));
     assert!(!sandbox.path("noted").exists());
+}
+
+#[test]
+fn no_install_becomes_rustups_default() {
+    let sandbox = without_toolchains();
+    sandbox.write("no-default", "");
+    assert!(!installs(&mut new(&sandbox, "A")));
 }
 
 #[test]
@@ -124,4 +135,32 @@ fn the_judges_compiler_builds_the_program_for_the_samples_in_place_of_ours() {
     let bundled = Outcome::of(&mut bundle).passes().says("1 sample passed)");
     assert_eq!(bundled.stderr.matches("as the judge compiles it").count(), 1);
     assert!(!bundled.stderr.contains("with the judge's compiler"), "{}", bundled.stderr);
+}
+
+#[test]
+fn a_toolchain_without_std_counts_as_missing() {
+    let sandbox = with_toolchain("", ECHO);
+    sandbox.script(
+        "bin/old",
+        r#"[ "$1" = -vV ] || exec rustc "$@" --sysroot "$(dirname "$0")"
+        rustc -vV | sed 's/1\.[0-9]*\.[0-9]*/1.81.0/'"#,
+    );
+    let bundled = Outcome::of(&mut command(&sandbox, "bundle")).passes();
+    bundled
+        .says("`rustup toolchain uninstall 1.81.0-stand-in`, then `rustup toolchain install 1.81 ");
+}
+
+#[test]
+fn all_places_that_are_too_new_are_shown_at_once() {
+    let new_calls =
+        "fn main() {\n    None::<u8>.is_none_or(|n| n > 0);\n    let _ = 4u8.isqrt();\n}";
+    let by_clippy = Sandbox::problem(CLUB, new_calls);
+    by_clippy.run("bundle").fails().says("main.rs:2: ").says("main.rs:3: ");
+
+    let rejected = "fn main() {\n    #[cfg(old)] one();\n    #[cfg(old)] two();\n}";
+    let by_compiler = with_toolchain("", rejected);
+    Outcome::of(&mut command(&by_compiler, "bundle"))
+        .fails()
+        .says("main.rs:2: ")
+        .says("main.rs:3: ");
 }

@@ -80,6 +80,20 @@ fn bundle_warns_of_an_eprintln_unless_it_is_under_a_cfg_or_in_a_library() {
 }
 
 #[test]
+fn bundle_warns_only_of_what_a_run_can_reach() {
+    let unreached = r#"const DEBUG: bool = false;
+        macro_rules! never { () => { eprintln!("a") } }
+        fn unused() { dbg!(1); }
+        fn main() { if DEBUG { eprintln!("b") } }"#;
+    let sandbox = Sandbox::problem("", unreached);
+    assert!(!sandbox.run("bundle --no-verify").passes().stderr.contains("is left in"));
+
+    sandbox.write("src/log.rs", "\n\nmacro_rules! log { () => { eprint!(\"c\") } }");
+    sandbox.write("src/main.rs", "#[macro_use] mod log;\nfn main() { log!() }");
+    sandbox.run("bundle --no-verify").passes().says("src/log.rs:3: an `eprint!`");
+}
+
+#[test]
 fn named_files_stand_in_for_the_streams() {
     let solution = "fn main() { std::fs::copy(\"cows.in\", \"cows.out\").unwrap(); }";
     let sandbox =

@@ -42,8 +42,6 @@ impl Caveats {
         }
         caveats.add_gaps(draft, study);
         caveats.add_shortfalls(selection, widened_for);
-        let libraries = draft.text.libraries().map(|(_, id)| &study.program.crates[id]);
-        caveats.notes.extend(libraries.filter_map(|library| library.not_provided.clone()));
         Ok(caveats)
     }
 

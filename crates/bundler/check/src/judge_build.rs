@@ -119,7 +119,7 @@ impl JudgeBuild<'_> {
             let way_out = way_out_of(&errors[0]).unwrap_or(
                 "write it as that compiler takes it, or correct the judge's `rust` or `system`",
             );
-            return Err(self.draft.files.refuse_for(&errors[0], &bundle.source, &what, way_out));
+            self.draft.files.refuse_for_all(&errors, &bundle.source, &what, way_out)?;
         }
         for (report, path, flags) in runs {
             let inputs = self.require_compiled(&report, &path, &flags, &bundle.source)?;

@@ -80,10 +80,9 @@ fn check_version(compilation: Compilation, draft: &Draft, version: &Version) -> 
             without_lints(command).args(lints).env("CLIPPY_CONF_DIR", &settings)
         },
     )?;
-    let Some(finding) = report.lint(MSRV_LINT).next() else { return Ok(()) };
     let what = format!("this needs a newer compiler than the judge's Rust {name}");
     let way_out = "write it the older way, or correct the judge's version";
-    Err(draft.files.refuse_for(finding, source, &what, way_out))
+    draft.files.refuse_for_all(report.lint(MSRV_LINT), source, &what, way_out)
 }
 
 /// Refuses a draft that lacks something of its own on the judge's system. Any other gap may be only for

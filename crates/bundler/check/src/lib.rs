@@ -37,7 +37,7 @@ pub use checker::{Checker, Verdict};
 pub use compile::BUNDLE_FILE;
 pub use forecast::{Forecast, Precedent};
 pub use judge_build::{Build, CompiledBundle, JudgeBuild};
-pub use original::compile_original;
+pub use original::{compile_original, may_write_to_stderr, reached_stderr_writes};
 pub use pasted::check_pasted;
 pub use proof::missed_pairs;
 pub use review::{Reviewed, refuse_failed_crates, review};

@@ -1,10 +1,11 @@
 //! The program as its authors wrote it, which each bundle is compared with.
 
-use ninebit_ir::Listing;
+use ninebit_ir::{Listing, Place, stderr_writes};
 use ninebit_program::{
     CompiledCrates, Error, Problem, Program, Recipe, Result, Substitutes, Tools, Worlds,
 };
 use ninebit_toolchain::Product;
+use std::path::PathBuf;
 
 /// Compiles each crate from its own files, in the first world.
 pub fn compile_original(program: &Program, tools: &Tools) -> Result<Vec<Listing>> {
@@ -36,4 +37,19 @@ pub fn compile_original(program: &Program, tools: &Tools) -> Result<Vec<Listing>
     }
     let linked = compiled.linked(program)?;
     compiled.listings(|krate| linked.contains(&krate))
+}
+
+/// Whether the program's own package has one of the macros that write to standard error.
+pub fn may_write_to_stderr(program: &Program) -> bool {
+    let package = program.crates[program.binary()].package;
+    let mut own = program.crates.iter().filter(|krate| krate.package.id == package.id);
+    own.any(|it| ["dbg", "eprint", "eprintln"].iter().any(|name| it.vocabulary.calls_macro(name)))
+}
+
+/// The files and lines at which a run of the `original` can call one of those macros.
+pub fn reached_stderr_writes(program: &Program, original: &[Listing]) -> Vec<(PathBuf, usize)> {
+    if !may_write_to_stderr(program) {
+        return Vec::new();
+    }
+    stderr_writes(original).into_iter().map(|Place { file, line }| (file.into(), line)).collect()
 }

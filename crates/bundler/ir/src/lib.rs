@@ -32,10 +32,12 @@ mod order;
 mod summary;
 
 // What one program does.
+mod complaints;
 mod questions;
 mod streams;
 
 pub use behaviour::{Behaviour, Difference};
+pub use complaints::stderr_writes;
 pub use effects::SourceFacts;
 pub use exact::altered;
 pub use listing::{Listing, Place};

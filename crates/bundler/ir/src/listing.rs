@@ -45,11 +45,27 @@ impl Listing {
     pub(crate) fn place_of(&self, code: &str) -> Option<Place> {
         let (_, number) = code.lines().next()?.rsplit_once("!dbg !")?;
         let function = self.metadata(number.split(' ').next()?)?;
-        let file = self.metadata(field(function, ", file: !")?)?;
+        let line = field(function, ", line: ")?.parse().ok()?;
+        Some(Place { file: self.file_of(function)?, line })
+    }
+
+    /// For the number of an instruction's location. A macro's code can be from another file than the
+    /// function that it is in.
+    pub(crate) fn place_at(&self, location: &str) -> Option<Place> {
+        // There are too many of these for the index.
+        let search =
+            |number: &str| self.text.split_once(&format!("\n!{number} = "))?.1.lines().next();
+        let location = search(location)?;
+        let line = field(location, "(line: ")?.parse().ok().filter(|&line| line > 0)?;
+        let scope = search(field(location, ", scope: !")?)?;
+        Some(Place { file: self.file_of(scope)?, line })
+    }
+
+    fn file_of(&self, scope: &str) -> Option<String> {
+        let file = self.metadata(field(scope, ", file: !")?)?;
         let mut strings = file.split('"').skip(1).step_by(2);
         let (name, dir) = (strings.next()?, strings.next()?);
-        let line = field(function, ", line: ")?.parse().ok()?;
-        Some(Place { file: Path::new(dir).join(name).to_string_lossy().into(), line })
+        Some(Path::new(&unescape(dir)).join(unescape(name)).to_string_lossy().into())
     }
 
     fn metadata(&self, number: &str) -> Option<&str> {
@@ -99,6 +115,19 @@ impl Index {
     }
 }
 
+/// LLVM doubles a backslash, and writes a quote and each byte outside ASCII as in `\C3`.
+fn unescape(string: &str) -> String {
+    let (mut bytes, mut rest) = (Vec::new(), string);
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        bytes.extend(plain.bytes());
+        let byte = escape.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        bytes.push(byte.unwrap_or(b'\\'));
+        rest = escape.get(if byte.is_some() { 2 } else { 1 }..).unwrap_or_default();
+    }
+    bytes.extend(rest.bytes());
+    String::from_utf8_lossy(&bytes).into()
+}
+
 pub fn field<'a>(node: &'a str, key: &str) -> Option<&'a str> {
     node.rsplit_once(key)?.1.split([',', ')']).next()
 }
@@ -134,6 +163,11 @@ fn split_at_symbol(mut line: &str) -> Option<(&str, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_path_is_unescaped() {
+        assert_eq!(unescape(r"C:\\AB\\\C3\A9 \22"), r#"C:\AB\é ""#);
+    }
 
     #[test]
     fn strings_and_comments_hold_no_symbols() {

@@ -42,11 +42,9 @@ impl Node<'_> {
 
     /// The place of an instruction in its code, or else its own.
     pub fn place_at(&self, location: Option<&str>, listings: &[Listing]) -> Option<Place> {
-        let line = location.and_then(|number| {
-            let (_, rest) = listings[self.listing].text.split_once(&format!("\n!{number} = "))?;
-            field(rest.lines().next()?, "(line: ")?.parse().ok().filter(|&line| line > 0)
-        });
-        self.place.clone().map(|place| Place { line: line.unwrap_or(place.line), ..place })
+        let own = self.place.as_ref()?;
+        let place = location.and_then(|number| listings[self.listing].place_at(number));
+        Some(place.unwrap_or_else(|| own.clone()))
     }
 
     pub fn is_vtable(&self) -> bool {

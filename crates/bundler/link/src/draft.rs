@@ -113,6 +113,13 @@ impl Draft {
     pub fn shares(&self) -> Vec<Share> {
         shares_of(self.text.libraries().map(|(module, _)| module).collect())
     }
+
+    /// The room that each of the solution's own modules takes.
+    pub fn own_shares(&self) -> Vec<Share> {
+        let mut members = items(&self.text.tokens);
+        members.retain(|item| self.text.library_at(item.span().start).is_none());
+        shares_of(members)
+    }
 }
 
 /// The shares of the modules among the items, largest first.

@@ -172,6 +172,30 @@ impl Files {
         self.refuse(origin, format!("{what}: {}", error.message), way_out)
     }
 
+    /// Like [`Files::refuse_for`] the first error, if there is one, with a line for each other place.
+    pub fn refuse_for_all<'f>(
+        &self,
+        errors: impl IntoIterator<Item = &'f Finding>,
+        source: &Source,
+        what: &str,
+        way_out: &str,
+    ) -> Result<()> {
+        let mut errors = errors.into_iter();
+        let Some(first) = errors.next() else { return Ok(()) };
+        let origin = source.origin_of(first.offset());
+        let mut cause = format!("{what}: {}", first.message);
+        let mut told = HashSet::from([(self.place(origin), &first.message)]);
+        for error in errors {
+            let place = self.place(source.origin_of(error.offset()));
+            if let Some((file, line)) = &place
+                && told.insert((place.clone(), &error.message))
+            {
+                cause += &format!("\n  {}:{line}: {}", file.display(), error.message);
+            }
+        }
+        Err(self.refuse(origin, cause, way_out))
+    }
+
     /// For a crate that has an error. `source` is the text that was compiled, if the crate is loaded.
     pub fn uncompilable(&self, krate: CrateId, error: &Finding, source: Option<&Source>) -> Fault {
         let origin = source.map_or(Origin::GLUE, |source| source.origin_of(error.offset()));

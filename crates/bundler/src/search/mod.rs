@@ -17,7 +17,7 @@ use ninebit_load::{CargoCheck, announce_large_inlined, check_limits, resolve};
 use ninebit_program::{
     Error, Program, Progress, Result, Tools, at_path, catching_bugs, join, spawn,
 };
-use ninebit_toolchain::{Cache, Log, Runner, Workspace};
+use ninebit_toolchain::{Cache, JudgesRust, Log, Runner, Workspace};
 use plan::Plan;
 use policy::revise;
 use std::time::SystemTime;
@@ -79,8 +79,9 @@ fn bundle(request: &Bundler) -> Result<Output> {
             last.replace(search(request, &program, &tools, precedent)?, start)?
         }
     };
-    let (install, compilations) = (tools.judges_rust.install.clone(), tools.runner.count());
-    Ok(Output { install, compilations, _scratch: Some(scratch), ..file })
+    let compilations = tools.runner.count();
+    let JudgesRust { install, broken_toolchain, .. } = tools.judges_rust;
+    Ok(Output { install, broken_toolchain, compilations, _scratch: Some(scratch), ..file })
 }
 
 /// The one loop:

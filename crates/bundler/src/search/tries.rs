@@ -7,7 +7,8 @@ use crate::output::Output;
 use cargo_metadata::Edition;
 use ninebit_check::{
     Caveats, Checker, CompiledBundle, Flaw, Forecast, JudgeBuild, Reviewed, Verdict, check_pasted,
-    check_written_out, compile_original, refuse_failed_crates, review,
+    check_written_out, compile_original, may_write_to_stderr, reached_stderr_writes,
+    refuse_failed_crates, review,
 };
 use ninebit_ir::Listing;
 use ninebit_link::Draft;
@@ -80,7 +81,15 @@ impl<'a> Tries<'a> {
         };
         tools.progress.announce(Step::Verifying);
         let build = JudgeBuild { program, tools, forecast, draft, libraries: Substitutes::new() };
-        Ok(Some(Output::new(program, draft, build.run()?, Caveats::default())))
+        let (compiled, original) = std::thread::scope(|scope| {
+            let compiling = spawn(scope, || match may_write_to_stderr(program) {
+                true => compile_original(program, tools),
+                false => Ok(Vec::new()),
+            });
+            (build.run(), join(compiling))
+        });
+        let file = Output::new(program, draft, compiled?, Caveats::default());
+        Ok(Some(Output { stderr_writes: reached_stderr_writes(program, &original?), ..file }))
     }
 
     /// Loads the crates and studies the first world, while the untouched program is compiled.
@@ -157,7 +166,7 @@ impl<'a> Tries<'a> {
         &self,
         checker: &Checker,
         plan: &Plan,
-        Reviewed { draft, doubts }: Reviewed,
+        Reviewed { draft, mut doubts }: Reviewed,
         nearest: &mut Option<(Distance, Output)>,
     ) -> Result<Output, Failure> {
         let (draft, verdict) = checker.tidy_and_check(draft)?;
@@ -167,30 +176,25 @@ impl<'a> Tries<'a> {
             Verdict::Flawed { world, flaw, compiled } => (world, flaw, compiled),
         };
         let trial = checker.trial(&draft, world);
-        match compiled {
-            // The file is refused for its doubt anyway, which is also the likeliest cause of the difference.
-            Some(compiled) if !doubts.is_empty() || !compiled.doubts.is_empty() => {
-                let mut file = file(compiled, doubts)?;
-                file.doubts.push(trial.explain(&flaw));
-                Ok(file)
-            }
-            compiled => {
-                let failure = diagnose(checker, &trial, &flaw, &plan.rewrites, doubts.first())?;
-                if let (Some(compiled), Flaw::Differences(all)) = (compiled, &flaw) {
-                    let distance = Distance {
-                        differences: all.len(),
-                        rewrites: Reverse(plan.rewrites.0.len()),
-                        is_unexplained: matches!(failure, Failure::Unexplained(_)),
-                    };
-                    if nearest.as_ref().is_none_or(|(other, _)| distance < *other) {
-                        let doubts = failure.problem().cloned().into_iter();
-                        let doubts = doubts.chain(trial.explain_further(all)).collect();
-                        *nearest = Some((distance, file(compiled, doubts)?));
-                    }
-                }
-                Err(failure)
-            }
+        // A file that has compiled tells its doubts itself.
+        let first_doubt = doubts.first().filter(|_| compiled.is_none());
+        let failure = diagnose(checker, &trial, &flaw, &plan.rewrites, first_doubt)?;
+        let (Some(mut compiled), Flaw::Differences(all)) = (compiled, &flaw) else {
+            return Err(failure);
+        };
+        let distance = Distance {
+            differences: all.len(),
+            rewrites: Reverse(plan.rewrites.0.len()),
+            is_unexplained: matches!(failure, Failure::Unexplained(_)),
+        };
+        if nearest.as_ref().is_none_or(|(other, _)| distance < *other) {
+            // An earlier doubt is the likeliest cause of the differences, so it stays ahead of them.
+            doubts.append(&mut compiled.doubts);
+            doubts.extend(failure.problem().cloned());
+            doubts.extend(trial.explain_further(all));
+            *nearest = Some((distance, file(compiled, doubts)?));
         }
+        Err(failure)
     }
 }
 
@@ -215,5 +219,6 @@ fn output(
     }
     let study = checker.selection.study;
     let solution = Some(study.source(study.program.binary()).clone());
-    Ok(Output { solution, ..Output::new(&study.program, draft, compiled, caveats) })
+    let stderr_writes = reached_stderr_writes(&study.program, checker.original);
+    Ok(Output { solution, stderr_writes, ..Output::new(&study.program, draft, compiled, caveats) })
 }

@@ -78,7 +78,7 @@ impl Case {
         Ok(())
     }
 
-    /// A forced file compiles, and shows that the refusal had a cause.
+    /// A forced file compiles, and shows that the refusal had a cause, unless it is to print the same.
     fn check_forced(
         &self,
         forced: Result<Output, Error>,
@@ -90,7 +90,8 @@ impl Case {
         }
         let Output { text, doubts, .. } = forced?;
         assert!(!doubts.is_empty());
-        assert_ne!(Some(self.run(&text, "-O")?), expected, "the refusal was needless:\n{text}");
+        let is_same = Some(self.run(&text, "-O")?) == expected;
+        assert_eq!(is_same, self.0.get("forced", "") == "same", "{text}");
         Ok(())
     }
 

@@ -170,11 +170,10 @@ fn note_use(entry: &Path) -> std::io::Result<()> {
     File::create(entry.join(STAMP))?.set_modified(SystemTime::now())
 }
 
-/// A line with a file's name, size and time.
+/// A line with a file's name, size and checksum. After a crash, a file can have its size and only zeros.
 fn describe(path: &Path) -> Option<String> {
-    let (name, file) = (path.file_name()?.to_str()?, path.metadata().ok()?);
-    let time = file.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
-    Some(format!("{name}/{}/{}\n", file.len(), time.as_nanos()))
+    let (name, content) = (path.file_name()?.to_str()?, fs::read(path).ok()?);
+    Some(format!("{name}/{}/{}\n", content.len(), crc32fast::hash(&content)))
 }
 
 pub fn children(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -218,10 +217,9 @@ mod tests {
         let damages: [fn(&Path) -> std::io::Result<()>; 4] = [
             |entry| fs::write(entry.join("data"), "r"),
             |entry| {
-                File::options()
-                    .write(true)
-                    .open(entry.join("data"))?
-                    .set_modified(SystemTime::UNIX_EPOCH)
+                let time = time_of(&entry.join("data")).unwrap();
+                fs::write(entry.join("data"), [0; 5])?;
+                File::options().write(true).open(entry.join("data"))?.set_modified(time)
             },
             |entry| fs::remove_file(entry.join("data")),
             |entry| fs::write(entry.join(LISTING), ""),

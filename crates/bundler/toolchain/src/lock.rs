@@ -1,7 +1,7 @@
 //! A lock between processes. On a drive that has no locks, it holds nobody back.
 
 use crate::error::{Result, at_path};
-use fs4::FileExt;
+use fs4::{FileExt, TryLockError};
 use std::fs::File;
 use std::path::Path;
 
@@ -26,5 +26,13 @@ impl Lock {
         std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
         let file = options.read(true).append(true).create(true).open(path).ok()?;
         FileExt::try_lock(&file).is_ok().then_some(file)
+    }
+
+    /// Whether a child has the file of [`Lock::for_a_child`] now.
+    pub fn is_a_childs(path: &Path) -> bool {
+        let is_held =
+            |file: File| matches!(FileExt::try_lock_shared(&file), Err(TryLockError::WouldBlock));
+        // On Windows the child's file cannot be opened.
+        path.exists() && File::open(path).map_or(cfg!(windows), is_held)
     }
 }

@@ -14,6 +14,8 @@ pub struct JudgesRust {
     pub missing_version: Option<Version>,
     /// rustup's arguments that install what is missing. There are none if nothing is.
     pub install: Vec<String>,
+    /// The toolchain of that version, if it does not work. rustup would take it for installed.
+    pub broken_toolchain: Option<String>,
 }
 
 impl JudgesRust {
@@ -23,11 +25,13 @@ impl JudgesRust {
         let version = version.filter(|it| own.version().as_ref() != Some(it));
         let system = system.filter(|&system| system != own.host);
         let mut install = Vec::new();
-        let (rustc, toolchain) = match version.as_ref().map(|it| (it, installed(it))) {
-            None => (own.clone(), None),
-            Some((_, Some((mut rustc, toolchain)))) => {
+        let toolchain = version.as_ref().and_then(listed_toolchain);
+        let compiler = |version| working_compiler(toolchain.as_ref()?, version);
+        let rustc = match version.as_ref().map(|it| (it, compiler(it))) {
+            None => own.clone(),
+            Some((_, Some(mut rustc))) => {
                 rustc.environment = own.environment.clone();
-                (rustc, Some(toolchain))
+                rustc
             }
             Some((Version { major, minor, .. }, None)) => {
                 let name = format!("{major}.{minor}");
@@ -35,7 +39,12 @@ impl JudgesRust {
                     ["toolchain", "install", &name, "--profile", "minimal"].map(String::from),
                 );
                 install.extend(system.into_iter().flat_map(|it| ["--target".into(), it.into()]));
-                return JudgesRust { missing_version: version, install, ..JudgesRust::default() };
+                return JudgesRust {
+                    missing_version: version,
+                    install,
+                    broken_toolchain: toolchain,
+                    ..JudgesRust::default()
+                };
             }
         };
         if let Some(system) = system.filter(|system| !has_std(&rustc, system)) {
@@ -44,21 +53,34 @@ impl JudgesRust {
         }
         let system = system.filter(|_| install.is_empty()).map(String::from);
         let rustc = (version.is_some() || system.is_some()).then_some(rustc);
-        JudgesRust { rustc, system, missing_version: None, install }
+        JudgesRust { rustc, system, install, ..JudgesRust::default() }
     }
 }
 
-/// The compiler of this version, and its toolchain's name.
-fn installed(version: &Version) -> Option<(Rustc, String)> {
-    let rustup = |arguments: &[&str]| ask(Path::new("rustup"), arguments).ok();
-    let (toolchains, name) =
-        (rustup(&["toolchain", "list"])?, format!("{}.{}", version.major, version.minor));
+/// Whether rustup has a default toolchain. If it has none, the next one that it installs becomes that.
+pub fn has_default_toolchain() -> bool {
+    rustup(&["default"]).is_some()
+}
+
+fn rustup(arguments: &[&str]) -> Option<String> {
+    ask(Path::new("rustup"), arguments).ok()
+}
+
+/// The name of rustup's toolchain of this version.
+fn listed_toolchain(version: &Version) -> Option<String> {
+    let toolchains = rustup(&["toolchain", "list"])?;
+    let prefix = format!("{}.{}", version.major, version.minor);
+    let has_version =
+        |name: &&str| name.strip_prefix(&prefix).is_some_and(|it| it.starts_with(['.', '-']));
     let mut names = toolchains.lines().filter_map(|line| line.split_whitespace().next());
-    let toolchain =
-        names.find(|it| it.strip_prefix(&name).is_some_and(|rest| rest.starts_with(['.', '-'])))?;
-    let rustc =
-        Rustc::at(rustup(&["which", "--toolchain", toolchain, "rustc"])?.trim().into()).ok()?;
-    (rustc.version().as_ref() == Some(version)).then(|| (rustc, toolchain.into()))
+    names.find(has_version).map(String::from)
+}
+
+/// Two installs at once can leave a toolchain without its compiler, or without std.
+fn working_compiler(toolchain: &str, version: &Version) -> Option<Rustc> {
+    let program = rustup(&["which", "--toolchain", toolchain, "rustc"])?;
+    let rustc = Rustc::at(program.trim().into()).ok()?;
+    (rustc.version().as_ref() == Some(version) && has_std(&rustc, &rustc.host)).then_some(rustc)
 }
 
 /// While rustup installs a library, its folder is there before its files.

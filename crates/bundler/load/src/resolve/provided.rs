@@ -1,6 +1,8 @@
 //! Which of the program's crates the judge has, so that the bundle can leave them out.
 
-use ninebit_program::{Crate, Placement, Problem, Program, Provided, Result, Step, Tools};
+use ninebit_program::{
+    Crate, Placement, Problem, Program, Provided, Result, Step, Tools, is_program,
+};
 use ninebit_syntax::CrateId;
 use ninebit_toolchain::digest;
 use std::collections::BTreeSet;
@@ -61,7 +63,7 @@ fn mismatch(krate: &Crate, offered: &Provided, users: &[&Crate]) -> Option<Probl
         let own = &krate.package.version;
         return Some(note(
             format!("`{name}` {own} is inlined, because the judge has {version}"),
-            format!("to leave it out, pin it: {name} = \"={version}\""),
+            format!("to leave it out, {}", pin(krate, offered, users)),
         ));
     }
     let mut available = BTreeSet::new();
@@ -80,6 +82,27 @@ fn mismatch(krate: &Crate, offered: &Provided, users: &[&Crate]) -> Option<Probl
         format!("`{name}` is inlined, because the judge's lacks the feature `{lacking}`"),
         "to leave it out, do without that feature".into(),
     ))
+}
+
+/// How to get the judge's version of a crate, which depends on who asks for it.
+fn pin(krate: &Crate, offered: &Provided, users: &[&Crate]) -> String {
+    let Provided { name, version, .. } = offered;
+    let refuses = |user: &&&Crate| {
+        let mut wishes = user.package.dependencies.iter();
+        wishes.any(|it| it.name == *name && user.may_use(it.kind) && !it.req.matches(version))
+    };
+    if let Some(user) = users.iter().filter(|it| it.is_published()).find(refuses) {
+        return format!("use a version of `{}` that takes {name} {version}", user.package.name);
+    }
+    let mut editable = users.iter().filter(|it| !it.is_published());
+    let line = format!("{name} = \"={version}\"");
+    match editable.clone().find(refuses).or(editable.next()) {
+        Some(user) if is_program(user.target) => format!("pin it: {line}"),
+        Some(user) => format!("pin it in the Cargo.toml of `{}`: {line}", user.package.name),
+        None => {
+            format!("pin it: `cargo update {name}@{} --precise {version}`", krate.package.version)
+        }
+    }
 }
 
 /// The features that a crate turns on in its dependency `name`.

@@ -32,6 +32,8 @@ struct Record {
     /// The package's code, and each other path that a build of it has read. A file that was not seen
     /// before that build has no stamp, and so counts as changed.
     sources: Snapshot,
+    /// Whether the last build may have read more than is known, which then counts as changed.
+    is_partial: bool,
 }
 
 impl<'w> Records<'w> {
@@ -51,7 +53,9 @@ impl<'w> Records<'w> {
             let old = old.filter(|old| old.manifest == package.manifest_path);
             let record = Record::now(package, old.as_ref(), target_dir);
             let is_missed = match &old {
-                Some(old) => is_a_change_missed(&old.sources, &record.sources, idle_since),
+                Some(old) => {
+                    old.is_partial || is_a_change_missed(&old.sources, &record.sources, idle_since)
+                }
                 None => this.path_of(package).exists(),
             };
             outdated.extend(is_missed.then(|| format!("--package={}", package.name)));
@@ -75,14 +79,17 @@ impl<'w> Records<'w> {
     /// the files among them that are not known to have held the same before the build.
     pub fn after_build(
         &mut self,
-        read_for: impl Fn(&Package) -> BTreeSet<PathBuf>,
+        read_for: impl Fn(&Package) -> Option<BTreeSet<PathBuf>>,
     ) -> Result<(Snapshot, BTreeSet<PathBuf>)> {
         let mut all = Snapshot::default();
         let mut changed = BTreeSet::new();
         for index in 0..self.records.len() {
             let (package, record) = &mut self.records[index];
             let (old, outputs) = (record.clone(), record.sources.scope.outputs.clone());
-            let read = Scope { paths: read_for(package), outputs, ..Scope::default() }.snapshot();
+            let paths = read_for(package);
+            record.is_partial = paths.is_none();
+            let read =
+                Scope { paths: paths.unwrap_or_default(), outputs, ..Scope::default() }.snapshot();
             record.sources.scope.paths.extend(read.scope.paths.clone());
             for (file, stamp) in &read.stamps {
                 if self.seen.get(file).is_some_and(|seen| seen.content == stamp.content) {
@@ -126,7 +133,11 @@ impl Record {
             paths: old.map(|old| old.sources.scope.paths.clone()).unwrap_or_default(),
             outputs: [target_dir.into()].into(),
         };
-        Record { manifest, sources: scope.snapshot() }
+        Record {
+            manifest,
+            sources: scope.snapshot(),
+            is_partial: old.is_some_and(|old| old.is_partial),
+        }
     }
 }
 

@@ -119,8 +119,8 @@ impl Workspace {
             let output = build.output().map_err(at_path(build.get_program()))?;
             let messages = Vec::from_iter(Message::parse_stream(&output.stdout[..]).flatten());
             let (mut inputs, changed) = records.after_build(|package| {
-                let paths = read_for(package, &messages, self.metadata.workspace_root.as_ref());
-                paths.into_iter().filter(|path| self.is_users(path)).collect()
+                let paths = read_for(package, &messages, self.metadata.workspace_root.as_ref())?;
+                Some(paths.into_iter().filter(|path| self.is_users(path)).collect())
             })?;
             let is_success = output.status.success();
             // A file was new to the records, or has changed meanwhile. Once more is enough: a build
