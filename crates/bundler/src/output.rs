@@ -41,8 +41,8 @@ pub struct Output {
     pub own_modules: Vec<Share>,
     /// For each crate in it that the target has in another form, what would leave that crate out.
     pub avoidable_crates: Vec<Problem>,
-    /// The files and lines at which a run on the judge can reach `dbg!`, `eprint!` or `eprintln!`. They
-    /// are only looked for if the program's own package has one of those.
+    /// The files and lines at which a run on the judge can reach `dbg!`, `eprint!` or `eprintln!`. For
+    /// one in another macro, that is where the outermost is called.
     pub stderr_writes: Vec<(PathBuf, usize)>,
     /// The files that it was made from.
     pub sources: Vec<PathBuf>,

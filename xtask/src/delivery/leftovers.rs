@@ -3,8 +3,8 @@
 use crate::terminal;
 use crate::workspace::problem::Problem;
 use ninebit_bundler::Output;
-use ninebit_syntax::{lex, walk};
-use std::collections::BTreeSet;
+use ninebit_syntax::{Macros, lex, walk};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// The macros that write to standard error, each with its article.
@@ -19,20 +19,25 @@ pub fn warn(problem: &Problem, bundle: &Output) {
         let mut on_line = bundle.stderr_writes.iter().filter(|(_, other)| *other == line);
         on_line.any(|(other, _)| other.canonicalize().ok() == file.canonicalize().ok())
     };
-    let mut found = BTreeSet::new();
-    walk(&lex(&bundle.text).unwrap_or_default(), |spot| {
-        if let Some(writer) = WRITERS.iter().find(|(name, _)| spot.callee() == Some(name))
+    let tokens = lex(&bundle.text).unwrap_or_default();
+    let macros = Macros::of(&tokens);
+    let writing = macros.reaching(WRITERS.map(|(name, _)| name));
+    let mut found = BTreeMap::new();
+    walk(&tokens, |spot| {
+        if let Some(name) = spot.callee().filter(|name| writing.contains(name))
             && let Some((file, line)) = bundle.place_of(spot.token().span.start)
             && is_reached(&file, line)
             && is_in_package(&file, problem.dir())
         {
-            found.insert((terminal::path(&file), line, writer));
+            found.entry((terminal::path(&file), line)).or_insert(name);
         }
     });
-    for (file, line, (name, article)) in found {
-        terminal::warning(format!(
-            "{file}:{line}: {article} `{name}!` is left in, and can cause a TLE"
-        ));
+    for ((file, line), name) in found {
+        let what = match WRITERS.iter().find(|(writer, _)| *writer == name) {
+            Some((_, article)) => format!("{article} `{name}!`"),
+            None => format!("`{name}!`, which writes to standard error,"),
+        };
+        terminal::warning(format!("{file}:{line}: {what} is left in, and can cause a TLE"));
     }
 }
 

@@ -88,9 +88,12 @@ fn bundle_warns_only_of_what_a_run_can_reach() {
     let sandbox = Sandbox::problem("", unreached);
     assert!(!sandbox.run("bundle --no-verify").passes().stderr.contains("is left in"));
 
-    sandbox.write("src/log.rs", "\n\nmacro_rules! log { () => { eprint!(\"c\") } }");
+    sandbox.write("src/log.rs", "macro_rules! log { () => { eprint!(\"c\") } }");
     sandbox.write("src/main.rs", "#[macro_use] mod log;\nfn main() { log!() }");
-    sandbox.run("bundle --no-verify").passes().says("src/log.rs:3: an `eprint!`");
+    sandbox
+        .run("bundle --no-verify")
+        .passes()
+        .says("src/main.rs:2: `log!`, which writes to standard error");
 }
 
 #[test]

@@ -39,17 +39,12 @@ pub fn compile_original(program: &Program, tools: &Tools) -> Result<Vec<Listing>
     compiled.listings(|krate| linked.contains(&krate))
 }
 
-/// Whether the program's own package has one of the macros that write to standard error.
+/// Whether the solution, or a macro that it may call, has `dbg!`, `eprint!` or `eprintln!`.
 pub fn may_write_to_stderr(program: &Program) -> bool {
-    let package = program.crates[program.binary()].package;
-    let mut own = program.crates.iter().filter(|krate| krate.package.id == package.id);
-    own.any(|it| ["dbg", "eprint", "eprintln"].iter().any(|name| it.vocabulary.calls_macro(name)))
+    ["dbg", "eprint", "eprintln"].iter().any(|name| program.may_mention(program.binary(), name))
 }
 
 /// The files and lines at which a run of the `original` can call one of those macros.
-pub fn reached_stderr_writes(program: &Program, original: &[Listing]) -> Vec<(PathBuf, usize)> {
-    if !may_write_to_stderr(program) {
-        return Vec::new();
-    }
+pub fn reached_stderr_writes(original: &[Listing]) -> Vec<(PathBuf, usize)> {
     stderr_writes(original).into_iter().map(|Place { file, line }| (file.into(), line)).collect()
 }

@@ -45,27 +45,17 @@ impl Listing {
     pub(crate) fn place_of(&self, code: &str) -> Option<Place> {
         let (_, number) = code.lines().next()?.rsplit_once("!dbg !")?;
         let function = self.metadata(number.split(' ').next()?)?;
-        let line = field(function, ", line: ")?.parse().ok()?;
-        Some(Place { file: self.file_of(function)?, line })
-    }
-
-    /// For the number of an instruction's location. A macro's code can be from another file than the
-    /// function that it is in.
-    pub(crate) fn place_at(&self, location: &str) -> Option<Place> {
-        // There are too many of these for the index.
-        let search =
-            |number: &str| self.text.split_once(&format!("\n!{number} = "))?.1.lines().next();
-        let location = search(location)?;
-        let line = field(location, "(line: ")?.parse().ok().filter(|&line| line > 0)?;
-        let scope = search(field(location, ", scope: !")?)?;
-        Some(Place { file: self.file_of(scope)?, line })
-    }
-
-    fn file_of(&self, scope: &str) -> Option<String> {
-        let file = self.metadata(field(scope, ", file: !")?)?;
-        let mut strings = file.split('"').skip(1).step_by(2);
+        let file = self.metadata(field(function, ", file: !")?)?;
+        let mut strings = file.split('"').skip(1).step_by(2).map(unescape);
         let (name, dir) = (strings.next()?, strings.next()?);
-        Some(Path::new(&unescape(dir)).join(unescape(name)).to_string_lossy().into())
+        let line = field(function, ", line: ")?.parse().ok()?;
+        Some(Place { file: Path::new(&dir).join(name).to_string_lossy().into(), line })
+    }
+
+    /// For the number of an instruction's location. There are too many of those for the index.
+    pub(crate) fn line_at(&self, location: &str) -> Option<usize> {
+        let (_, rest) = self.text.split_once(&format!("\n!{location} = "))?;
+        field(rest.lines().next()?, "(line: ")?.parse().ok().filter(|&line| line > 0)
     }
 
     fn metadata(&self, number: &str) -> Option<&str> {

@@ -42,9 +42,8 @@ impl Node<'_> {
 
     /// The place of an instruction in its code, or else its own.
     pub fn place_at(&self, location: Option<&str>, listings: &[Listing]) -> Option<Place> {
-        let own = self.place.as_ref()?;
-        let place = location.and_then(|number| listings[self.listing].place_at(number));
-        Some(place.unwrap_or_else(|| own.clone()))
+        let line = location.and_then(|number| listings[self.listing].line_at(number));
+        self.place.clone().map(|place| Place { line: line.unwrap_or(place.line), ..place })
     }
 
     pub fn is_vtable(&self) -> bool {

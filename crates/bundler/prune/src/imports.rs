@@ -5,7 +5,7 @@
 
 use crate::keep::Extent;
 use crate::selection::{Need, Selection};
-use crate::study::{Outline, Role, Unit, UnitId};
+use crate::study::{Outline, Role, Unit, UnitId, UnitIndex};
 use std::collections::HashSet;
 
 /// Where the words of what stays are.
@@ -41,11 +41,12 @@ pub fn is_wanted(selection: &Selection, mentions: &Mentions, id: UnitId) -> bool
         return is_mentioned
             || import.path.last().is_some_and(|it| it.starts_with(char::is_uppercase));
     }
-    selection.uses(id).any(|target| match selection.study.unit(target).role {
-        Role::Trait => selection.keeps(target),
+    // Asking for a role reads the target's whole crate, so that comes last.
+    let has_role = |target, role| selection.study.unit(target).role == role;
+    selection.uses(id).any(|target| match selection.keeps(target) {
+        true => is_mentioned || has_role(target, Role::Trait),
         // A path may go through a module that nothing has kept yet.
-        Role::Module => is_mentioned,
-        _ => is_mentioned && selection.keeps(target),
+        false => is_mentioned && (target.unit == UnitIndex::ROOT || has_role(target, Role::Module)),
     })
 }
 

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
@@ -20,6 +21,8 @@ const STAMP: &str = "used";
 /// The file that describes the others, and the line that shows it to be whole itself.
 const LISTING: &str = "listing";
 const LISTING_END: &str = "end\n";
+/// So many bytes at each end of a file are looked at. Reading all would slow each bundle.
+const END_SIZE: u64 = 1024;
 const VALUE: &str = "value";
 
 pub fn digest(value: impl Hash) -> u64 {
@@ -170,10 +173,18 @@ fn note_use(entry: &Path) -> std::io::Result<()> {
     File::create(entry.join(STAMP))?.set_modified(SystemTime::now())
 }
 
-/// A line with a file's name, size and checksum. After a crash, a file can have its size and only zeros.
+/// A line with a file's name, size and time, and a digest of its ends. After a crash a file can have its
+/// size and time, and zeros from some point on.
 fn describe(path: &Path) -> Option<String> {
-    let (name, content) = (path.file_name()?.to_str()?, fs::read(path).ok()?);
-    Some(format!("{name}/{}/{}\n", content.len(), crc32fast::hash(&content)))
+    let (name, mut file) = (path.file_name()?.to_str()?, File::open(path).ok()?);
+    let size = file.metadata().ok()?.len();
+    let time = time_of(path)?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    let mut ends = Vec::new();
+    for start in [0, size.saturating_sub(END_SIZE)] {
+        file.seek(SeekFrom::Start(start)).ok()?;
+        (&file).take(END_SIZE).read_to_end(&mut ends).ok()?;
+    }
+    Some(format!("{name}/{size}/{}/{}\n", time.as_nanos(), digest(ends)))
 }
 
 pub fn children(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
