@@ -134,7 +134,7 @@ fn main() {
         // A use is new only once.
         start_main_with(&archive, new_use);
         let cells = [edited, sample(&archive), unchanged].map(|Sample { seconds, ratio, runs }| {
-            format!("**{ratio:.1}** ({seconds:.1} s, {runs})")
+            format!("**{ratio:.2}** ({seconds:.2} s, {runs})")
         });
         println!("| {name} | {bytes} | {first:.0} s | {} |", cells.join(" | "));
     }

@@ -42,7 +42,7 @@ pub struct Output {
     /// For each crate in it that the target has in another form, what would leave that crate out.
     pub avoidable_crates: Vec<Problem>,
     /// The files and lines at which a run on the judge can reach `dbg!`, `eprint!` or `eprintln!`. For
-    /// one in another macro, that is where the outermost is called.
+    /// one in another macro, that is where the outermost is called. A library's own may be missing.
     pub stderr_writes: Vec<(PathBuf, usize)>,
     /// The files that it was made from.
     pub sources: Vec<PathBuf>,

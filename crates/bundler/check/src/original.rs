@@ -39,12 +39,16 @@ pub fn compile_original(program: &Program, tools: &Tools) -> Result<Vec<Listing>
     compiled.listings(|krate| linked.contains(&krate))
 }
 
-/// Whether the solution, or a macro that it may call, has `dbg!`, `eprint!` or `eprintln!`.
+/// Whether the solution, or a macro that it may call, has `dbg!`, `eprint!` or `eprintln!`. A function of
+/// a library that writes there is its author's own business.
 pub fn may_write_to_stderr(program: &Program) -> bool {
     ["dbg", "eprint", "eprintln"].iter().any(|name| program.may_mention(program.binary(), name))
 }
 
 /// The files and lines at which a run of the `original` can call one of those macros.
-pub fn reached_stderr_writes(original: &[Listing]) -> Vec<(PathBuf, usize)> {
+pub fn reached_stderr_writes(program: &Program, original: &[Listing]) -> Vec<(PathBuf, usize)> {
+    if !may_write_to_stderr(program) {
+        return Vec::new();
+    }
     stderr_writes(original).into_iter().map(|Place { file, line }| (file.into(), line)).collect()
 }

@@ -89,7 +89,7 @@ impl<'a> Tries<'a> {
             (build.run(), join(compiling))
         });
         let file = Output::new(program, draft, compiled?, Caveats::default());
-        Ok(Some(Output { stderr_writes: reached_stderr_writes(&original?), ..file }))
+        Ok(Some(Output { stderr_writes: reached_stderr_writes(program, &original?), ..file }))
     }
 
     /// Loads the crates and studies the first world, while the untouched program is compiled.
@@ -219,6 +219,6 @@ fn output(
     }
     let study = checker.selection.study;
     let solution = Some(study.source(study.program.binary()).clone());
-    let stderr_writes = reached_stderr_writes(checker.original);
+    let stderr_writes = reached_stderr_writes(&study.program, checker.original);
     Ok(Output { solution, stderr_writes, ..Output::new(&study.program, draft, compiled, caveats) })
 }

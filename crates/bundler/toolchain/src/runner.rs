@@ -5,7 +5,7 @@ use crate::log::Log;
 use crate::report::Report;
 use std::fmt::Display;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Instant;
@@ -35,22 +35,35 @@ impl Runner {
         command: &mut Command,
         file: &Path,
     ) -> Result<Report> {
-        self.on_a_free_core(|| self.compile_at_once(purpose, command, file))
+        self.on_a_free_core(|| self.run(purpose, command, file, |_| {}))
     }
 
-    /// The same, for the longest step of a bundle. It waits for no core, and none waits for it.
+    /// The same, for the longest step of a bundle. It waits for no core, and none waits for it. Its many
+    /// threads give way to the short steps, since those can only run one after the other.
     pub fn compile_at_once(
         &self,
         purpose: impl Display,
         command: &mut Command,
         file: &Path,
     ) -> Result<Report> {
+        self.run(purpose, command, file, lower_priority)
+    }
+
+    fn run(
+        &self,
+        purpose: impl Display,
+        command: &mut Command,
+        file: &Path,
+        on_start: fn(&Child),
+    ) -> Result<Report> {
         let number = self.count.fetch_add(1, Ordering::Relaxed) + 1;
         if number > self.limit {
             return Err(Error::TooManyRuns { limit: self.limit });
         }
         let start = Instant::now();
-        let (output, time) = (command.arg(file).output(), start.elapsed().as_secs_f64());
+        command.arg(file).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let output = command.spawn().inspect(on_start).and_then(Child::wait_with_output);
+        let time = start.elapsed().as_secs_f64();
         let output = output.map_err(at_path(command.get_program()))?;
         let said = String::from_utf8_lossy(&output.stderr);
         let report = Report::read(&said, output.status.success(), file);
@@ -71,6 +84,17 @@ impl Runner {
         result
     }
 }
+
+#[cfg(unix)]
+fn lower_priority(child: &Child) {
+    use rustix::process::{Pid, setpriority_process};
+
+    const NICENESS: i32 = 10;
+    let _ = setpriority_process(Some(Pid::from_child(child)), NICENESS);
+}
+
+#[cfg(not(unix))]
+fn lower_priority(_: &Child) {}
 
 #[cfg(test)]
 mod tests {
