@@ -18,6 +18,8 @@ pub struct Compilation<'a> {
     pub flags: &'a Flags,
     /// The judge's crates.
     pub libraries: &'a Substitutes,
+    /// Whether the text is only the forecast's guess.
+    pub is_guess: bool,
 }
 
 impl<'a> Compilation<'a> {
@@ -30,7 +32,7 @@ impl<'a> Compilation<'a> {
         product: Product,
         adjust: impl FnOnce(&mut Command) -> &mut Command,
     ) -> Result<(Report, PathBuf)> {
-        let Compilation { program, tools, rustc, edition, flags, libraries } = self;
+        let Compilation { program, tools, rustc, edition, flags, libraries, is_guess } = self;
         let (dir, name) = (tools.scratch_dir()?, program.crates[program.binary()].name());
         write(&dir.join(BUNDLE_FILE), text)?;
         let mut command = rustc.command(edition, product, flags, &dir);
@@ -40,6 +42,7 @@ impl<'a> Compilation<'a> {
         add_libraries(&mut command, program, program.provided(), libraries);
         let (command, file) = (adjust(&mut command), Path::new(BUNDLE_FILE));
         let report = match product {
+            _ if is_guess => tools.runner.compile_ahead(purpose, command, file)?,
             Product::Optimised => tools.runner.compile_at_once(purpose, command, file)?,
             _ => tools.runner.compile(purpose, command, file)?,
         };

@@ -66,7 +66,7 @@ impl<'a> Forecast<'a> {
 
     fn submission(&self) -> Option<Submission<'a>> {
         let (text, edition) = (self.likely.get()?.clone(), self.precedent.as_ref()?.edition);
-        Some(Submission { program: self.program, tools: self.tools, text, edition })
+        Some(Submission { program: self.program, tools: self.tools, text, edition, is_guess: true })
     }
 }
 

@@ -94,7 +94,13 @@ impl JudgeBuild<'_> {
 
     fn submission(&self, bundle: &Source) -> Submission<'_> {
         let JudgeBuild { program, tools, draft, .. } = *self;
-        Submission { program, tools, text: bundle.text.clone(), edition: draft.edition }
+        Submission {
+            program,
+            tools,
+            text: bundle.text.clone(),
+            edition: draft.edition,
+            is_guess: false,
+        }
     }
 
     fn build(&self, judges: &JudgesCompilers) -> Result<CompiledBundle> {

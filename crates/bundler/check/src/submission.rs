@@ -15,6 +15,8 @@ pub struct Submission<'a> {
     pub tools: &'a Tools<'a>,
     pub text: String,
     pub edition: Edition,
+    /// Whether the text is only the forecast's guess.
+    pub is_guess: bool,
 }
 
 /// rustc's report, the path of the program, and the flags that it was compiled with.
@@ -95,7 +97,7 @@ impl Submission<'_> {
         flags: &'c Flags,
         libraries: &'c Substitutes,
     ) -> Compilation<'c> {
-        let Submission { program, tools, edition, .. } = *self;
-        Compilation { program, tools, rustc: &tools.rustc, edition, flags, libraries }
+        let Submission { program, tools, edition, is_guess, .. } = *self;
+        Compilation { program, tools, rustc: &tools.rustc, edition, flags, libraries, is_guess }
     }
 }

@@ -73,7 +73,8 @@ impl Trial<'_> {
     ) -> Result<(Report, PathBuf)> {
         let Trial { program, tools, studied, edition, .. } = *self;
         let (rustc, libraries) = (&tools.rustc, &studied.compiled.libraries());
-        let compilation = Compilation { program, tools, rustc, edition, flags, libraries };
+        let compilation =
+            Compilation { program, tools, rustc, edition, flags, libraries, is_guess: false };
         let lints = TIDY_LINTS.map(|lint| format!("--force-warn={lint}"));
         let name = format!("draft-{:08x}.rs", digest(&self.draft.source().text) >> 32);
         tools.log.keep(&name, &self.draft.source().text);

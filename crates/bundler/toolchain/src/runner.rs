@@ -35,12 +35,22 @@ impl Runner {
         command: &mut Command,
         file: &Path,
     ) -> Result<Report> {
-        self.on_a_free_core(|| self.run(purpose, command, file, |_| {}))
+        self.on_a_free_core(|| self.compile_at_once(purpose, command, file))
     }
 
-    /// The same, for the longest step of a bundle. It waits for no core, and none waits for it. Its many
-    /// threads give way to the short steps, since those can only run one after the other.
+    /// The same, for the longest step of a bundle. It waits for no core, and none waits for it.
     pub fn compile_at_once(
+        &self,
+        purpose: impl Display,
+        command: &mut Command,
+        file: &Path,
+    ) -> Result<Report> {
+        self.run(purpose, command, file, |_| {})
+    }
+
+    /// Like [`Runner::compile_at_once`], for a result that is not yet needed. Its many threads give way
+    /// to the other steps, which can only run one after the other.
+    pub fn compile_ahead(
         &self,
         purpose: impl Display,
         command: &mut Command,

@@ -42,7 +42,7 @@ fn unnamed_dependencies(program: &Program, id: CrateId, tools: &Tools) -> Result
         let command = tools.rustc.command(krate.edition(), Product::Check, &flags, &dir);
         let mut command = crate_command(command, program, id, &Substitutes::new());
         command.arg(format!("--force-warn={UNUSED_CRATE}"));
-        let purpose = format!("{}, to find its unused dependencies", krate.name());
+        let purpose = format!("`{}` to find its unused dependencies", krate.name());
         let report = tools.runner.compile(purpose, &mut command, krate.target.src_path.as_ref())?;
         let unused =
             Vec::from_iter(report.lint(UNUSED_CRATE).filter_map(|lint| lint.quoted().next()));
