@@ -20,7 +20,8 @@ fn has_line_by_loop(mask: u64) -> bool {
 fn random_games() -> Vec<Vec<u8>> {
     let mut rng = SmallRng::seed_from_u64(1);
     let random_game = |_| {
-        let (mut game, mut columns) = (Connect4::default(), Vec::new());
+        let mut game = Connect4::default();
+        let mut columns = Vec::new();
         while let Ok(column) = game.random_available_move(&mut rng) {
             game.play(column).unwrap();
             columns.push(column);

@@ -36,7 +36,8 @@ fn moves_by_hand(Position { own, other }: Position) -> u64 {
 
 /// The positions of 300 random games, each up to its first pass.
 fn random_positions() -> Vec<Position> {
-    let (mut rng, mut positions) = (SmallRng::seed_from_u64(1), Vec::new());
+    let mut rng = SmallRng::seed_from_u64(1);
+    let mut positions = Vec::new();
     for _ in 0..300 {
         let next = |last: &Position| Some(last.after(cells(last.moves()).choose(&mut rng)?));
         positions.extend(std::iter::successors(Some(Position::START), next));

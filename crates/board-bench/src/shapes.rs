@@ -66,7 +66,8 @@ pub fn race_transforms() {
 }
 
 fn flood_by_hand(seeds: u64, within: u64) -> u64 {
-    let (mut flooded, mut last) = (seeds & within, 0);
+    let mut flooded = seeds & within;
+    let mut last = 0;
     while flooded != last {
         last = flooded;
         flooded |=
@@ -84,15 +85,18 @@ pub fn race_floods() {
 }
 
 fn attacks_by_coordinates(queen: u64, blockers: u64) -> u64 {
-    let (start, mut attacked) = (queen.trailing_zeros() as isize, 0);
+    let start = queen.trailing_zeros() as isize;
+    let mut attacked = 0;
     for (down, right) in QUEENS_STEPS {
-        let (mut row, mut column) = (start / 8 + down, start % 8 + right);
+        let mut row = start / 8 + down;
+        let mut column = start % 8 + right;
         while (0..8).contains(&row) && (0..8).contains(&column) {
             attacked |= 1 << (row * 8 + column);
             if blockers >> (row * 8 + column) & 1 == 1 {
                 break;
             }
-            (row, column) = (row + down, column + right);
+            row = row + down;
+            column = column + right;
         }
     }
     attacked

@@ -58,7 +58,8 @@ fn unpack(name: &str, dir: &Path) -> Archive {
 }
 
 fn start_main_with(archive: &Archive, statement: &str) {
-    let (path, start) = (archive.root.join("src/main.rs"), "fn main() {\n");
+    let path = archive.root.join("src/main.rs");
+    let start = "fn main() {\n";
     let solution = fs::read_to_string(&path).unwrap();
     fs::write(path, solution.replace(start, &format!("{start}    {statement}\n"))).unwrap();
 }

@@ -10,7 +10,7 @@ mod search;
 pub use ninebit_check::Build;
 pub use ninebit_link::Share;
 pub use ninebit_load::named_files;
-pub use ninebit_program::{Error, Problem, Step, Target};
+pub use ninebit_program::{Diagnostic, Error, Step, Target};
 pub use ninebit_toolchain::{Binary, Built, JUDGES_PROFILE, Workspace};
 pub use output::Output;
 pub use request::Bundler;

@@ -4,7 +4,7 @@ use cargo_metadata::Edition;
 use cargo_metadata::semver::Version;
 use ninebit_check::{BUNDLE_FILE, Build, Caveats, CompiledBundle};
 use ninebit_link::{Draft, Share};
-use ninebit_program::{Files, Problem, Program};
+use ninebit_program::{Diagnostic, Files, Program};
 use ninebit_syntax::{Lines, Source};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -20,7 +20,7 @@ pub struct Output {
     pub edition: Edition,
     /// How it may differ from the program. There are none unless it was
     /// [forced](crate::Bundler::force).
-    pub doubts: Vec<Problem>,
+    pub doubts: Vec<Diagnostic>,
     /// The target's version of Rust, if that is another than this machine's and has not compiled it.
     pub untried_rust: Option<Version>,
     /// rustup's arguments that install what is missing of the target's compiler, if anything is.
@@ -29,9 +29,9 @@ pub struct Output {
     /// before the install.
     pub broken_toolchain: Option<String>,
     /// What else may be wrong with it.
-    pub warnings: Vec<Problem>,
+    pub warnings: Vec<Diagnostic>,
     /// What else the user should know: what was not checked, or could be smaller.
-    pub notes: Vec<Problem>,
+    pub notes: Vec<Diagnostic>,
     /// The file as `rustc -O` makes it: with the target's flags, and its Rust if rustup has that. With no
     /// target it is built plainly, and again with `--cfg ONLINE_JUDGE` if it mentions that.
     pub builds: Vec<Build>,
@@ -40,7 +40,7 @@ pub struct Output {
     /// The modules of the program's own crate, largest first. Nothing in them is pruned.
     pub own_modules: Vec<Share>,
     /// For each crate in it that the target has in another form, what would leave that crate out.
-    pub avoidable_crates: Vec<Problem>,
+    pub avoidable_crates: Vec<Diagnostic>,
     /// The files and lines at which a run on the judge can reach `dbg!`, `eprint!` or `eprintln!`. For
     /// one in another macro, that is where the outermost is called. A library's own may be missing.
     pub stderr_writes: Vec<(PathBuf, usize)>,

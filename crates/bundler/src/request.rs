@@ -29,7 +29,8 @@ impl<'a> Bundler<'a> {
             may_be_dialogue: false,
             linker_arguments: Vec::new(),
         };
-        let (header, progress) = (&|_| Vec::new(), &|_: Step| {});
+        let header = &|_| Vec::new();
+        let progress = &|_: Step| {};
         Bundler { workspace, binary, target: None, options, forces: false, header, progress }
     }
 

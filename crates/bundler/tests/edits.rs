@@ -90,7 +90,8 @@ fn each_bundle_of_a_series_of_edits_is_that_of_a_new_workspace() {
         ("Meters(1).0", "", "1"),
         ("Meters(1).0", "", "1"),
     ];
-    let (edited, mut texts) = (Program::new(), Vec::new());
+    let edited = Program::new();
+    let mut texts = Vec::new();
     for (value, unused, expected) in edits {
         let fresh = Program::new();
         edited.solve(value, unused);

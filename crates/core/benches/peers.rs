@@ -98,7 +98,8 @@ struct Norts(u16, u16);
 impl Norts {
     fn board(&self) -> norts::Board {
         let mut board = norts::Board::new();
-        (board.bitboard.x_bitboard, board.bitboard.o_bitboard) = (self.0, self.1);
+        board.bitboard.x_bitboard = self.0;
+        board.bitboard.o_bitboard = self.1;
         board
     }
 }

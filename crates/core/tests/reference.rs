@@ -34,7 +34,8 @@ fn lines() -> Vec<Points> {
 
 /// The symmetry as a map of the plane, about the centre of the board.
 fn image((row, column): Point, symmetry: Symmetry) -> Point {
-    let (x, y) = (column - 1, 1 - row);
+    let x = column - 1;
+    let y = 1 - row;
     let (x, y) = match symmetry {
         Symmetry::Identity => (x, y),
         Symmetry::RotateLeft => (-y, x),
@@ -89,7 +90,8 @@ fn queries_and_iteration() {
         assert!(board.iter().rev().map(point).eq(set.iter().rev().copied()));
         assert_eq!(board.iter().collect::<Bitboard>(), board);
 
-        let (mut cells, mut expected) = (board.iter(), set.iter().copied());
+        let mut cells = board.iter();
+        let mut expected = set.iter().copied();
         for _ in 0..6 {
             assert_eq!(cells.len(), expected.len());
             assert_eq!(cells.next().map(point), expected.next());
@@ -106,13 +108,15 @@ fn a_set_and_a_cell() {
     for (board, set) in all_sets() {
         for cell in Cell::ALL {
             assert_eq!(board.contains(cell), set.contains(&point(cell)));
-            let (mut added, mut expected) = (board, set.clone());
+            let mut added = board;
+            let mut expected = set.clone();
             assert_eq!(added.insert(cell), expected.insert(point(cell)));
             assert_eq!(
                 [added, board.with(cell), board | cell].map(points),
                 [(); 3].map(|()| expected.clone())
             );
-            let (mut removed, mut expected) = (board, set.clone());
+            let mut removed = board;
+            let mut expected = set.clone();
             assert_eq!(removed.remove(cell), expected.remove(&point(cell)));
             assert_eq!(
                 [removed, board.without(cell), board - cell].map(points),
@@ -128,7 +132,8 @@ fn all_pairs() {
     for (a, left) in &sets {
         let mut subsets = Vec::new();
         for (b, right) in &sets {
-            let (a, b) = (*a, *b);
+            let a = *a;
+            let b = *b;
             let results = [a | b, a & b, a - b, a ^ b];
             let expected = [left | right, left & right, left - right, left ^ right];
             assert!(results.map(|r| &sets[r.bits() as usize].1).into_iter().eq(&expected));
@@ -246,9 +251,11 @@ fn a_grid_keeps_each_value_with_its_cell() {
         marked[cell] = true;
         assert_eq!(marked.cells_where(|&mark| mark), cell.into());
         for other in Cell::ALL {
-            let (mut swapped, mut expected) = (grid, grid);
+            let mut swapped = grid;
+            let mut expected = grid;
             swapped.swap(cell, other);
-            (expected[cell], expected[other]) = (point(other), point(cell));
+            expected[cell] = point(other);
+            expected[other] = point(cell);
             assert_eq!(swapped, expected);
         }
         for symmetry in Symmetry::ALL {

@@ -7,7 +7,8 @@ fn every_set_prints_and_reads_back_in_every_spelling() {
     for board in Bitboard::FULL.subsets() {
         let mark = |bit: usize| ['.', 'X'][usize::from(board.bits()) >> bit & 1];
         let rows = [0, 3, 6].map(|start| String::from_iter((start..start + 3).map(mark)));
-        let (lines, slashed) = (rows.join("\n"), rows.join("/"));
+        let lines = rows.join("\n");
+        let slashed = rows.join("/");
         assert_eq!(board.to_string(), lines);
         assert_eq!(board.draw('.', '数').to_string(), lines.replace('.', "数").replace('X', "."));
         assert_eq!(format!("{board:?}"), format!("Bitboard::picture({slashed:?})"));

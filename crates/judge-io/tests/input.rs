@@ -7,7 +7,8 @@ fn outcome(input: &[u8], solve: Solver) -> String {
 fn mixed(input: &mut Input) -> Result<String> {
     let count = input.count(3)?;
     let numbers: Vec<i8> = input.numbers(count)?;
-    let (word, line) = (input.word()?, input.line()?);
+    let word = input.word()?;
+    let line = input.line()?;
     let [row] = input.grid::<1, 2>("AB")?;
     Ok(format!("{numbers:?} {word} {line:?} {}", row.escape_ascii()))
 }

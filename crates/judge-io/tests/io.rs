@@ -20,7 +20,8 @@ impl Read for Pieces<'_> {
 /// What `solve` prints, and then its error. That must not depend on how the input arrives.
 fn outcome(input: impl AsRef<[u8]>, solve: impl Fn(&mut Io) -> Result<()>) -> String {
     let [whole, in_pieces @ ..] = [usize::MAX, 1, 2, 3, 7, 20].map(|size| {
-        let (mut input, mut output) = (Pieces { rest: input.as_ref(), size }, Vec::new());
+        let mut input = Pieces { rest: input.as_ref(), size };
+        let mut output = Vec::new();
         let error = solve(&mut Io::new(&mut input, &mut output)).err();
         String::from_utf8(output).unwrap() + &error.map_or(String::new(), |e| e.to_string())
     });
@@ -70,7 +71,8 @@ fn a_word_is_read_as_its_characters() {
 #[test]
 fn unread_input_is_ignored_even_if_it_is_bad_or_endless() {
     assert_eq!(outcome(b"\xEF\xBB\xBF1 x\xFF\n2", show::<u8>), "1");
-    let (mut endless, mut output) = (b"5".chain(std::io::repeat(b'\n')), Vec::new());
+    let mut endless = b"5".chain(std::io::repeat(b'\n'));
+    let mut output = Vec::new();
     show::<u8>(&mut Io::new(&mut endless, &mut output)).unwrap();
     assert_eq!(output, b"5");
 }
@@ -172,7 +174,8 @@ fn integers_are_what_std_parses() {
 
 #[test]
 fn lines_and_words_may_be_longer_than_the_buffer() {
-    let (word, line) = ("é".repeat(70_000), "ab ".repeat(50_000));
+    let word = "é".repeat(70_000);
+    let line = "ab ".repeat(50_000);
     let input = format!("{word} {line}\n{line}x");
     let mut input = input.as_bytes();
     let mut output = Vec::new();
@@ -218,7 +221,8 @@ impl Read for Guesses<'_> {
 #[test]
 fn output_is_sent_before_each_wait_and_no_input_is_awaited_early() {
     let sent = RefCell::default();
-    let (mut input, mut output) = (Guesses(&sent), Guesses(&sent));
+    let mut input = Guesses(&sent);
+    let mut output = Guesses(&sent);
     let mut io = Io::new(&mut input, &mut output);
     let mut found = 0;
     for bit in (0..10).rev() {

@@ -18,7 +18,8 @@ use std::collections::{BTreeSet, HashMap};
 
 #[test]
 fn connect_fours_distinct_positions() {
-    let (mut positions, mut counts) = (vec![Position::default()], vec![1]);
+    let mut positions = vec![Position::default()];
+    let mut counts = vec![1];
     for _ in 0..8 {
         let open = positions.iter().filter(|position| !position.is_won());
         let next = open.flat_map(|position| (0..7).filter_map(|it| position.after_column(it)));

@@ -7,7 +7,8 @@ fn reference_lines(rows: i32, columns: i32, run: i32) -> BTreeSet<u128> {
     let cells = || (0..rows).flat_map(move |r| (0..columns).map(move |c| (r, c)));
     let mut lines = BTreeSet::new();
     for (from, to) in cells().flat_map(|from| cells().map(move |to| (from, to))) {
-        let (down, right) = (to.0 - from.0, to.1 - from.1);
+        let down = to.0 - from.0;
+        let right = to.1 - from.1;
         let straight = down == 0 || right == 0 || down.abs() == right.abs();
         if straight && down.abs().max(right.abs()) == run - 1 {
             let bit = |i| (from.0 + down.signum() * i) * columns + from.1 + right.signum() * i;

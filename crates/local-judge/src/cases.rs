@@ -44,7 +44,8 @@ impl Folder {
     /// Finds `NAME.in` with `NAME.out` or `NAME.ans`, each also with `.txt` added, and the files of
     /// `in/` and `out/`. A folder that does not exist has no cases.
     pub fn read(dir: &Path) -> Result<Folder> {
-        let (mut files, mut unused) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut unused = Vec::new();
         for path in entries(dir)? {
             match (path.is_dir(), file_name(&path).to_ascii_lowercase().as_str()) {
                 (true, "in") => files.extend(halves(&path, Half::Input)?),

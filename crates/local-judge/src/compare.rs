@@ -123,7 +123,8 @@ impl Comparison {
     }
 
     fn differences<'a>(self, output: &'a [u8], answer: &'a [u8]) -> impl Iterator<Item = Pair<'a>> {
-        let (mut found, mut expected) = (tokens(output), tokens(answer));
+        let mut found = tokens(output);
+        let mut expected = tokens(answer);
         let pairs = std::iter::repeat_with(move || [found.next(), expected.next()]);
         pairs.take_while(|pair| pair.iter().any(Option::is_some)).filter(move |pair| match pair {
             [Some(found), Some(expected)] => {

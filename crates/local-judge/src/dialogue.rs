@@ -46,11 +46,15 @@ pub struct Dialogue {
 impl Dialogue {
     /// Also returns the standard input and output of the solution, and those of the interactor.
     pub fn open() -> io::Result<(Dialogue, [(PipeReader, PipeWriter); 2])> {
-        let (log, (alive, relays)) = (Arc::default(), mpsc::channel());
+        let log = Arc::default();
+        let (alive, relays) = mpsc::channel();
         let connect = |speaker| {
-            let ((from, output), (input, to)) = (io::pipe()?, io::pipe()?);
+            let (from, output) = io::pipe()?;
+            let (input, to) = io::pipe()?;
             let to = Arc::new(to);
-            let (hold, log, alive) = (Arc::clone(&to), Arc::clone(&log), alive.clone());
+            let hold = Arc::clone(&to);
+            let log = Arc::clone(&log);
+            let alive = alive.clone();
             thread::spawn(move || relay(speaker, from, &to, &log, alive));
             io::Result::Ok((output, input, Some(hold)))
         };

@@ -197,7 +197,8 @@ impl Judge {
 
     /// The jury's programs may be slow and large, but must not hang.
     fn jury_task(&self, desk: &Desk, name: &str, program: Program) -> Result<Task> {
-        let (dir, own) = (desk.dir.path().join(name), self.rules.limits);
+        let dir = desk.dir.path().join(name);
+        let own = self.rules.limits;
         fs::create_dir(&dir).map_err(at_path(&dir))?;
         let time = (own.time * 10).max(Duration::from_secs(10));
         Ok(Task {

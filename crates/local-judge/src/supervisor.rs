@@ -34,7 +34,8 @@ pub fn supervise_if_asked() {
 
 /// Takes a job from each line of the input, and replies with a line.
 fn serve() -> io::Result<()> {
-    let (adoption, (sender, jobs)) = (process::adopt_descendants(), mpsc::channel());
+    let adoption = process::adopt_descendants();
+    let (sender, jobs) = mpsc::channel();
     // This thread ends when the caller is gone.
     let caller = thread::spawn(move || {
         drop(io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)))
@@ -59,7 +60,8 @@ fn supervise(job: &Job, caller: &JoinHandle<()>) -> io::Result<Report> {
         // Appending lets both streams share a file.
         let stdout = File::options().create(true).append(true).open(&job.main.stdout)?;
         let mut main = Party::start(&job.main, stdin.map_or(Stdio::null(), Stdio::from), stdout)?;
-        let (ending, usage) = (watch_alone(&mut main, caller)?, main.usage);
+        let ending = watch_alone(&mut main, caller)?;
+        let usage = main.usage;
         return Ok(Report { ending, usage, stack, interactor: None, dialogue: Vec::new() });
     };
     let (mut dialogue, [solution_ends, interactor_ends]) = Dialogue::open()?;
@@ -91,7 +93,9 @@ fn watch_dialogue(
     dialogue: &mut Dialogue,
     caller: &JoinHandle<()>,
 ) -> io::Result<Ending> {
-    let (mut clock, mut failed_at, mut turns) = (Clock::start(caller), None, Turns::default());
+    let mut clock = Clock::start(caller);
+    let mut failed_at = None;
+    let mut turns = Turns::default();
     loop {
         let is_busy = (solution.look()? | interactor.look()?) || process::has_busy_thread();
         if dialogue.has_moved() {
@@ -129,7 +133,8 @@ struct Turns {
 impl Turns {
     fn note(&mut self, used: Duration, waited: Duration) {
         self.thinking += (used - self.used_before_last).min(LONGEST_THOUGHT);
-        (self.used_before_last, self.waited_before_last) = (used, waited);
+        self.used_before_last = used;
+        self.waited_before_last = waited;
     }
 }
 
@@ -187,7 +192,8 @@ impl<'a> Party<'a> {
     /// Ends the program if it is past a limit, and returns whether it is at work.
     fn look(&mut self) -> io::Result<bool> {
         let Some(process) = &mut self.process else { return Ok(false) };
-        let (Task { limits, output_limit, .. }, state) = (self.task, process.state()?);
+        let Task { limits, output_limit, .. } = self.task;
+        let state = process.state()?;
         let is_busy = state.is_runnable || state.usage.time > self.usage.time;
         self.usage.time = self.usage.time.max(state.usage.time);
         self.usage.memory = self.usage.memory.max(state.usage.memory);

@@ -12,7 +12,9 @@ const TAIL_SIZE: u64 = 64 << 10;
 /// a byte order mark, CRLF, and no newline at the end.
 pub fn copy_clean(source: impl Read, copy: impl Write) -> io::Result<()> {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-    let (mut source, mut copy, mut line) = (BufReader::new(decoded), BufWriter::new(copy), vec![]);
+    let mut source = BufReader::new(decoded);
+    let mut copy = BufWriter::new(copy);
+    let mut line = vec![];
     while source.read_until(b'\n', &mut line)? > 0 {
         let ([text @ .., b'\r', b'\n'] | [text @ .., b'\n'] | text) = &line[..];
         copy.write_all(text)?;
@@ -42,7 +44,8 @@ impl Tail {
     /// Reads the end of a file.
     pub fn of(path: &Path) -> Result<Tail> {
         let read = || {
-            let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+            let mut file = File::open(path)?;
+            let mut bytes = Vec::new();
             let size = file.metadata()?.len();
             file.seek(SeekFrom::Start(size.saturating_sub(TAIL_SIZE)))?;
             file.take(TAIL_SIZE).read_to_end(&mut bytes)?;

@@ -129,7 +129,8 @@ fn judge(rules: &Rules, part: &str, answer: Option<&str>) -> Judgement {
         fs::write(dir.path().join(name), text).unwrap();
         dir.path().join(name)
     };
-    let (input, answer) = (file("in", "7"), answer.map(|answer| file("out", answer)));
+    let input = file("in", "7");
+    let answer = answer.map(|answer| file("out", answer));
     Judge::new(rules.clone(), dir.path()).judge(&actor(part), &input, answer.as_deref()).unwrap()
 }
 
@@ -199,7 +200,8 @@ fn whoever_fails_first_decides() {
     let guess = play("guess");
     assert_verdict!(guess, Verdict::WrongAnswer(Wrong::Rejected(Role::Interactor, _)));
     let turns = Vec::from_iter(guess.dialogue.iter().map(|turn| (turn.speaker, &turn.text[..])));
-    let (interactor, solution) = (Speaker::Interactor, Speaker::Solution);
+    let interactor = Speaker::Interactor;
+    let solution = Speaker::Solution;
     assert_eq!(
         turns,
         [(interactor, &b"7\n"[..]), (solution, b"not 7\n"), (interactor, b"wrong\n")]
@@ -215,7 +217,8 @@ fn whoever_fails_first_decides() {
 
 fn a_checker_follows_an_interactor() {
     let mut rules = rules(5000);
-    (rules.interactor, rules.checker) = (Some(actor("quiz")), Some(actor("same-length")));
+    rules.interactor = Some(actor("quiz"));
+    rules.checker = Some(actor("same-length"));
     assert_verdict!(judge(&rules, "echo", Some("8")), Verdict::Accepted);
     assert_verdict!(
         judge(&rules, "echo", Some("88")),

@@ -55,12 +55,15 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
             outer.display()
         );
     }
-    let (project, mut changes, mut added) = (Project::at(&dir), Changes::default(), Vec::new());
+    let project = Project::at(&dir);
+    let mut changes = Changes::default();
+    let mut added = Vec::new();
     if !dir.join("Cargo.toml").exists() {
         changes.create(&dir.join("Cargo.toml"), "[workspace]\nresolver = \"2\"\nmembers = []\n")?;
     }
     let metadata = scaffold::survey(&project, &mut changes)?;
-    let (config, root) = (Config::of(&metadata)?, metadata.workspace_root.as_std_path());
+    let config = Config::of(&metadata)?;
+    let root = metadata.workspace_root.as_std_path();
     let mut manifest = Manifest::of(root)?;
 
     // Nothing is known of a judge-io that is there already, so only our own gets its template and macros.

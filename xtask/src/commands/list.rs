@@ -16,7 +16,8 @@ pub fn run(project: &Project) -> Result<()> {
     let catalog = Catalog::of(&workspace.metadata)?;
     for entry in catalog.declared() {
         let problem = catalog.open(entry, None)?;
-        let (settings, cases) = (&problem.settings, samples::own_cases(&problem)?.cases);
+        let settings = &problem.settings;
+        let cases = samples::own_cases(&problem)?.cases;
         rows.push([
             settings.id.clone(),
             plain(&settings.title),

@@ -78,7 +78,8 @@ fn place(pages: &[Page], project: &Project) -> Result<Vec<Placed>> {
     let mut changes = Changes::default();
     let metadata = scaffold::survey(project, &mut changes)?;
     let catalog = Catalog::of(&metadata)?;
-    let (mut batch, mut placed) = (Batch::new(&metadata, &catalog)?, Vec::new());
+    let mut batch = Batch::new(&metadata, &catalog)?;
+    let mut placed = Vec::new();
     let in_crate = |verb, made: Made| Placed {
         verb,
         samples_dir: made.samples_dir(),
@@ -91,7 +92,8 @@ fn place(pages: &[Page], project: &Project) -> Result<Vec<Placed>> {
             Some(Twin::Stored(problem)) => {
                 complete(&problem, &plan, &mut changes)?;
                 let solution = problem.binary.target.src_path.clone().into();
-                let (id, samples_dir) = (problem.id().into(), problem.samples_dir());
+                let id = problem.id().into();
+                let samples_dir = problem.samples_dir();
                 Placed { verb: "Found", id, samples_dir, solution }
             }
             Some(Twin::OfThisBatch(made)) => in_crate("Found", made),

@@ -34,7 +34,8 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     let mut changes = Changes::default();
     let metadata = scaffold::survey(project, &mut changes)?;
     let catalog = Catalog::of(&metadata)?;
-    let (judges, mut batch) = (&catalog.config.judges, Batch::new(&metadata, &catalog)?);
+    let judges = &catalog.config.judges;
+    let mut batch = Batch::new(&metadata, &catalog)?;
     let judge = args.judge.as_deref().map(|name| judges.named(name)).transpose()?;
     for id in &args.ids {
         let identity = Identity::parse(id, judges, judge)?;
@@ -60,7 +61,8 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     for problem in &made {
         terminal::status("Created", format!("{} in {}", problem.id, terminal::path(&problem.dir)));
     }
-    let (id, solution) = (&made[0].id, terminal::path(&made[0].solution()));
+    let id = &made[0].id;
+    let solution = terminal::path(&made[0].solution());
     eprintln!("Next:");
     eprintln!("  1. {ninebit} sample {id}");
     eprintln!("  2. Solve it in {solution}, and check the limits in Cargo.toml.");

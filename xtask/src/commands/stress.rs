@@ -95,7 +95,9 @@ fn explain(
     fault: Fault,
     kept: &Path,
 ) -> Result<String> {
-    let (problem, rules, seed) = (compiler.problem, stress.judge.rules(), round.seed);
+    let problem = compiler.problem;
+    let rules = stress.judge.rules();
+    let seed = round.seed;
     let judgement = match fault {
         Fault::Generator(failure) => {
             return Ok(format!(
@@ -117,12 +119,15 @@ fn explain(
         }
         Fault::Judged(judgement) => judgement,
     };
-    let (name, answer) = (&format!("seed {seed}"), stress.answer_of(round));
-    let (has_answer, shows_stderr) = (stress.reference.is_some(), compiler.shows_stderr());
+    let name = &format!("seed {seed}");
+    let answer = stress.answer_of(round);
+    let has_answer = stress.reference.is_some();
+    let shows_stderr = compiler.shows_stderr();
     let report = Report { name, judgement: &judgement, rules, has_answer, shows_stderr };
     terminal::print(format!("{report}{}", report.help(problem).unwrap_or_default()))?;
     Ok(if let Verdict::JuryFailure(role, _) = judgement.verdict {
-        let (role, kept) = (report::role(role), save(kept, round, answer)?);
+        let role = report::role(role);
+        let kept = save(kept, round, answer)?;
         format!("the {role} failed with seed {seed}; the input is kept as {kept}")
     } else {
         let finding =
@@ -135,7 +140,8 @@ fn explain(
 
 /// Saves the case, unless the folder has it already, and returns its path as it is shown.
 fn save(dir: &Path, round: &Round, answer: Option<&Path>) -> Result<String> {
-    let (input, answer) = (samples::read(&round.input)?, answer.map(samples::read).transpose()?);
+    let input = samples::read(&round.input)?;
+    let answer = answer.map(samples::read).transpose()?;
     let twin = samples::with_input(dir, &input)?
         .into_iter()
         .find(|case| case.answer.as_deref().and_then(|path| samples::read(path).ok()) == answer);
@@ -157,14 +163,16 @@ fn helpers<'p>(problem: &'p Problem) -> Result<(&'p str, Option<&'p str>)> {
     if let (Some(generator), false) = (generator, lacks_reference) {
         return Ok((generator, reference));
     }
-    let (mut roles, mut paths) = (Vec::new(), Vec::new());
+    let mut roles = Vec::new();
+    let mut paths = Vec::new();
     let needs = [(Helper::Generator, generator.is_none()), (Helper::Reference, lacks_reference)];
     for (helper, _) in needs.into_iter().filter(|(_, is_missing)| *is_missing) {
         let name = example_name(problem.binary.target, helper.name());
         paths.push(problem.start_example(&name, helper.skeleton())?);
         roles.push(helper.name());
     }
-    let (roles, paths) = (roles.join(" and no "), paths.join(" and "));
+    let roles = roles.join(" and no ");
+    let paths = paths.join(" and ");
     bail!("{} had no {roles}: finish {paths}, and run this again", problem.id())
 }
 

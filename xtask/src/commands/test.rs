@@ -90,10 +90,12 @@ fn test_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
 
 /// A problem that takes any answer is not judged. Any other passes, or gives an error.
 fn test(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Outcome> {
-    let (id, debugs) = (problem.id(), args.debugging.debug);
+    let id = problem.id();
+    let debugs = args.debugging.debug;
     let mut cases = samples::find(problem, args.cases.as_deref())?;
     let compiler = Compiler::new(workspace, problem, debugs)?;
-    let (solution, judge) = (compiler.solution()?, judging::judge_for(&compiler)?);
+    let solution = compiler.solution()?;
+    let judge = judging::judge_for(&compiler)?;
     problem.ensure_judgeable()?;
     let files = match problem.settings.interactor {
         Some(_) => "NAME.in, for the interactor,",

@@ -11,7 +11,8 @@ pub fn copy(text: &str) -> Result<()> {
     let mut failures = Vec::new();
     for tool in &tools {
         // Files, not pipes: a tool that stays in the background would hold a pipe open.
-        let (mut input, mut errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let mut input = tempfile::tempfile()?;
+        let mut errors = tempfile::tempfile()?;
         input.write_all(&encode(text, tool[0]))?;
         input.rewind()?;
         let mut command = Command::new(tool[0]);
@@ -28,7 +29,8 @@ pub fn copy(text: &str) -> Result<()> {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Ok(status) if status.success() => return Ok(()),
             outcome => {
-                let (status, mut message) = (outcome.context(tool[0])?, String::new());
+                let status = outcome.context(tool[0])?;
+                let mut message = String::new();
                 errors.rewind().and_then(|()| errors.read_to_string(&mut message))?;
                 failures.push(format!("{} failed ({status}): {}", tool[0], message.trim()));
             }

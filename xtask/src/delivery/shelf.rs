@@ -80,7 +80,8 @@ impl Shelf {
         write: impl FnOnce() -> Result<Option<PathBuf>>,
     ) -> Result<()> {
         let _lock = self.lock()?;
-        let (file, dir) = (write()?.unwrap_or_default(), self.dir.canonicalize());
+        let file = write()?.unwrap_or_default();
+        let dir = self.dir.canonicalize();
         if let Some(name) = dir.ok().and_then(|dir| file.strip_prefix(dir).ok()) {
             write_json(&self.record_path(name), record)?;
         }
@@ -108,7 +109,8 @@ impl Shelf {
     }
 
     fn clear_if_stale(&self, file: &Path) -> Result<()> {
-        let (_lock, name) = (self.lock()?, file.strip_prefix(&self.dir)?);
+        let _lock = self.lock()?;
+        let name = file.strip_prefix(&self.dir)?;
         let Some(reason) = self.why_stale(name).filter(|_| file.exists()) else { return Ok(()) };
         let kept = self.stale_dir.join(name);
         fs::create_dir_all(kept.parent().unwrap_or(&self.stale_dir))?;

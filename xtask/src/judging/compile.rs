@@ -73,7 +73,8 @@ impl<'a> Compiler<'a> {
         // An example would hide the program that is yet to be compiled from `checker.cpp`.
         let mut files = problem.dir().read_dir().into_iter().flatten().flatten();
         let has_source = files.any(|file| file.path().file_stem() == Some(name.as_ref()));
-        let (role, package) = (helper.name(), &problem.binary.package.name);
+        let role = helper.name();
+        let package = &problem.binary.package.name;
         if check_id(name).is_ok() && !has_source {
             let path = problem.start_example(name, helper.skeleton())?;
             bail!("{} had no {role}: finish {path}, and run this again", problem.id());

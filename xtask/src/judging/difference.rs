@@ -9,7 +9,8 @@ const SPELLED_WIDTH: usize = 40;
 /// both are one line, which [`first_difference`] shows.
 pub fn whole(judgement: &Judgement, comparison: Comparison) -> Option<String> {
     let Judgement { output, answer, .. } = judgement;
-    let (found, expected) = (short_lines(output)?, short_lines(answer)?);
+    let found = short_lines(output)?;
+    let expected = short_lines(answer)?;
     if found.len().max(expected.len()) <= 1 {
         return None;
     }

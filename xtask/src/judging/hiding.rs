@@ -17,7 +17,8 @@ pub fn hide_variables(cargo: &mut Command, names: &[&str]) -> std::io::Result<()
 
 /// If cargo has started this program in place of rustc, runs rustc and never returns.
 pub fn be_rustc_if_asked() {
-    let (names, mut arguments) = (std::env::var(NAMES), std::env::args_os().skip(1));
+    let names = std::env::var(NAMES);
+    let mut arguments = std::env::args_os().skip(1);
     let (Ok(names), Some(program)) = (names, arguments.next()) else { return };
     let mut rustc = Command::new(program);
     names.split(SEPARATOR).for_each(|name| _ = rustc.env_remove(name));

@@ -59,7 +59,9 @@ pub fn judge_all(
     mut show: impl FnMut(Outcome, &str) -> Result<()>,
 ) -> Result<Vec<Outcome>> {
     let width = cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0);
-    let (compiler, rules, mut helps) = (recheck.compiler, judge.rules(), Vec::new());
+    let compiler = recheck.compiler;
+    let rules = judge.rules();
+    let mut helps = Vec::new();
     let judge_one = |case: &Case| {
         let name = format!("{:width$}", plain(&case.name));
         let Some(input) = &case.input else {
@@ -74,7 +76,8 @@ pub fn judge_all(
             Verdict::Unjudged => Outcome::Unjudged,
             _ => Outcome::Failed,
         };
-        let (has_answer, shows_stderr) = (case.answer.is_some(), compiler.shows_stderr());
+        let has_answer = case.answer.is_some();
+        let shows_stderr = compiler.shows_stderr();
         let report = Report { name: &name, judgement: &judgement, rules, has_answer, shows_stderr };
         let new_help = report.help(compiler.problem).filter(|help| !helps.contains(help));
         show(outcome, &format!("{report}{}", new_help.as_deref().unwrap_or_default()))?;

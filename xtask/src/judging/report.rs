@@ -27,8 +27,10 @@ impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Judgement { verdict, usage, output, stderr, dialogue, .. } = self.judgement;
         let passed = matches!(verdict, Verdict::Accepted);
-        let (style, (code, details)) = (if passed { GOOD } else { BAD }, self.explain());
-        let (time, memory) = (usage.time.as_millis(), usage.memory as f64 / f64::from(1 << 20));
+        let style = if passed { GOOD } else { BAD };
+        let (code, details) = self.explain();
+        let time = usage.time.as_millis();
+        let memory = usage.memory as f64 / f64::from(1 << 20);
         write!(f, "{style}{code:<4}{style:#} {}  {time:5} ms  {memory:6.1} MB", self.name)?;
         if !passed {
             f.write_str(&input(&self.judgement.input))?;

@@ -107,7 +107,8 @@ fn check(compiler: &Compiler, bundle: &Output, cases: &[Case], forces: bool) -> 
 
 /// The outcomes of each build. A case that does not pass is shown.
 fn run_samples(compiler: &Compiler, bundle: &Output, cases: &[Case]) -> Result<Vec<Vec<Outcome>>> {
-    let (judge, recheck) = (judge_for(compiler)?, Recheck::new(compiler));
+    let judge = judge_for(compiler)?;
+    let recheck = Recheck::new(compiler);
     let show = |outcome, report: &str| {
         if outcome != Outcome::Passed {
             let place = |file: &Path, line| format!("{}:{line}", terminal::path(file));

@@ -67,7 +67,8 @@ impl<'w> Batch<'w> {
         let place = root_manifest.place_for_members(PROBLEMS);
         let know = |entry| {
             let page = catalog.open(entry, None).ok().map(|problem| {
-                let (settings, judge) = (problem.settings, problem.judge.map(|judge| judge.name));
+                let settings = problem.settings;
+                let judge = problem.judge.map(|judge| judge.name);
                 let page = Page::new(&settings.url, &settings.title, judge, &catalog.config.judges);
                 Page { is_declared: problem.is_declared, ..page }
             });
@@ -116,7 +117,8 @@ impl<'w> Batch<'w> {
         };
         let (id, package) = plan.identity.names().find(is_free).context("no id is free")?;
         let made = Made { dir: native(self.root(), self.place).join(&package), id, package };
-        let (metadata, config) = (self.metadata, &self.catalog.config);
+        let metadata = self.metadata;
+        let config = &self.catalog.config;
         let starter = Starter { metadata, config, workspace: &self.root_manifest };
         plan.write(&made, &format!("{}{}", self.place, made.package), &starter, changes)?;
 
@@ -133,7 +135,8 @@ impl<'w> Batch<'w> {
     /// Makes the new crates members of the workspace, and opens that. Only this shows that their
     /// dependencies go together with the other members'.
     pub fn enrol(&mut self, project: &Project, changes: &mut Changes) -> Result<Workspace> {
-        let (outsiders, place) = (self.outsiders(project)?, self.place);
+        let outsiders = self.outsiders(project)?;
+        let place = self.place;
         if !outsiders.is_empty() {
             // With a glob, deleting a problem's folder is enough; but it could take in other folders.
             if self.is_place_new {
@@ -183,7 +186,8 @@ impl<'w> Page<'w> {
 
     /// `has_id` tells whether its problem has the plan's id.
     fn is_for(&self, plan: &Plan, has_id: impl Fn() -> bool) -> bool {
-        let (ours, theirs) = (&plan.identity, &self.identity);
+        let ours = &plan.identity;
+        let theirs = &self.identity;
         if ours.url.is_empty() || theirs.url.is_empty() {
             let is_on_same_judge = match (ours.judge, &self.judge) {
                 (Some(ours), Some(theirs)) => ours.name == *theirs,

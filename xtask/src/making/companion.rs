@@ -65,7 +65,8 @@ impl Page {
     }
 
     pub fn plan<'j>(&self, judges: &'j Judges) -> Plan<'j> {
-        let (title, mut keys) = (self.title(), Vec::new());
+        let title = self.title();
+        let mut keys = Vec::new();
         let seconds = self.time_limit.map(|time| time / 1000.0);
         let megabytes = self.memory_limit.map(f64::round);
         let limits = [(seconds, TIME_LIMITS), (megabytes, MEMORY_LIMITS)];

@@ -27,7 +27,8 @@ impl NamedFiles {
         if *self == NamedFiles::default() {
             return template;
         }
-        let (tokens, mut call) = (lex(&template).unwrap_or_default(), None);
+        let tokens = lex(&template).unwrap_or_default();
+        let mut call = None;
         walk(&tokens, |spot| {
             let paths: [&[&str]; 2] =
                 [&["judge_io", "::", "Io", "::", "run"], &["Io", "::", "run"]];

@@ -76,7 +76,8 @@ fn serve<T: DeserializeOwned>(mut stream: &TcpStream, sender: &Sender<T>) -> io:
 
 fn receive<T: DeserializeOwned>(mut stream: &TcpStream) -> io::Result<Result<T, Refusal>> {
     let bad = |reason: String| Ok(Err(Refusal("400 Bad Request", reason)));
-    let (mut reader, mut head) = (BufReader::new(stream).take(HEAD_LIMIT), Vec::new());
+    let mut reader = BufReader::new(stream).take(HEAD_LIMIT);
+    let mut head = Vec::new();
     let length = loop {
         if reader.read_until(b'\n', &mut head)? == 0 {
             let cut = || bad("its headers do not end".into());

@@ -15,7 +15,8 @@ pub struct Activity {
 impl Activity {
     pub fn start(label: impl Into<String>) -> Activity {
         let (labels, received) = mpsc::channel();
-        let (mut label, start) = (label.into(), Instant::now());
+        let mut label = label.into();
+        let start = Instant::now();
         let ticker = thread::spawn(move || {
             let mut due = Duration::from_secs(2);
             loop {

@@ -110,7 +110,8 @@ impl Watchlist {
 
     /// A file that has changed since the last call.
     pub fn take_change(&mut self) -> Option<PathBuf> {
-        let (now, round) = (self.scope.glance(), self.round.as_mut()?);
+        let now = self.scope.glance();
+        let round = self.round.as_mut()?;
         let paths = BTreeSet::from_iter(now.keys().chain(self.seen.keys()));
         let changed = paths.into_iter().filter(|path| now.get(*path) != self.seen.get(*path));
         let mut changed = Vec::from_iter(changed.cloned());

@@ -74,7 +74,8 @@ impl Watch {
         self.memory().list.add_problem(workspace, problem, cases);
         let outcome = work();
         if self.memory().list.round_start().is_some() {
-            let (sources, list) = (sources_of(workspace, problem), &mut self.memory().list);
+            let sources = sources_of(workspace, problem);
+            let list = &mut self.memory().list;
             list.add(&workspace.metadata, &[], sources);
             list.add_inputs(workspace.take_inputs());
         }
@@ -84,7 +85,8 @@ impl Watch {
     /// Waits for a change, and then ends this process.
     fn end_at_change(&self, file: &Path) -> ! {
         loop {
-            let (memory, start) = (self.memory(), Instant::now());
+            let memory = self.memory();
+            let start = Instant::now();
             end_if_changed(memory, file);
             thread::sleep(SHORTEST_PAUSE.max(start.elapsed() * PAUSE_PER_LOOK));
         }
@@ -148,7 +150,8 @@ fn be_round(file: &Path, round: impl FnOnce(&Watch) -> Result<()>) -> Result<Exi
     watch.memory().list.begin_round(fs::metadata(file)?.modified()?);
     process::begin_round(file.into())?;
     let watcher = {
-        let (watch, file) = (watch.clone(), file.to_owned());
+        let watch = watch.clone();
+        let file = file.to_owned();
         thread::spawn(move || watch.end_at_change(&file))
     };
     let outcome = round(&watch);

@@ -109,7 +109,8 @@ impl<'w> Catalog<'w> {
         let known = is_letter(name).then(|| self.known())?;
         let mut seated = Vec::from_iter(known.into_iter().filter_map(|it| Some((it, it.seat()?))));
         let (last, seat) = seated.iter().max_by_key(|(entry, _)| entry.saved())?;
-        let (judge, contest) = (last.text("judge"), seat.contest.clone());
+        let judge = last.text("judge");
+        let contest = seat.contest.clone();
         seated.retain(|(entry, seat)| entry.text("judge") == judge && seat.contest == contest);
         let letter = name.to_uppercase();
         let fitting = seated.iter().filter(|(_, seat)| seat.letter == letter);
@@ -233,7 +234,8 @@ impl<'w> Catalog<'w> {
     fn of_folder(&self) -> Result<&Entry<'w>> {
         let folder = std::env::current_dir().unwrap_or_default();
         let found = prefer(self.nearby(), |entry| {
-            let (dir, name) = (dir_of(entry.binary.package), &entry.binary.target.name);
+            let dir = dir_of(entry.binary.package);
+            let name = &entry.binary.target.name;
             let mut parents = CASE_FOLDERS.iter().chain(&["src/bin"]);
             parents.any(|it| folder.starts_with(dir.join(it).join(name)))
         });
@@ -292,7 +294,8 @@ impl<'w> Entry<'w> {
     /// A package's table with an id is about one binary, and gives the others only its judge.
     /// Otherwise it holds defaults for all. `bin.NAME` in it has one binary's own keys.
     fn of(binary: Binary<'w>) -> Entry<'w> {
-        let (table, owner) = (binary.package.metadata.get("problem"), owner(binary.package));
+        let table = binary.package.metadata.get("problem");
+        let owner = owner(binary.package);
         let owns_package = owner.is_some_and(|it| it == binary.target);
         let mut keys = table.and_then(Value::as_object).cloned().unwrap_or_default();
         keys.retain(|key, _| match (key.as_str(), owner) {

@@ -94,7 +94,8 @@ impl<'w> Problem<'w> {
 
     /// Its own keys, or else its judge's.
     pub fn comparison(&self) -> Comparison {
-        let (own, judge) = (&self.settings, self.judge.as_ref());
+        let own = &self.settings;
+        let judge = self.judge.as_ref();
         let layout = match (own.strict_lines, judge.map(OnlineJudge::layout).unwrap_or_default()) {
             (Some(false), _) => Layout::Free,
             (Some(true), Layout::Free | Layout::LineBreaks) => Layout::Lines,

@@ -130,7 +130,8 @@ pub fn free_name(dir: &Path, names: impl IntoIterator<Item = String>) -> Result<
 
 /// Saves a new case, and returns its input's path.
 pub fn write(dir: &Path, name: &str, input: &[u8], answer: Option<&[u8]>) -> Result<PathBuf> {
-    let (file, mut changes) = (|ending| dir.join(format!("{name}.{ending}")), Changes::default());
+    let file = |ending| dir.join(format!("{name}.{ending}"));
+    let mut changes = Changes::default();
     changes.create(&file("in"), input)?;
     answer.map(|answer| changes.create(&file("out"), answer)).transpose()?;
     changes.keep();

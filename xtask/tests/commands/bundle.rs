@@ -34,7 +34,8 @@ fn macro_returning(text: &str) -> String {
 
 #[test]
 fn the_same_sources_give_the_same_bytes_from_anywhere() {
-    let (sandbox, twin) = (layered(), layered());
+    let sandbox = layered();
+    let twin = layered();
     sandbox.sample("1", "", "11");
     Outcome::of(sandbox.command("bundle p1").current_dir(sandbox.path("algo/src")))
         .passes()
@@ -158,7 +159,8 @@ fn two_bundles_at_once_both_succeed() {
 
 #[test]
 fn the_output_replaces_only_a_bundle_or_a_file_outside_any_package() {
-    let (sandbox, outside) = (Sandbox::problem("", ECHO), tempfile::tempdir().unwrap());
+    let sandbox = Sandbox::problem("", ECHO);
+    let outside = tempfile::tempdir().unwrap();
     sandbox.sample("1", "", "");
     sandbox.write("src/tests.rs", "// unused");
     sandbox.write("other/Cargo.toml", package("other"));
@@ -217,7 +219,8 @@ fn sources_past_the_limits_are_refused_before_cargo_builds() {
 
 #[test]
 fn any_package_works_with_a_git_dependency_and_its_own_features() {
-    let (sandbox, library) = (Sandbox::empty(), tempfile::tempdir().unwrap());
+    let sandbox = Sandbox::empty();
+    let library = tempfile::tempdir().unwrap();
     std::fs::write(
         library.path().join("Cargo.toml"),
         package("far") + "license = \"ISC\"\n[lib]\npath = \"lib.rs\"\n[features]\nloud = []",

@@ -83,7 +83,8 @@ fn an_older_file_takes_the_place_of_any_input_of_a_build_script() {
         ("cargo::rerun-if-changed=data", "data/deep/n.txt"),
         ("", "n.txt"),
     ] {
-        let (sandbox, input) = (with_script(declaration, input), format!("library/{input}"));
+        let sandbox = with_script(declaration, input);
+        let input = format!("library/{input}");
         let gives = |value: &str| {
             assert_eq!(sandbox.run("run").passes().stdout.trim(), value);
             sandbox.run("bundle --no-verify -o -").passes().prints(&format!("\"{value}\""));

@@ -30,7 +30,8 @@ fn from_an_empty_folder_to_a_bundle() {
 
 #[test]
 fn a_new_workspace_gets_the_judge_io_of_this_one() {
-    let (sandbox, own) = (Sandbox::empty(), Sandbox::empty());
+    let sandbox = Sandbox::empty();
+    let own = Sandbox::empty();
     sandbox.run("init").passes();
     own.copy("../crates/judge-io/src", ".");
     for file in own.files() {

@@ -12,7 +12,8 @@ const INSTALL: &str = "toolchain install 1.89 --profile minimal --target x86_64-
 fn command(sandbox: &Sandbox, arguments: &str) -> Command {
     let mut command = sandbox.command(arguments);
     let real_dir = std::path::Path::new(env!("CARGO")).parent().unwrap().display();
-    let (own_dir, rest) = (sandbox.path("bin"), std::env::var("PATH").unwrap());
+    let own_dir = sandbox.path("bin");
+    let rest = std::env::var("PATH").unwrap();
     command.env("PATH", format!("{}:{real_dir}:{rest}", own_dir.display()));
     command.env("RUSTUP_HOME", sandbox.path("rustup")).env_remove("RUSTUP_AUTO_INSTALL");
     command

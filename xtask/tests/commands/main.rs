@@ -177,7 +177,8 @@ struct Running {
 
 impl Running {
     fn start(mut command: Command) -> Running {
-        let ((reader, writer), (sender, lines)) = (std::io::pipe().unwrap(), mpsc::channel());
+        let (reader, writer) = std::io::pipe().unwrap();
+        let (sender, lines) = mpsc::channel();
         let child = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
         std::thread::spawn(move || {
             BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|it| sender.send(it))

@@ -1,10 +1,10 @@
 //! Finds out why a trial failed, and puts that into words.
 
-use crate::trial::{Flaw, Trial};
+use crate::trial::{FailedCheck, Trial};
 use cargo_metadata::Edition;
 use ninebit_ir::{Behaviour, Change, Difference, is_drop_glue};
 use ninebit_link::{Advice, Rewrites, Site, Sites};
-use ninebit_program::{Placement, Problem, Result};
+use ninebit_program::{Diagnostic, Placement, Result};
 use ninebit_syntax::{CrateId, Lines};
 use ninebit_toolchain::{Finding, Product};
 use std::collections::BTreeSet;
@@ -30,68 +30,71 @@ pub struct EditionCause {
     pub is_sure: bool,
     /// What may mend it.
     pub rewrites: Rewrites,
-    pub problem: Problem,
+    pub diagnostic: Diagnostic,
 }
 
 impl Trial<'_> {
     /// There is a cause if the failing code has a form that is known to depend on the edition, and
     /// whose rewrite has not been `made`. This runs no rustc.
-    pub fn evident_edition(&self, flaw: &Flaw, made: &Rewrites) -> Option<EditionCause> {
-        let sites = match flaw {
-            Flaw::Errors(errors) => self.sites().for_errors(errors, made),
-            Flaw::Differences(all) => self.sites().for_differences(all, made),
+    pub fn evident_edition(&self, failed: &FailedCheck, made: &Rewrites) -> Option<EditionCause> {
+        let sites = match failed {
+            FailedCheck::Errors(errors) => self.sites().for_errors(errors, made),
+            FailedCheck::Differences(all) => self.sites().for_differences(all, made),
         };
         let blame = Blame { krate: sites.first()?.krate, is_sure: true, is_cure: false };
-        Some(self.edition_cause(flaw, blame, sites))
+        Some(self.edition_cause(failed, blame, sites))
     }
 
     /// Looks for a cause by compiling the draft in the edition of the failing code.
     pub fn tested_edition(
         &self,
-        flaw: &Flaw,
+        failed: &FailedCheck,
         made: &Rewrites,
         original: impl Fn() -> Behaviour,
     ) -> Result<Option<EditionCause>> {
-        let Some(blame) = self.blame_edition(flaw, original)? else { return Ok(None) };
-        let sites = match flaw {
-            Flaw::Errors(errors) => self.sites().for_edition_errors(errors, made),
-            Flaw::Differences(all) => self.sites().for_edition_difference(&all[0], made),
+        let Some(blame) = self.blame_edition(failed, original)? else { return Ok(None) };
+        let sites = match failed {
+            FailedCheck::Errors(errors) => self.sites().for_edition_errors(errors, made),
+            FailedCheck::Differences(all) => self.sites().for_edition_difference(&all[0], made),
         };
-        Ok(Some(self.edition_cause(flaw, blame, sites)))
+        Ok(Some(self.edition_cause(failed, blame, sites)))
     }
 
     /// The crate that has the failing code.
-    pub fn owner(&self, flaw: &Flaw) -> CrateId {
-        self.draft.text.owner(self.offset(flaw).unwrap_or(0))
+    pub fn owner(&self, failed: &FailedCheck) -> CrateId {
+        self.draft.text.owner(self.offset(failed).unwrap_or(0))
     }
 
     fn sites(&self) -> Sites<'_> {
         Sites { program: self.program, text: &self.draft.text, edition: self.edition }
     }
 
-    fn edition_cause(&self, flaw: &Flaw, blame: Blame, sites: Vec<Site>) -> EditionCause {
+    fn edition_cause(&self, failed: &FailedCheck, blame: Blame, sites: Vec<Site>) -> EditionCause {
         EditionCause {
             is_sure: blame.is_sure || !sites.is_empty(),
             rewrites: Rewrites(sites.into_iter().map(|it| (it.origin, it.rewrite)).collect()),
-            problem: self.explain_by_edition(flaw, blame),
+            diagnostic: self.explain_by_edition(failed, blame),
         }
     }
 
     /// Compiles the draft in the editions of the crates that may have written the failing code.
     fn blame_edition(
         &self,
-        flaw: &Flaw,
+        failed: &FailedCheck,
         original: impl Fn() -> Behaviour,
     ) -> Result<Option<Blame>> {
-        let (crates, owner) = (&self.program.crates, self.owner(flaw));
+        let crates = &self.program.crates;
+        let owner = self.owner(failed);
         let below = crates[owner].below.iter().copied().rev();
         // A macro's code stands in the crate that calls it, and a library may drop the solution's
         // closure.
-        let is_order = matches!(flaw, Flaw::Differences(all) if all[0].change == Change::Order);
+        let is_order =
+            matches!(failed, FailedCheck::Differences(all) if all[0].change == Change::Order);
         let others = below.filter(|&it| {
             (crates[it].has_macros() || is_order) && crates[it].placement == Placement::Bundled
         });
-        let (mut tried, mut possible) = (BTreeSet::from([self.edition]), None);
+        let mut tried = BTreeSet::from([self.edition]);
+        let mut possible = None;
         for krate in [owner].into_iter().chain(others) {
             let trial = Trial { edition: crates[krate].edition(), ..*self };
             if !tried.insert(trial.edition) {
@@ -101,14 +104,14 @@ impl Trial<'_> {
             let compiles = report.errors.is_empty();
             let left = if compiles { trial.compare(&output, &original())? } else { Vec::new() };
             let blame = Blame { krate, is_sure: true, is_cure: compiles && left.is_empty() };
-            let is_gone = match flaw {
-                Flaw::Errors(errors) => {
+            let is_gone = match failed {
+                FailedCheck::Errors(errors) => {
                     report.errors.iter().all(|it| krate == owner && is_elsewhere(it, &errors[0]))
                 }
-                Flaw::Differences(all) if compiles => {
+                FailedCheck::Differences(all) if compiles => {
                     left.iter().all(|it| it.function != all[0].function)
                 }
-                Flaw::Differences(_) => {
+                FailedCheck::Differences(_) => {
                     possible = possible.or(Some(Blame { is_sure: false, ..blame }));
                     is_order
                 }
@@ -123,19 +126,20 @@ impl Trial<'_> {
         Ok(is_fixed.then_some(Blame { krate: owner, is_sure: true, is_cure: false }).or(possible))
     }
 
-    fn explain_by_edition(&self, flaw: &Flaw, blame: Blame) -> Problem {
-        let (edition, krate, sites) =
-            (self.edition, &self.program.crates[blame.krate], self.sites());
-        let mut offset = self.offset(flaw);
-        let (how, advice) = match flaw {
-            Flaw::Errors(errors) => {
+    fn explain_by_edition(&self, failed: &FailedCheck, blame: Blame) -> Diagnostic {
+        let edition = self.edition;
+        let krate = &self.program.crates[blame.krate];
+        let sites = self.sites();
+        let mut offset = self.offset(failed);
+        let (how, advice) = match failed {
+            FailedCheck::Errors(errors) => {
                 let is_its_code = self.draft.text.owner(offset.unwrap_or(0)) == blame.krate;
                 let what = if is_its_code { "this" } else { "a macro of its that is called here" };
                 let how =
                     format!("{what} does not compile in edition {edition}: {}", errors[0].message);
                 (how, sites.advice_on_error(&errors[0], krate.edition()))
             }
-            Flaw::Differences(all) => {
+            FailedCheck::Differences(all) => {
                 let advice = sites.advice(&all[0]);
                 offset = advice.as_ref().map(|advice| advice.offset).or(offset);
                 let how = format!("in edition {edition} {}", describe(&all[0]));
@@ -153,41 +157,45 @@ impl Trial<'_> {
             way_out += &format!("; or {first}set `edition = \"{own}\"` in the solution's manifest");
         }
         let cause = format!("`{}` has edition {own}, and {how}", krate.package.name);
-        self.draft.files.problem(self.draft.source().origin_of(offset), cause, way_out)
+        self.draft.files.diagnostic(self.draft.source().origin_of(offset), cause, way_out)
     }
 
     /// The refusal for a flaw that is not an edition's doing.
-    pub fn explain(&self, flaw: &Flaw) -> Problem {
-        let (cause, way_out) = match flaw {
-            Flaw::Errors(errors) => (
+    pub fn explain(&self, failed: &FailedCheck) -> Diagnostic {
+        let (cause, way_out) = match failed {
+            FailedCheck::Errors(errors) => (
                 format!("the bundle does not compile: {}", errors[0].message),
                 way_out_of(&errors[0]).unwrap_or(
                     "the crates now share one file: write out this path, or what a macro makes here",
                 ),
             ),
-            Flaw::Differences(all) => (
+            FailedCheck::Differences(all) => (
                 format!("in the bundle {}", describe(&all[0])),
                 "write out what the macros and `cfg!`s here make",
             ),
         };
-        self.draft.files.problem(self.draft.source().origin_of(self.offset(flaw)), cause, way_out)
+        self.draft.files.diagnostic(
+            self.draft.source().origin_of(self.offset(failed)),
+            cause,
+            way_out,
+        )
     }
 
     /// The differences after the first, one for each line. A function that only one program has is
     /// left out, since its caller's difference tells the same.
-    pub fn explain_further(&self, differences: &[Difference]) -> Vec<Problem> {
+    pub fn explain_further(&self, differences: &[Difference]) -> Vec<Diagnostic> {
         let mut lines = BTreeSet::from([None, differences[0].line]);
         let telling =
             differences.iter().filter(|it| it.change != Change::Presence && lines.insert(it.line));
-        telling.map(|it| self.explain(&Flaw::Differences(vec![it.clone()]))).collect()
+        telling.map(|it| self.explain(&FailedCheck::Differences(vec![it.clone()]))).collect()
     }
 
     /// Where the flaw is in the draft.
-    fn offset(&self, flaw: &Flaw) -> Option<usize> {
+    fn offset(&self, failed: &FailedCheck) -> Option<usize> {
         let source = self.draft.source();
-        match flaw {
-            Flaw::Errors(errors) => errors[0].offset(),
-            Flaw::Differences(all) => {
+        match failed {
+            FailedCheck::Errors(errors) => errors[0].offset(),
+            FailedCheck::Differences(all) => {
                 let start = Lines::of(&source.text).span(all[0].line?)?.start;
                 Some(source.with_space(start..start).end)
             }
@@ -195,10 +203,10 @@ impl Trial<'_> {
     }
 }
 
-impl Flaw {
+impl FailedCheck {
     /// No other draft would then compile either.
     pub fn needs_nightly(&self) -> bool {
-        matches!(self, Flaw::Errors(errors) if UNSTABLE.contains(&&*errors[0].code))
+        matches!(self, FailedCheck::Errors(errors) if UNSTABLE.contains(&&*errors[0].code))
     }
 }
 

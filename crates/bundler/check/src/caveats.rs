@@ -7,15 +7,15 @@ use crate::proof::distrust;
 use crate::review::does_not_compile;
 use crate::streams::doubts_on_streams;
 use ninebit_link::Draft;
-use ninebit_program::{LoadMode, Problem, Result};
+use ninebit_program::{Diagnostic, LoadMode, Result};
 use ninebit_prune::{Extent, Selection, StudiedWorld, Study, UnitId, WORLD_LIMIT};
 
 /// A doubt is a way in which a file that compiles may differ from the program.
 #[derive(Default)]
 pub struct Caveats {
-    pub doubts: Vec<Problem>,
-    pub warnings: Vec<Problem>,
-    pub notes: Vec<Problem>,
+    pub doubts: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+    pub notes: Vec<Diagnostic>,
 }
 
 impl Caveats {
@@ -23,13 +23,14 @@ impl Caveats {
     pub fn of(
         &Checker { tools, selection, .. }: &Checker,
         draft: &Draft,
-        doubts: Vec<Problem>,
-        widened_for: Option<&Problem>,
+        doubts: Vec<Diagnostic>,
+        widened_for: Option<&Diagnostic>,
     ) -> Result<Caveats> {
-        let (study, mut caveats) = (selection.study, Caveats { doubts, ..Caveats::default() });
+        let study = selection.study;
+        let mut caveats = Caveats { doubts, ..Caveats::default() };
         caveats.doubts.extend(doubts_on_streams(selection, tools.options.may_be_dialogue));
         caveats.doubts.extend(doubts_on_functions(study, draft));
-        caveats.notes.extend(selection.unstudied_worlds(tools)?.first().map(|world| Problem {
+        caveats.notes.extend(selection.unstudied_worlds(tools)?.first().map(|world| Diagnostic {
             place: None,
             cause: format!("the bundle was not checked with {world}, nor made for it"),
             way_out: format!("only {WORLD_LIMIT} sets of `cfg`s are tried: name the judge"),
@@ -40,16 +41,20 @@ impl Caveats {
             caveats.notes.push(note);
             caveats.doubts.extend(doubt);
         }
-        caveats.add_gaps(draft, study);
+        caveats.add_uncheckable(draft, study);
         caveats.add_shortfalls(selection, widened_for);
         Ok(caveats)
     }
 
     /// Adds the first gap that the draft has in each world.
-    fn add_gaps(&mut self, draft: &Draft, study: &Study) {
-        for StudiedWorld { world, gaps, .. } in &study.worlds {
-            let Some((offset, gap)) = gaps.found_in(draft.source()).next() else { continue };
-            let mut cause = format!("with {world} this does not compile here: {}", gap.error);
+    fn add_uncheckable(&mut self, draft: &Draft, study: &Study) {
+        for StudiedWorld { world, uncheckable, .. } in &study.worlds {
+            let Some((offset, uncheckable_item)) = uncheckable.found_in(draft.source()).next()
+            else {
+                continue;
+            };
+            let mut cause =
+                format!("with {world} this does not compile here: {}", uncheckable_item.error);
             let own = study.program.crates[draft.text.owner(offset)].edition();
             if own != draft.edition {
                 cause += &format!("; nor can it be moved from edition {own}");
@@ -57,16 +62,16 @@ impl Caveats {
             let way_out = "if that is only for lack of the system's API, \
                            all that it may use is kept; read it in the file";
             let list = if world.is_likely { &mut self.warnings } else { &mut self.notes };
-            list.push(draft.files.problem(draft.source().origin(offset), cause, way_out));
+            list.push(draft.files.diagnostic(draft.source().origin(offset), cause, way_out));
         }
     }
 
     /// Adds a note for each way in which the libraries keep more than is used.
-    fn add_shortfalls(&mut self, selection: &Selection, widened_for: Option<&Problem>) {
-        let mut note = |what: &str, reason: &Problem| {
+    fn add_shortfalls(&mut self, selection: &Selection, widened_for: Option<&Diagnostic>) {
+        let mut note = |what: &str, reason: &Diagnostic| {
             let cause = format!("{what}, since otherwise {}", reason.cause);
             let way_out = "this only makes the file larger".into();
-            self.notes.push(Problem { place: reason.place.clone(), cause, way_out });
+            self.notes.push(Diagnostic { place: reason.place.clone(), cause, way_out });
         };
         match (widened_for, selection.keep.extent) {
             (Some(reason), Extent::Everything) => note("the libraries are kept whole", reason),

@@ -2,7 +2,7 @@
 
 use crate::forecast::Forecast;
 use crate::judge_build::{CompiledBundle, JudgeBuild};
-use crate::trial::{Flaw, Trial};
+use crate::trial::{FailedCheck, Trial};
 use ninebit_ir::{Behaviour, Difference, Listing, SourceFacts};
 use ninebit_link::{Draft, LinkedText, format, tidy};
 use ninebit_program::{Result, Step, Tools, join, spawn, try_in_parallel};
@@ -24,9 +24,9 @@ pub struct Checker<'a> {
 pub enum Verdict {
     Passed(CompiledBundle),
     /// A draft that only differs from the program has compiled all the same.
-    Flawed {
+    Failed {
         world: WorldId,
-        flaw: Flaw,
+        failed: FailedCheck,
         compiled: Option<CompiledBundle>,
     },
 }
@@ -35,19 +35,19 @@ pub enum Verdict {
 struct Trials {
     reports: Vec<Report>,
     /// That of the first world which has one.
-    flaw: Option<(WorldId, Flaw)>,
+    failed: Option<(WorldId, FailedCheck)>,
 }
 
 impl Checker<'_> {
     /// The draft's libraries without the solution, if those do not compile by themselves.
-    pub fn check_libraries(&self, draft: &Draft) -> Result<Option<(Draft, Flaw)>> {
+    pub fn check_libraries(&self, draft: &Draft) -> Result<Option<(Draft, FailedCheck)>> {
         if !self.tools.options.prunes || draft.text.libraries().next().is_none() {
             return Ok(None);
         }
         let libraries = draft.without_solution()?;
         let errors =
             self.trial(&libraries, WorldId::FIRST).cached_errors("to check its libraries")?;
-        Ok((!errors.is_empty()).then_some((libraries, Flaw::Errors(errors))))
+        Ok((!errors.is_empty()).then_some((libraries, FailedCheck::Errors(errors))))
     }
 
     /// Tidies the draft, and checks what is left of it.
@@ -59,9 +59,9 @@ impl Checker<'_> {
                 let (reports, verdict) = self.check(&draft)?;
                 (reports, Some(verdict))
             } else {
-                let Trials { reports, flaw } = self.trials(&draft, Product::Check)?;
-                if let Some((world, flaw)) = flaw {
-                    return Ok((draft, Verdict::Flawed { world, flaw, compiled: None }));
+                let Trials { reports, failed } = self.trials(&draft, Product::Check)?;
+                if let Some((world, failed)) = failed {
+                    return Ok((draft, Verdict::Failed { world, failed, compiled: None }));
                 }
                 (reports, None)
             };
@@ -80,7 +80,8 @@ impl Checker<'_> {
     /// The text without the imports and macro rules that the reports of all worlds call unused, if it
     /// has any.
     fn tidied(&self, draft: &Draft, reports: &[Report]) -> Result<Option<LinkedText>> {
-        let (selection, study) = (self.selection, self.selection.study);
+        let selection = self.selection;
+        let study = self.selection.study;
         let may_edit = |text: &LinkedText, offset: usize| {
             let origin = text.source.origin(offset);
             origin == Origin::GLUE
@@ -95,7 +96,8 @@ impl Checker<'_> {
     /// Compares the draft with the program in each world, and meanwhile builds it as the judge does.
     /// Also returns each world's report.
     fn check(&self, draft: &Draft) -> Result<(Vec<Report>, Verdict)> {
-        let (tools, study) = (self.tools, self.selection.study);
+        let tools = self.tools;
+        let study = self.selection.study;
         tools.progress.announce(Step::Verifying);
         let libraries = study.worlds[WorldId::FIRST].compiled.libraries();
         let build = JudgeBuild {
@@ -107,17 +109,19 @@ impl Checker<'_> {
         };
         std::thread::scope(|scope| {
             let building = spawn(scope, || build.run());
-            let Trials { reports, flaw } = self.trials(draft, Product::Ir)?;
-            if let Some((world, flaw @ Flaw::Errors(_))) = flaw {
-                return Ok((reports, Verdict::Flawed { world, flaw, compiled: None }));
+            let Trials { reports, failed } = self.trials(draft, Product::Ir)?;
+            if let Some((world, failed @ FailedCheck::Errors(_))) = failed {
+                return Ok((reports, Verdict::Failed { world, failed, compiled: None }));
             }
             let compiled = join(building)?;
-            let verdict = match flaw {
+            let verdict = match failed {
                 _ if !compiled.reached_stubs.is_empty() => {
-                    let flaw = Flaw::Errors(compiled.reached_stubs);
-                    Verdict::Flawed { world: WorldId::FIRST, flaw, compiled: None }
+                    let failed = FailedCheck::Errors(compiled.reached_stubs);
+                    Verdict::Failed { world: WorldId::FIRST, failed, compiled: None }
                 }
-                Some((world, flaw)) => Verdict::Flawed { world, flaw, compiled: Some(compiled) },
+                Some((world, failed)) => {
+                    Verdict::Failed { world, failed, compiled: Some(compiled) }
+                }
                 None => Verdict::Passed(compiled),
             };
             Ok((reports, verdict))
@@ -125,8 +129,11 @@ impl Checker<'_> {
     }
 
     pub fn trial<'d>(&'d self, draft: &'d Draft, world: WorldId) -> Trial<'d> {
-        let (study, has_unsafe) = (self.selection.study, self.has_unsafe());
-        let (program, studied, edition) = (&study.program, &study.worlds[world], draft.edition);
+        let study = self.selection.study;
+        let has_unsafe = self.has_unsafe();
+        let program = &study.program;
+        let studied = &study.worlds[world];
+        let edition = draft.edition;
         Trial { program, tools: self.tools, draft, world, studied, edition, has_unsafe }
     }
 
@@ -137,7 +144,8 @@ impl Checker<'_> {
             WorldId::FIRST => self.original,
             _ => &self.selection.study.worlds[world].listings,
         };
-        let (uncalled, has_unsafe) = (&self.selection.uncalled_methods(), self.has_unsafe());
+        let uncalled = &self.selection.uncalled_methods();
+        let has_unsafe = self.has_unsafe();
         Behaviour::of(listings, SourceFacts { uncalled, has_unsafe, ..SourceFacts::default() })
     }
 
@@ -153,18 +161,20 @@ impl Checker<'_> {
         let (reports, differences): (Vec<Report>, Vec<_>) = outcomes.into_iter().unzip();
         // Without pruning there is unused code, which need not compile in an imitated world.
         let counted = &reports[..if self.tools.options.prunes { reports.len() } else { 1 }];
-        let flaw = match counted.iter().position(|report| !report.errors.is_empty()) {
+        let failed = match counted.iter().position(|report| !report.errors.is_empty()) {
             Some(index) => {
                 // The errors of all worlds are mended at once.
                 let errors = counted.iter().flat_map(|report| report.errors.clone());
-                Some((worlds[index], Flaw::Errors(errors.collect())))
+                Some((worlds[index], FailedCheck::Errors(errors.collect())))
             }
             None => {
                 let mut found = worlds.iter().zip(differences).filter(|(_, it)| !it.is_empty());
-                found.next().map(|(&world, differences)| (world, Flaw::Differences(differences)))
+                found
+                    .next()
+                    .map(|(&world, differences)| (world, FailedCheck::Differences(differences)))
             }
         };
-        Ok(Trials { reports, flaw })
+        Ok(Trials { reports, failed })
     }
 
     /// There are differences only for [`Product::Ir`], and only if the draft compiles.

@@ -33,14 +33,16 @@ impl<'a> Compilation<'a> {
         adjust: impl FnOnce(&mut Command) -> &mut Command,
     ) -> Result<(Report, PathBuf)> {
         let Compilation { program, tools, rustc, edition, flags, libraries, is_guess } = self;
-        let (dir, name) = (tools.scratch_dir()?, program.crates[program.binary()].name());
+        let dir = tools.scratch_dir()?;
+        let name = program.crates[program.binary()].name();
         write(&dir.join(BUNDLE_FILE), text)?;
         let mut command = rustc.command(edition, product, flags, &dir);
         command.current_dir(&dir).args(["--crate-name", &name]);
         // A judge has stable Rust. This variable makes a nightly compiler act as a stable one.
         command.envs(program.judge.map(|_| ("RUSTC_BOOTSTRAP", "-1")));
         add_libraries(&mut command, program, program.provided(), libraries);
-        let (command, file) = (adjust(&mut command), Path::new(BUNDLE_FILE));
+        let command = adjust(&mut command);
+        let file = Path::new(BUNDLE_FILE);
         let report = match product {
             _ if is_guess => tools.runner.compile_ahead(purpose, command, file)?,
             Product::Optimised => tools.runner.compile_at_once(purpose, command, file)?,

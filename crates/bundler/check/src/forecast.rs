@@ -65,7 +65,8 @@ impl<'a> Forecast<'a> {
     }
 
     fn submission(&self) -> Option<Submission<'a>> {
-        let (text, edition) = (self.likely.get()?.clone(), self.precedent.as_ref()?.edition);
+        let text = self.likely.get()?.clone();
+        let edition = self.precedent.as_ref()?.edition;
         Some(Submission { program: self.program, tools: self.tools, text, edition, is_guess: true })
     }
 }
@@ -73,7 +74,8 @@ impl<'a> Forecast<'a> {
 impl Precedent {
     /// The bundle with the edit that leads to the `new` solution, unless linking changed that part.
     fn edited_as(&self, new: &str) -> Option<String> {
-        let (solution, mut text) = (&self.solution, self.bundle.text.clone());
+        let solution = &self.solution;
+        let mut text = self.bundle.text.clone();
         let (part, replacement) = changed_part(&solution.text, new);
         if part.is_empty() && replacement.is_empty() {
             return Some(text);

@@ -7,7 +7,7 @@ use crate::judges_compiler::{JudgesCompiler, has_check_cfg};
 use crate::submission::{Run, Submission};
 use cargo_metadata::semver::Version;
 use ninebit_link::Draft;
-use ninebit_program::{Error, Problem, Program, Result, Substitutes, Tools, join, spawn};
+use ninebit_program::{Diagnostic, Error, Program, Result, Substitutes, Tools, join, spawn};
 use ninebit_syntax::{Atom, Edits, Kind, Origin, Source, flatten};
 use ninebit_toolchain::{Finding, Flags, Inputs, Product, Report};
 use serde::{Deserialize, Serialize};
@@ -27,8 +27,8 @@ pub struct CompiledBundle {
     /// The draft, with any `#![allow]` that it turned out to need.
     pub source: Source,
     pub builds: Vec<Build>,
-    pub warnings: Vec<Problem>,
-    pub doubts: Vec<Problem>,
+    pub warnings: Vec<Diagnostic>,
+    pub doubts: Vec<Diagnostic>,
     /// The judge's version, if it is another than this machine's and has not compiled the file.
     pub untried_rust: Option<Version>,
     /// The errors of the judge's compiler, if it has reached a stub. The draft then needs that body.
@@ -178,7 +178,7 @@ impl JudgeBuild<'_> {
         }
     }
 
-    fn cfgs_read_as_variables(&self, inputs: &Inputs) -> Vec<Problem> {
+    fn cfgs_read_as_variables(&self, inputs: &Inputs) -> Vec<Diagnostic> {
         let is_only_a_cfg = |name: &&String| {
             let judge = self.program.judge;
             judge.is_some_and(|it| it.cfgs.contains(name) && !it.variables.contains_key(*name))
@@ -188,7 +188,7 @@ impl JudgeBuild<'_> {
                 "the judge is known to set `{name}` as a `cfg`, but not as a variable; \
                  it was set as both here"
             );
-            self.draft.files.problem(
+            self.draft.files.diagnostic(
                 self.origin_of_input(name),
                 cause,
                 format!("write `cfg!({name})`"),
@@ -246,7 +246,7 @@ impl JudgeBuild<'_> {
     }
 
     /// The doubt if a macro still asks for a `cfg` or a variable that only cargo knows.
-    fn doubt_of(&self, report: &Report, inputs: &Inputs, bundle: &Source) -> Option<Problem> {
+    fn doubt_of(&self, report: &Report, inputs: &Inputs, bundle: &Source) -> Option<Diagnostic> {
         let atoms = self.program.crates.iter().flat_map(|krate| &krate.cfg);
         let set_by_cargo = |name: &str| atoms.clone().any(|atom| atom.name == name);
         let mut unknown = report.lint("unexpected_cfgs");
@@ -254,7 +254,7 @@ impl JudgeBuild<'_> {
             let cause = "a macro builds this `cfg` from its arguments, \
                          so it cannot be decided for the bundle";
             let origin = bundle.origin_of(warning.offset());
-            return Some(self.draft.files.problem(origin, cause, "write the `#[cfg(..)]` out"));
+            return Some(self.draft.files.diagnostic(origin, cause, "write the `#[cfg(..)]` out"));
         }
         let (name, _) = inputs.variables.iter().find(|(name, _)| self.is_cargos(name))?;
         Some(self.lost_input(name))
@@ -265,11 +265,11 @@ impl JudgeBuild<'_> {
         variable != Atom::ONLINE_JUDGE && crates.any(|krate| krate.env.contains_key(variable))
     }
 
-    fn lost_input(&self, name: &str) -> Problem {
+    fn lost_input(&self, name: &str) -> Diagnostic {
         let cause =
             format!("a macro reads `{name}` while compiling, and the judge does not have it");
         let way_out = "call `env!` or `include!` directly, on a literal";
-        self.draft.files.problem(self.origin_of_input(name), cause, way_out)
+        self.draft.files.diagnostic(self.origin_of_input(name), cause, way_out)
     }
 
     /// Where a variable or a file is named: in a string, or else in an identifier that a macro reads.

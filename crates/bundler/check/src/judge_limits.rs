@@ -33,14 +33,16 @@ fn without_lints(command: &mut Command) -> &mut Command {
 /// An imitated world still has this machine's `std::os`. So the modules of it that the judge lacks are
 /// misspelled here, and an error at one of them shows that the judge would compile that code.
 fn check_system(compilation: Compilation, draft: &Draft, system: &str) -> Result<()> {
-    let (LinkedText { source, tokens, .. }, files) = (&draft.text, &draft.files);
+    let LinkedText { source, tokens, .. } = &draft.text;
+    let files = &draft.files;
     let vocabulary = Vocabulary::of(tokens);
     if !vocabulary.has_identifier("os") {
         return Ok(());
     }
     let world = Worlds::of(compilation.program, compilation.tools).of_judge(system)?;
     let absent: &[&str] = if world.is_windows() { &["unix", "linux", "fd"] } else { &["windows"] };
-    let (mut text, mut offsets) = (source.text.clone(), Vec::new());
+    let mut text = source.text.clone();
+    let mut offsets = Vec::new();
     Conditions::find(tokens, &source.text).disguise(&mut text);
     walk(tokens, |spot| {
         let is_in_os = spot.parent.into_iter().chain([&spot]).any(|it| it.follows(&["os", "::"]));
@@ -68,7 +70,8 @@ fn check_system(compilation: Compilation, draft: &Draft, system: &str) -> Result
 /// clippy knows which items of std are too new, but not which syntax is.
 fn check_version(compilation: Compilation, draft: &Draft, version: &Version) -> Result<()> {
     let Some(rustc) = &compilation.rustc.clippy() else { return Ok(()) };
-    let (source, name) = (draft.source(), format!("{}.{}", version.major, version.minor));
+    let source = draft.source();
+    let name = format!("{}.{}", version.major, version.minor);
     let settings = compilation.tools.scratch_dir()?;
     write(&settings.join("clippy.toml"), &format!("msrv = \"{name}\"\n"))?;
     let (report, _) = Compilation { rustc, ..compilation }.run(
@@ -87,7 +90,7 @@ fn check_version(compilation: Compilation, draft: &Draft, version: &Version) -> 
 
 /// Refuses a draft that lacks something of its own on the judge's system. Any other gap may be only for
 /// lack of that system's std, and may cause further ones.
-pub fn refuse_certain_gaps(selection: &Selection) -> Result<()> {
+pub fn refuse_missing_names(selection: &Selection) -> Result<()> {
     let study = selection.study;
     let Some(system) = study.program.judge.and_then(|judge| judge.system.as_ref()) else {
         return Ok(());
@@ -98,7 +101,8 @@ pub fn refuse_certain_gaps(selection: &Selection) -> Result<()> {
         let mut certain = Vec::new();
         for root in selection.kept().filter(|id| id.unit == UnitIndex::ROOT) {
             let outline = study.outline(root.krate);
-            for (offset, gap) in studied.gaps.found_in(study.source(root.krate)) {
+            for (offset, uncheckable_item) in studied.uncheckable.found_in(study.source(root.krate))
+            {
                 let id = UnitId { unit: outline.unit_at(offset), ..root };
                 let within = outline
                     .conditions
@@ -107,16 +111,21 @@ pub fn refuse_certain_gaps(selection: &Selection) -> Result<()> {
                     .filter(|(_, at)| study.unit(id).span.contains(at));
                 let around = outline.ancestry(id.unit).flat_map(|it| &outline.units[it].cfgs);
                 let is_common = within.map(|(it, _)| it).chain(around).all(is_same_here);
-                certain.extend(
-                    selection
-                        .keeps(id)
-                        .then(|| gap.missing_name.filter(|_| is_common).map(|at| (at, gap))),
-                );
+                certain.extend(selection.keeps(id).then(|| {
+                    uncheckable_item
+                        .missing_name
+                        .filter(|_| is_common)
+                        .map(|at| (at, uncheckable_item))
+                }));
             }
         }
-        if let Some(&(origin, gap)) = Option::<Vec<_>>::from_iter(certain).iter().flatten().next() {
-            let cause =
-                format!("this does not compile on the judge's system, {system}: {}", gap.error);
+        if let Some(&(origin, uncheckable_item)) =
+            Option::<Vec<_>>::from_iter(certain).iter().flatten().next()
+        {
+            let cause = format!(
+                "this does not compile on the judge's system, {system}: {}",
+                uncheckable_item.error
+            );
             return Err(study.files.refuse(
                 origin,
                 cause,

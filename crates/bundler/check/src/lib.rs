@@ -41,5 +41,5 @@ pub use original::{compile_original, may_write_to_stderr, reached_stderr_writes}
 pub use pasted::check_pasted;
 pub use proof::missed_pairs;
 pub use review::{Reviewed, refuse_failed_crates, review};
-pub use trial::{Flaw, Trial};
+pub use trial::{FailedCheck, Trial};
 pub use written_out::check_written_out;

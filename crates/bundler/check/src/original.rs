@@ -2,7 +2,7 @@
 
 use ninebit_ir::{Listing, Place, stderr_writes};
 use ninebit_program::{
-    CompiledCrates, Error, Problem, Program, Recipe, Result, Substitutes, Tools, Worlds,
+    CompiledCrates, Diagnostic, Error, Program, Recipe, Result, Substitutes, Tools, Worlds,
 };
 use ninebit_toolchain::Product;
 use std::path::PathBuf;
@@ -33,7 +33,7 @@ pub fn compile_original(program: &Program, tools: &Tools) -> Result<Vec<Listing>
             ),
         };
         let cause = format!("this does not compile with {how}: {}", error.message);
-        return Err(Error::Refused(Problem { place, cause, way_out: way_out.into() }));
+        return Err(Error::Refused(Diagnostic { place, cause, way_out: way_out.into() }));
     }
     let linked = compiled.linked(program)?;
     compiled.listings(|krate| linked.contains(&krate))

@@ -5,14 +5,14 @@
 
 use ninebit_ir::altered;
 use ninebit_load::{Expansion, Loaded};
-use ninebit_program::{Fault, Result, Tools};
+use ninebit_program::{ReadingFailure, Result, Tools};
 use ninebit_prune::{Study, WorldId};
 
 pub fn check_pasted(
     study: &Study,
     tools: &Tools,
     worlds: impl IntoIterator<Item = WorldId>,
-) -> Result<(), Fault> {
+) -> Result<(), ReadingFailure> {
     let Study { program, files, expansion, others, .. } = study;
     let unsure = &expansion.unsure_pastes;
     let Some(&last) = unsure.keys().next_back() else { return Ok(()) };

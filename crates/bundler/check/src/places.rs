@@ -3,7 +3,7 @@
 
 use ninebit_ir::{Question, questions};
 use ninebit_link::{Draft, PLACE_MACROS};
-use ninebit_program::Problem;
+use ninebit_program::Diagnostic;
 use ninebit_prune::{Role, Study, UnitId};
 use ninebit_syntax::{Lines, Macros, Spot, Token, flatten, is_only_reported, walk, words};
 use std::collections::HashSet;
@@ -11,13 +11,15 @@ use std::collections::HashSet;
 const WAY_OUT: &str = "write the answer as a constant, or use it only in `panic!` or `eprintln!`";
 
 /// The calls of macros that give out what `line!` or its like has told them.
-pub fn doubts_on_macros(study: &Study, draft: &Draft) -> Vec<Problem> {
-    let (tokens, source) = (&draft.text.tokens, draft.source());
+pub fn doubts_on_macros(study: &Study, draft: &Draft) -> Vec<Diagnostic> {
+    let tokens = &draft.text.tokens;
+    let source = draft.source();
     let macros = Macros::of(tokens);
     let mut telling =
         HashSet::<&str>::from_iter(PLACE_MACROS.into_iter().filter(|it| !macros.is_defined(it)));
     loop {
-        let (known, mut doubts) = (telling.clone(), Vec::new());
+        let known = telling.clone();
+        let mut doubts = Vec::new();
         walk(tokens, |spot| {
             let is_call =
                 spot.callee().is_some_and(|name| known.contains(name)) && !spot.is_quoted();
@@ -31,7 +33,7 @@ pub fn doubts_on_macros(study: &Study, draft: &Draft) -> Vec<Problem> {
                 "this macro asks for its place in the source, which is another in the bundle";
             match spot.enclosing_definition() {
                 Some(definition) => telling.extend(macros.aliases(definition.rest()[2].name())),
-                None => doubts.push(draft.files.problem(
+                None => doubts.push(draft.files.diagnostic(
                     source.origin(spot.token().span.start),
                     cause,
                     WAY_OUT,
@@ -46,7 +48,7 @@ pub fn doubts_on_macros(study: &Study, draft: &Draft) -> Vec<Problem> {
 
 /// The functions that run, and ask for their caller's place or for the name of one of the bundle's
 /// own types. The IR tells of those under any alias.
-pub fn doubts_on_functions(study: &Study, draft: &Draft) -> Vec<Problem> {
+pub fn doubts_on_functions(study: &Study, draft: &Draft) -> Vec<Diagnostic> {
     let inlined = || study.texts.keys().map(|&krate| &study.program.crates[krate]);
     if !inlined().any(|krate| krate.may_ask_for_names()) {
         return Vec::new();
@@ -69,7 +71,7 @@ pub fn doubts_on_functions(study: &Study, draft: &Draft) -> Vec<Problem> {
         let Some((krate, offset)) = study.locate(&place) else { continue };
         let id = UnitId { krate, unit: study.outline(krate).unit_at(offset) };
         let origin = study.source(krate).origin(study.unit(id).anchor);
-        let doubt = draft.files.problem(
+        let doubt = draft.files.diagnostic(
             origin,
             format!("{cause}, which is another in the bundle"),
             WAY_OUT,
@@ -108,13 +110,15 @@ fn only_reports(study: &Study, id: UnitId, asking: &[&str]) -> bool {
 /// those constants. It is each macro call that has one such as `line!` or `dbg!` in it, and each line of a
 /// statement in which linking has filled one in.
 pub fn placed_calls(draft: &Draft, lines: &Lines) -> (Vec<(usize, Option<usize>)>, Vec<usize>) {
-    let (tokens, macros) = (&draft.text.tokens, Macros::of(&draft.text.tokens));
+    let tokens = &draft.text.tokens;
+    let macros = Macros::of(&draft.text.tokens);
     let debugging = &macros.reaching(["stringify"]) - &macros.stringifying();
     let asking = &macros.reaching(PLACE_MACROS.into_iter().chain(["dbg"])) | &debugging;
     let is_filled = |it: &Token| draft.positions.contains(&draft.source().origin(it.span.start));
     let asks = |it: &Token| asking.contains(it.name()) || is_filled(it);
     let line_of = |spot: Spot| lines.number_at(spot.token().span.start);
-    let (mut calls, mut numbers) = (Vec::new(), Vec::new());
+    let mut calls = Vec::new();
+    let mut numbers = Vec::new();
     walk(tokens, |spot| {
         if spot.call().is_some_and(|call| flatten(call.tokens).any(asks)) {
             let line = line_of(spot);

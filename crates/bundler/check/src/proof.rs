@@ -3,7 +3,7 @@
 use cargo_metadata::Edition;
 use ninebit_ir::{Behaviour, Listing, Rename, SourceFacts};
 use ninebit_link::Draft;
-use ninebit_program::{Problem, Program, Result, at_path};
+use ninebit_program::{Diagnostic, Program, Result, at_path};
 use ninebit_toolchain::{Cache, Flags, Product, Rustc, read, write};
 use std::path::Path;
 
@@ -66,19 +66,19 @@ fn try_pairs(rustc: &Rustc, dir: &Path) -> Result<Vec<String>> {
 }
 
 /// If the comparison has missed a pair: a note, and a doubt if a crate has changed its edition.
-pub fn distrust(program: &Program, draft: &Draft) -> Option<(Problem, Option<Problem>)> {
+pub fn distrust(program: &Program, draft: &Draft) -> Option<(Diagnostic, Option<Diagnostic>)> {
     let missed = program.missed_pairs.first()?;
     let why = format!(
         "ninebit cannot compare programs from this version of Rust (its test `{missed}` fails)"
     );
-    let note = Problem {
+    let note = Diagnostic {
         place: None,
         cause: format!("every impl and body stays, since {why}"),
         way_out: "update ninebit, or use an older Rust".into(),
     };
     let crates = draft.text.libraries().map(|(_, it)| it).chain([program.binary()]);
     let moved = crates.map(|it| &program.crates[it]).find(|it| it.edition() != draft.edition);
-    let doubt = moved.map(|krate| Problem {
+    let doubt = moved.map(|krate| Diagnostic {
         place: Some((krate.package.manifest_path.clone().into(), 1)),
         cause: format!(
             "`{}` is moved from edition {} to {}, and {why}",

@@ -1,25 +1,25 @@
 //! Refuses a draft that needs what cannot be bundled, naming the solution's line that leads there.
 
-use crate::judge_limits::refuse_certain_gaps;
+use crate::judge_limits::refuse_missing_names;
 use crate::places::doubts_on_macros;
 use ninebit_link::Draft;
-use ninebit_program::{Error, LoadMode, Problem, Remark, Result, Severity, World};
+use ninebit_program::{Diagnostic, Error, LoadMode, PendingDiagnostic, Result, Severity, World};
 use ninebit_prune::{Role, Selection, UnitId, route};
 use ninebit_syntax::CrateId;
 
 /// A draft, with the doubts about it that needed no compiler.
 pub struct Reviewed {
     pub draft: Draft,
-    pub doubts: Vec<Problem>,
+    pub doubts: Vec<Diagnostic>,
 }
 
 /// Refuses a selection that needs a crate which could not be loaded.
 pub fn refuse_failed_crates(selection: &Selection) -> Result<()> {
     for (id, krate) in selection.study.program.crates.iter_enumerated() {
-        let LoadMode::Failed(problem) = &krate.mode else { continue };
+        let LoadMode::Failed(diagnostic) = &krate.mode else { continue };
         let users = Vec::from_iter(selection.kept().filter(|&it| selection.names_crate(it, id)));
         if !users.is_empty() {
-            return Err(Error::Refused(trace(selection, problem.clone(), id, &users)));
+            return Err(Error::Refused(trace(selection, diagnostic.clone(), id, &users)));
         }
     }
     Ok(())
@@ -28,49 +28,55 @@ pub fn refuse_failed_crates(selection: &Selection) -> Result<()> {
 /// Refuses a draft that would not compile on the judge.
 pub fn review(selection: &Selection, draft: Draft) -> Result<Reviewed> {
     let study = selection.study;
-    let traced = |remark: &Remark| {
-        let problem = draft.files.problem(remark.at, &remark.cause, &remark.way_out);
+    let traced = |pending: &PendingDiagnostic| {
+        let diagnostic = draft.files.diagnostic(pending.at, &pending.cause, &pending.way_out);
         let holder =
             study.program.libraries().filter(|&it| selection.reaches(it)).find_map(|krate| {
-                let offset = study.source(krate).origins.iter().position(|&it| it == remark.at)?;
+                let offset = study.source(krate).origins.iter().position(|&it| it == pending.at)?;
                 Some(UnitId { krate, unit: study.outline(krate).unit_at(offset) })
             });
         match holder {
-            Some(holder) => trace(selection, problem, holder.krate, &[holder]),
-            None => problem,
+            Some(holder) => trace(selection, diagnostic, holder.krate, &[holder]),
+            None => diagnostic,
         }
     };
-    if let Some(remark) = draft.remarks(Severity::Refusal).next() {
-        return Err(Error::Refused(traced(remark)));
+    if let Some(pending) = draft.pending(Severity::Refusal).next() {
+        return Err(Error::Refused(traced(pending)));
     }
-    refuse_certain_gaps(selection)?;
+    refuse_missing_names(selection)?;
     let failed = study.failed_worlds.iter().filter(|(world, _)| world.is_likely);
     let mut doubts = Vec::from_iter(failed.map(does_not_compile));
-    let remarks = draft.remarks(Severity::Doubt).filter(|it| !selection.is_off_on_judge(it.at));
-    doubts.extend(remarks.map(traced).chain(doubts_on_macros(study, &draft)));
+    let pending = draft.pending(Severity::Doubt).filter(|it| !selection.is_off_on_judge(it.at));
+    doubts.extend(pending.map(traced).chain(doubts_on_macros(study, &draft)));
     Ok(Reviewed { draft, doubts })
 }
 
-pub fn does_not_compile((world, error): &(World, String)) -> Problem {
+pub fn does_not_compile((world, error): &(World, String)) -> Diagnostic {
     let cause = format!("no bundle can be checked with {world}, which fails here: {error}");
     let way_out = "leave out the code for other systems, or name a judge like this machine";
-    Problem { place: None, cause, way_out: way_out.into() }
+    Diagnostic { place: None, cause, way_out: way_out.into() }
 }
 
 /// Moves a problem of `krate` to the solution's line that leads to one of the `goals`, which have it.
-fn trace(selection: &Selection, problem: Problem, krate: CrateId, goals: &[UnitId]) -> Problem {
+fn trace(
+    selection: &Selection,
+    diagnostic: Diagnostic,
+    krate: CrateId,
+    goals: &[UnitId],
+) -> Diagnostic {
     // Nothing uses an import as such, so whatever is in its module will do.
     let is_near = |id: UnitId, goal: UnitId| match selection.unit(goal).role {
         Role::Import(_) => selection.parent(id) == selection.parent(goal),
         _ => id == goal,
     };
     let Some(offset) = route(selection, |id| goals.iter().any(|&goal| is_near(id, goal))) else {
-        return problem;
+        return diagnostic;
     };
-    let (study, Problem { place, cause, way_out }) = (selection.study, problem);
+    let study = selection.study;
+    let Diagnostic { place, cause, way_out } = diagnostic;
     let name = &study.program.crates[krate].package.name;
     let place = place.map_or(String::new(), |(file, line)| format!("{}:{line}: ", file.display()));
-    study.files.problem(
+    study.files.diagnostic(
         study.source(study.program.binary()).origin(offset),
         format!("this needs a part of `{name}` that cannot be bundled\n  {place}{cause}"),
         format!("do without it here; or {way_out}"),

@@ -2,10 +2,10 @@
 //! Samples seldom show that, as it is mostly on a rare branch.
 
 use ninebit_ir::{Bypass, BypassKind, bypasses};
-use ninebit_program::Problem;
+use ninebit_program::Diagnostic;
 use ninebit_prune::{Selection, Study};
 
-pub fn doubts_on_streams(selection: &Selection, may_be_dialogue: bool) -> Vec<Problem> {
+pub fn doubts_on_streams(selection: &Selection, may_be_dialogue: bool) -> Vec<Diagnostic> {
     let study = selection.study;
     let uncalled = selection.uncalled_methods();
     let mut doubts = Vec::new();
@@ -21,7 +21,7 @@ pub fn doubts_on_streams(selection: &Selection, may_be_dialogue: bool) -> Vec<Pr
 }
 
 /// The place is the nearest one that the user can edit.
-fn explain(study: &Study, bypass: &Bypass) -> Problem {
+fn explain(study: &Study, bypass: &Bypass) -> Diagnostic {
     let mut places = bypass.route.iter().filter_map(|place| study.locate(place));
     let own = places.find(|&(krate, _)| !study.program.crates[krate].is_published());
     let is_in_solution = own.is_some_and(|(krate, _)| krate == study.program.binary());
@@ -56,5 +56,5 @@ fn explain(study: &Study, bypass: &Bypass) -> Problem {
         let source = study.source(krate);
         study.files.place(source.origin(source.with_space(start..start).end))
     });
-    Problem { place, cause: cause.into(), way_out: way_out.into() }
+    Diagnostic { place, cause: cause.into(), way_out: way_out.into() }
 }

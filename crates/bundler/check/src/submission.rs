@@ -46,7 +46,8 @@ impl Submission<'_> {
         if let Some(JudgesCompiler { rustc, libraries, .. }) = judges {
             return self.compile(what, rustc, Product::Optimised, libraries);
         }
-        let (Submission { program, tools, .. }, flags) = (self, &self.variants()[0]);
+        let Submission { program, tools, .. } = self;
+        let flags = &self.variants()[0];
         let purpose = "with -O, as the judge has it";
         let provided =
             CompiledCrates::compile(program, tools, purpose, &Substitutes::new(), |id| {

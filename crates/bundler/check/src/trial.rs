@@ -23,7 +23,7 @@ pub struct Trial<'a> {
 }
 
 /// Neither list is empty.
-pub enum Flaw {
+pub enum FailedCheck {
     Errors(Vec<Finding>),
     Differences(Vec<Difference>),
 }
@@ -54,7 +54,7 @@ impl Trial<'_> {
     fn text_and_flags(&self) -> Result<(String, Flags)> {
         let Trial { program, draft, studied, .. } = *self;
         let LinkedText { source, tokens, .. } = &draft.text;
-        let mut text = studied.gaps.leave_out(source, &draft.files)?;
+        let mut text = studied.uncheckable.leave_out(source, &draft.files)?;
         Conditions::find(tokens, &source.text).disguise(&mut text);
         let vocabulary = Vocabulary::of(tokens);
         let flags = studied.world.flags(|word| {
@@ -72,7 +72,8 @@ impl Trial<'_> {
         product: Product,
     ) -> Result<(Report, PathBuf)> {
         let Trial { program, tools, studied, edition, .. } = *self;
-        let (rustc, libraries) = (&tools.rustc, &studied.compiled.libraries());
+        let rustc = &tools.rustc;
+        let libraries = &studied.compiled.libraries();
         let compilation =
             Compilation { program, tools, rustc, edition, flags, libraries, is_guess: false };
         let lints = TIDY_LINTS.map(|lint| format!("--force-warn={lint}"));

@@ -3,13 +3,14 @@
 //! Nothing is linked yet and each crate has its own edition, so every instruction can be compared.
 
 use ninebit_ir::{Listing, altered, name_of};
-use ninebit_program::{Fault, LoadMode, Result};
+use ninebit_program::{LoadMode, ReadingFailure, Result};
 use ninebit_prune::{Role, Study, WorldId};
 use ninebit_syntax::{CrateId, Origin, Source, Span, Vocabulary, lex, words};
 
 /// Blames the crate that is likeliest to have changed a function.
-pub fn check_written_out(study: &Study, original: &[Listing]) -> Result<(), Fault> {
-    let (first, crates) = (&study.worlds[WorldId::FIRST], &study.program.crates);
+pub fn check_written_out(study: &Study, original: &[Listing]) -> Result<(), ReadingFailure> {
+    let first = &study.worlds[WorldId::FIRST];
+    let crates = &study.program.crates;
     let is_written_out = |krate: &CrateId| crates[*krate].mode == LoadMode::WrittenOut;
     let written_out = Vec::from_iter(crates.keys().rev().filter(is_written_out));
     if written_out.is_empty() {
@@ -21,9 +22,9 @@ pub fn check_written_out(study: &Study, original: &[Listing]) -> Result<(), Faul
         let name = name_of(&symbol, &[]);
         let blame = |krate, origin| {
             let cause = format!("`{name}` would compute something else");
-            Fault::Crate(
+            ReadingFailure::Crate(
                 krate,
-                study.files.problem(origin, cause, "write out what the macro makes"),
+                study.files.diagnostic(origin, cause, "write out what the macro makes"),
             )
         };
         let Some(function) = first.functions.iter().find(|it| it.symbol == symbol) else {
@@ -33,7 +34,8 @@ pub fn check_written_out(study: &Study, original: &[Listing]) -> Result<(), Faul
             indirect.get_or_insert(blame(*named.unwrap_or(&written_out[0]), Origin::GLUE));
             continue;
         };
-        let (krate, unit) = (function.unit.krate, study.unit(function.unit));
+        let krate = function.unit.krate;
+        let unit = study.unit(function.unit);
         let source = study.source(krate);
         let is_edited = matches!(&unit.role, Role::Function { body: Some(body), .. } if !source.is_untouched(body.clone()));
         if is_edited && is_written_out(&krate) {

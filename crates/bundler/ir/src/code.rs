@@ -41,7 +41,9 @@ pub fn blocks(code: &str) -> Vec<(&str, Block<'_>)> {
     for successor in waiting.values().flat_map(|block| &block.successors) {
         *entrances.entry(successor).or_default() += 1;
     }
-    let (mut pending, mut cleanups, mut order) = (vec![entry], Vec::new(), Vec::new());
+    let mut pending = vec![entry];
+    let mut cleanups = Vec::new();
+    let mut order = Vec::new();
     while let Some(label) = pending.pop().or_else(|| cleanups.pop()) {
         let Some(mut block) = waiting.remove(label) else { continue };
         // LLVM ends a block at each call that has a cleanup, so a drop that moves would move the ends.
@@ -80,7 +82,8 @@ fn parse(code: &str) -> Option<(&str, HashMap<&str, Block<'_>>)> {
         if text.trim_start().starts_with("to label ") {
             block.successors.extend(labels.next());
             let invoke = block.instructions.last_mut()?;
-            (invoke.cleanup, invoke.location) = (labels.next(), location);
+            invoke.cleanup = labels.next();
+            invoke.location = location;
         } else {
             block.successors.extend(labels);
             block.instructions.push(Instruction { text, cleanup: None, location });

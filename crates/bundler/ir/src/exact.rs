@@ -33,7 +33,9 @@ fn plain_code(graph: &Graph, index: usize) -> Option<String> {
     if node.place.is_none() {
         return node.is_static().then(|| initial_value(graph, node));
     }
-    let (blocks, mut numbers, mut plain) = (blocks(node.code), HashMap::new(), String::new());
+    let blocks = blocks(node.code);
+    let mut numbers = HashMap::new();
+    let mut plain = String::new();
     let blocks = blocks.iter().filter(|(_, block)| !graph.panics(node, block));
     let parameters = node.code.lines().next()?.split_once('(')?.1.rsplit_once(')')?.0;
     let lines = blocks.flat_map(|(_, block)| block.instructions.iter().map(|it| it.text));

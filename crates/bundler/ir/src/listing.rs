@@ -47,7 +47,8 @@ impl Listing {
         let function = self.metadata(number.split(' ').next()?)?;
         let file = self.metadata(field(function, ", file: !")?)?;
         let mut strings = file.split('"').skip(1).step_by(2).map(unescape);
-        let (name, dir) = (strings.next()?, strings.next()?);
+        let name = strings.next()?;
+        let dir = strings.next()?;
         let line = field(function, ", line: ")?.parse().ok()?;
         Some(Place { file: Path::new(&dir).join(name).to_string_lossy().into(), line })
     }
@@ -107,7 +108,8 @@ impl Index {
 
 /// LLVM doubles a backslash, and writes a quote and each byte outside ASCII as in `\C3`.
 fn unescape(string: &str) -> String {
-    let (mut bytes, mut rest) = (Vec::new(), string);
+    let mut bytes = Vec::new();
+    let mut rest = string;
     while let Some((plain, escape)) = rest.split_once('\\') {
         bytes.extend(plain.bytes());
         let byte = escape.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());

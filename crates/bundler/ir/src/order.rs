@@ -35,7 +35,8 @@ pub fn order_of(blocks: &[(&str, Block)], steps: &Steps) -> BTreeSet<(String, St
         blocks.iter().map(|(label, block)| (*label, &block.successors[..])).collect();
     let mut order = BTreeSet::new();
     let mut follow = |from: &Event, label: &str, position: usize| {
-        let (mut pending, mut seen) = (vec![(label, position)], BTreeSet::new());
+        let mut pending = vec![(label, position)];
+        let mut seen = BTreeSet::new();
         'paths: while let Some((label, position)) = pending.pop() {
             for step in &steps[label][position..] {
                 match step {

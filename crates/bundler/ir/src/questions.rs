@@ -13,7 +13,8 @@ pub enum Question {
 
 /// Each with the place of the program's own function that asks it.
 pub fn questions(listings: &[Listing]) -> Vec<(Place, Question)> {
-    let (nodes, mut found) = (Ir::read(listings).nodes, Vec::new());
+    let nodes = Ir::read(listings).nodes;
+    let mut found = Vec::new();
     for node in &nodes {
         let Some(place) = &node.place else { continue };
         // A function may also be taken from a static, or be the type argument of one such as `map`.

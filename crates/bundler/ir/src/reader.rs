@@ -81,7 +81,8 @@ pub struct Ir<'a> {
 
 impl<'a> Ir<'a> {
     pub fn read(listings: &'a [Listing]) -> Ir<'a> {
-        let (mut nodes, mut numbers) = (Vec::new(), HashMap::new());
+        let mut nodes = Vec::new();
+        let mut numbers = HashMap::new();
         let mut number = |symbol: &'a str, from: usize, nodes: &mut Vec<Node<'a>>| {
             let defining = |listing: usize| Some((listing, listings[listing].definition(symbol)?));
             let found = defining(from).or_else(|| (0..listings.len()).find_map(defining));
@@ -95,7 +96,8 @@ impl<'a> Ir<'a> {
         for (index, listing) in listings.iter().enumerate() {
             listing.roots().for_each(|root| _ = number(root, index, &mut nodes));
         }
-        let (roots, mut done) = (nodes.len(), 0);
+        let roots = nodes.len();
+        let mut done = 0;
         while let Some(&Node { code, listing, .. }) = nodes.get(done) {
             let mut used: Vec<&str> = symbols(code).skip(1).collect();
             used.sort_unstable();

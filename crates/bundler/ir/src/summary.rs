@@ -161,10 +161,11 @@ impl<'a> Reader<'a> {
         let every_call_counts = droppers.any(|callee| self.graph.runs_opaque_drop[callee]);
         let dropped = BTreeSet::from_iter(drops.iter().map(|line| self.dropped_place(line).0));
 
-        let (mut steps, mut counts) = (Steps::new(), HashMap::new());
+        let mut steps = Steps::new();
+        let mut counts = HashMap::new();
         for (label, block) in blocks {
-            let (own, panics) =
-                (steps.entry(label).or_default(), self.graph.panics(self.node, block));
+            let own = steps.entry(label).or_default();
+            let panics = self.graph.panics(self.node, block);
             for &Instruction { text: line, cleanup, location } in &block.instructions {
                 if self.counts(line, panics)
                     && let Some(what) = self.read_instruction(line, location, every_call_counts)
@@ -237,7 +238,9 @@ impl<'a> Reader<'a> {
         location: Option<&str>,
         every_call_counts: bool,
     ) -> Option<String> {
-        let (graph, callee, operation) = (self.graph, self.callee(line), operation(line));
+        let graph = self.graph;
+        let callee = self.callee(line);
+        let operation = operation(line);
         let targets = Vec::from_iter(symbols(line).filter_map(|symbol| self.node.target(symbol)));
         self.used.extend(&targets);
         let what = match callee {
@@ -281,7 +284,8 @@ impl<'a> Reader<'a> {
     /// The globals and the literals in an instruction, but for numbers that only describe a layout
     /// or a place in the source.
     fn values_in(&self, line: &str, what: &str, targets: &[usize]) -> Vec<String> {
-        let (callee, operation) = (self.callee(line), operation(line));
+        let callee = self.callee(line);
+        let operation = operation(line);
         let globals = targets.iter().filter(|&&target| Some(target) != callee);
         let mut values = Vec::from_iter(globals.map(|&target| value_of(self.graph, target)));
         let sets_drop_flag =
@@ -321,10 +325,12 @@ impl<'a> Reader<'a> {
     /// What a drop drops: the line that first uses the local, and the path of the field in it. Locals
     /// have other names in another edition, but they are first used in the same order.
     fn dropped_place(&self, line: &str) -> (usize, String) {
-        let (mut local, mut path) = (locals(line).next(), String::new());
+        let mut local = locals(line).next();
+        let mut path = String::new();
         while let Some(&(first_use, field)) = local.and_then(|local| self.places.get(local)) {
             let Some((whole, offset)) = field else { return (first_use, path) };
-            (local, path) = (Some(whole), format!("+{offset}{path}"));
+            local = Some(whole);
+            path = format!("+{offset}{path}");
         }
         (0, path)
     }

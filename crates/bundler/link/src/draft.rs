@@ -5,7 +5,7 @@ use crate::format::{comment, format};
 use crate::link::{Linked, LinkedText, PLACE_MACROS, link};
 use cargo_metadata::Edition;
 use ninebit_load::load_exported;
-use ninebit_program::{Crate, Files, Program, Remark, Result, Severity};
+use ninebit_program::{Crate, Files, PendingDiagnostic, Program, Result, Severity};
 use ninebit_prune::{Selection, Stubs, Study, UnitId, cut};
 use ninebit_syntax::{Item, ItemKind, Origin, Source, attributes, items};
 use serde::{Deserialize, Serialize};
@@ -42,8 +42,10 @@ impl Draft {
         header: &[String],
     ) -> Result<Draft> {
         let Study { program, texts, files, expansion, .. } = selection.study;
-        let (mut files, callers) = (files.clone(), selection.callers());
-        let (mut sources, mut stubs) = (BTreeMap::new(), Stubs::default());
+        let mut files = files.clone();
+        let callers = selection.callers();
+        let mut sources = BTreeMap::new();
+        let mut stubs = Stubs::default();
         for &krate in texts.keys().filter(|&&krate| selection.keeps(UnitId::root(krate))) {
             let source = cut(selection, krate, edition, &mut stubs)?;
             let source = load_exported(program, krate, source, &callers, &mut files)?;
@@ -105,8 +107,8 @@ impl Draft {
     }
 
     /// The remarks of this severity on the code that is in the draft.
-    pub fn remarks(&self, severity: Severity) -> impl Iterator<Item = &Remark> {
-        self.files.remarks_on(self.source()).into_iter().filter(move |it| it.severity == severity)
+    pub fn pending(&self, severity: Severity) -> impl Iterator<Item = &PendingDiagnostic> {
+        self.files.pending_in(self.source()).into_iter().filter(move |it| it.severity == severity)
     }
 
     /// The room that each library takes.

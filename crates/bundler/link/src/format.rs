@@ -20,11 +20,15 @@ struct Line<'a> {
 }
 
 pub fn format(program: &Program, text: &LinkedText, files: &Files) -> Result<LinkedText> {
-    let (source, lines) = (&text.source, lines_of(text));
-    let (mut edits, mut notices, mut previous) = (Edits::default(), HashSet::new(), "{");
+    let source = &text.source;
+    let lines = lines_of(text);
+    let mut edits = Edits::default();
+    let mut notices = HashSet::new();
+    let mut previous = "{";
     let mut rest = &lines[..];
     while let [line, following @ ..] = rest {
-        let (start, library) = (line.span.start, text.library_at(line.span.start));
+        let start = line.span.start;
+        let library = text.library_at(line.span.start);
         if let Some(library) = library.filter(|_| !is_comment(previous)) {
             let is_published = program.crates[library].is_published();
             if let comment @ [.., last] = droppable_comment(rest, is_published, &mut notices) {
@@ -105,7 +109,8 @@ fn is_plain_comment(line: &str) -> bool {
 /// expression from the line before.
 fn set_depths(tokens: &[Token], starts: &[usize], depth: usize, depths: &mut [usize]) {
     let line_of = |offset: usize| starts.partition_point(|&start| start <= offset) - 1;
-    let (mut in_bounds, mut in_generics) = (false, false);
+    let mut in_bounds = false;
+    let mut in_generics = false;
     for (index, token) in tokens.iter().enumerate() {
         let line = line_of(token.span.start);
         if let Some(before) =

@@ -4,7 +4,9 @@ use crate::expand::{Expansion, expand};
 use crate::read::load_crate;
 use crate::reading::Reading;
 use crate::resolve::is_neighbour_named;
-use ninebit_program::{CrateText, Error, Fault, Files, LoadMode, Placement, Program, Texts, Tools};
+use ninebit_program::{
+    CrateText, Error, Files, LoadMode, Placement, Program, ReadingFailure, Texts, Tools,
+};
 
 /// The program in one [`Reading`]. Its texts need no other file, feature or proc macro.
 pub struct Loaded<'w> {
@@ -20,12 +22,13 @@ pub fn load<'w>(
     mut program: Program<'w>,
     tools: &Tools,
     reading: &Reading,
-) -> Result<Loaded<'w>, Fault> {
-    let (mut texts, mut files) = (Texts::new(), Files::default());
+) -> Result<Loaded<'w>, ReadingFailure> {
+    let mut texts = Texts::new();
+    let mut files = Files::default();
     for id in program.crates.keys() {
         let krate = &program.crates[id];
         let loaded = match &krate.mode {
-            LoadMode::Failed(problem) => Err(Error::Refused(problem.clone())),
+            LoadMode::Failed(diagnostic) => Err(Error::Refused(diagnostic.clone())),
             _ if krate.placement != Placement::Bundled => continue,
             _ => {
                 let (read, text) = load_crate(&program, tools, id, &texts)?;
@@ -34,17 +37,17 @@ pub fn load<'w>(
         };
         match loaded {
             Ok(text) => _ = texts.insert(id, text),
-            Err(Error::Refused(problem) | Error::Limit(problem))
+            Err(Error::Refused(diagnostic) | Error::Limit(diagnostic))
                 if krate.is_inlined() && id != program.binary() =>
             {
-                program.crates[id].mode = LoadMode::Failed(problem);
+                program.crates[id].mode = LoadMode::Failed(diagnostic);
             }
-            Err(error) => return Err(Fault::Fatal(error)),
+            Err(error) => return Err(ReadingFailure::Fatal(error)),
         }
     }
     let expansion = expand(&program, tools, &reading.flattened, &mut texts, &mut files)?;
     if is_neighbour_named(&program, &texts) {
-        return Err(Fault::Neighbour);
+        return Err(ReadingFailure::Neighbour);
     }
     Ok(Loaded { program, texts, files, expansion })
 }

@@ -2,7 +2,7 @@
 
 use crate::resolve::{decide_placements, set_neighbours_aside};
 use cargo_metadata::DependencyKind;
-use ninebit_program::{Crate, LoadMode, Problem, Program, Result, Tools, Worlds};
+use ninebit_program::{Crate, Diagnostic, LoadMode, Program, Result, Tools, Worlds};
 use ninebit_syntax::CrateId;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,12 +36,12 @@ fn mode_of(program: &Program, tools: &Tools, id: CrateId, reading: &Reading) -> 
     let krate = &program.crates[id];
     let users = program.crates.iter().filter(|user| user.names(id));
     let objections = users.map(|user| for_this_system_only(program, tools, user, krate));
-    let of_every_user = objections.collect::<Result<Option<Vec<Problem>>>>()?;
+    let of_every_user = objections.collect::<Result<Option<Vec<Diagnostic>>>>()?;
     let is_library = krate.is_inlined() && id != program.binary();
     let is_pruned = is_library && tools.options.prunes && program.missed_pairs.is_empty();
     Ok(match (reading.modes.get(&id), of_every_user.and_then(|mut all| all.pop())) {
         (Some(mode @ LoadMode::Failed(_)), _) => mode.clone(),
-        (_, Some(problem)) if is_library => LoadMode::Failed(problem),
+        (_, Some(diagnostic)) if is_library => LoadMode::Failed(diagnostic),
         _ if !is_pruned => LoadMode::AsWritten(None),
         (mode, _) => mode.cloned().unwrap_or(LoadMode::WrittenOut),
     })
@@ -54,7 +54,7 @@ fn for_this_system_only(
     tools: &Tools,
     user: &Crate,
     used: &Crate,
-) -> Result<Option<Problem>> {
+) -> Result<Option<Diagnostic>> {
     let mut declared = user.package.dependencies.iter().collect::<Vec<_>>();
     declared.retain(|it| it.kind == DependencyKind::Normal && it.name == *used.package.name);
     let platforms: Option<Vec<_>> = declared.iter().map(|it| it.target.as_ref()).collect();
@@ -67,13 +67,14 @@ fn for_this_system_only(
     {
         let cfgs = Vec::from_iter(rustc.cfg_of(system)?.iter().filter_map(|cfg| cfg.parse().ok()));
         if !platforms.iter().any(|platform| platform.matches(system, &cfgs)) {
-            let (user, used) = (&user.package.name, &used.package.name);
+            let user = &user.package.name;
+            let used = &used.package.name;
             let cause = format!(
                 "`{user}` asks the system through `{used}` here, and in another way on {system}, \
                  which cannot be checked"
             );
             let way_out = "name a judge whose system is like this machine's".into();
-            return Ok(Some(Problem { place: None, cause, way_out }));
+            return Ok(Some(Diagnostic { place: None, cause, way_out }));
         }
     }
     Ok(None)

@@ -19,10 +19,10 @@ pub enum Error {
     Workspace(String),
     /// The program builds, but cannot be bundled faithfully.
     #[error("{0}")]
-    Refused(Problem),
+    Refused(Diagnostic),
     /// The sources are larger or more deeply nested than the bundler takes.
     #[error("{0}")]
-    Limit(Problem),
+    Limit(Diagnostic),
     /// A file or a program could not be used.
     #[error("cannot use {}: {cause}", path.display())]
     Io {
@@ -44,7 +44,7 @@ impl From<ninebit_toolchain::Error> for Error {
         match error {
             ninebit_toolchain::Error::Io { path, cause } => Error::Io { path, cause },
             ninebit_toolchain::Error::Workspace(message) => Error::Workspace(message),
-            ninebit_toolchain::Error::TooManyRuns { limit } => Error::Refused(Problem {
+            ninebit_toolchain::Error::TooManyRuns { limit } => Error::Refused(Diagnostic {
                 place: None,
                 cause: format!("no file has passed after {limit} runs of rustc"),
                 way_out: "keep the libraries whole, with `--no-prune`".into(),
@@ -55,7 +55,7 @@ impl From<ninebit_toolchain::Error> for Error {
 
 /// Something in the sources that a bundle cannot reproduce.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Problem {
+pub struct Diagnostic {
     /// The file and line, where one is to blame.
     pub place: Option<(PathBuf, usize)>,
     /// What is wrong.
@@ -64,7 +64,7 @@ pub struct Problem {
     pub way_out: String,
 }
 
-impl fmt::Display for Problem {
+impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some((path, line)) = &self.place {
             write!(f, "{}:{line}: ", path.display())?;
@@ -79,18 +79,18 @@ pub fn at_path(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Error
 }
 
 /// How loading or studying the crates fails. All but the last are due to how the crates were taken.
-pub enum Fault {
+pub enum ReadingFailure {
     /// The crate does not compile, or does something else, as it was loaded.
-    Crate(CrateId, Problem),
+    Crate(CrateId, Diagnostic),
     /// A proc macro's output means something else as it was pasted into the crate.
-    Paste(CrateId, Problem),
+    Paste(CrateId, Diagnostic),
     /// A crate that was taken to be only a proc macro's neighbour is needed after all.
     Neighbour,
     Fatal(Error),
 }
 
-impl From<Error> for Fault {
-    fn from(error: Error) -> Fault {
-        Fault::Fatal(error)
+impl From<Error> for ReadingFailure {
+    fn from(error: Error) -> ReadingFailure {
+        ReadingFailure::Fatal(error)
     }
 }

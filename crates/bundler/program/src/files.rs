@@ -1,6 +1,6 @@
 //! The files that were read, which give an [`Origin`] its file and line, and the remarks on them.
 
-use crate::error::{Error, Fault, Problem, Result, at_path};
+use crate::error::{Diagnostic, Error, ReadingFailure, Result, at_path};
 use ninebit_syntax::{
     BRACKET_LIMIT, CrateId, Edits, LexError, OPERATOR_LIMIT, Origin, Source, Token, code_lines, lex,
 };
@@ -25,7 +25,7 @@ pub struct Files {
     pub accesses: Vec<(Access, PathBuf)>,
     /// A digest of all that those accesses found.
     pub seen: u64,
-    pub remarks: Vec<Remark>,
+    pub pending: Vec<PendingDiagnostic>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub enum Access {
 
 /// A refusal or a doubt that only counts if the code at its origin is not pruned.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Remark {
+pub struct PendingDiagnostic {
     pub at: Origin,
     pub severity: Severity,
     pub cause: String,
@@ -106,8 +106,10 @@ impl Files {
         let base = self.size;
         let files = other.files.into_iter().map(Arc::unwrap_or_clone);
         self.files.extend(files.map(|file| Arc::new(File { start: file.start + base, ..file })));
-        let remarks = other.remarks.into_iter();
-        self.remarks.extend(remarks.map(|remark| Remark { at: remark.at.after(base), ..remark }));
+        let pending = other.pending.into_iter();
+        self.pending.extend(
+            pending.map(|pending| PendingDiagnostic { at: pending.at.after(base), ..pending }),
+        );
         source.origins.iter_mut().for_each(|origin| *origin = origin.after(base));
         self.size += other.size;
         self.accesses.extend(other.accesses);
@@ -125,7 +127,7 @@ impl Files {
             let megabytes = SIZE_LIMIT >> 20;
             let way_out =
                 "leave out large tables and libraries; no judge takes a file near this size";
-            return Err(Error::Limit(Problem {
+            return Err(Error::Limit(Diagnostic {
                 place: Some((path.into(), 1)),
                 cause: format!("with this file the sources pass the limit of {megabytes} MiB"),
                 way_out: way_out.into(),
@@ -148,7 +150,11 @@ impl Files {
                     "this passes the nesting limit of {BRACKET_LIMIT} brackets, \
                      or {OPERATOR_LIMIT} operators in one expression"
                 );
-                Error::Limit(self.problem(source.origin(at), cause, "give the inner parts names"))
+                Error::Limit(self.diagnostic(
+                    source.origin(at),
+                    cause,
+                    "give the inner parts names",
+                ))
             }
         })
     }
@@ -197,10 +203,18 @@ impl Files {
     }
 
     /// For a crate that has an error. `source` is the text that was compiled, if the crate is loaded.
-    pub fn uncompilable(&self, krate: CrateId, error: &Finding, source: Option<&Source>) -> Fault {
+    pub fn uncompilable(
+        &self,
+        krate: CrateId,
+        error: &Finding,
+        source: Option<&Source>,
+    ) -> ReadingFailure {
         let origin = source.map_or(Origin::GLUE, |source| source.origin_of(error.offset()));
         let cause = format!("the crate does not compile as one file: {}", error.message);
-        Fault::Crate(krate, self.problem(origin, cause, "write out what a macro makes of this"))
+        ReadingFailure::Crate(
+            krate,
+            self.diagnostic(origin, cause, "write out what a macro makes of this"),
+        )
     }
 
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
@@ -230,13 +244,13 @@ impl Files {
         self.locate(origin).map(|(path, before)| (path.into(), before.split('\n').count()))
     }
 
-    pub fn problem(
+    pub fn diagnostic(
         &self,
         at: Origin,
         cause: impl Into<String>,
         way_out: impl Into<String>,
-    ) -> Problem {
-        Problem { place: self.place(at), cause: cause.into(), way_out: way_out.into() }
+    ) -> Diagnostic {
+        Diagnostic { place: self.place(at), cause: cause.into(), way_out: way_out.into() }
     }
 
     pub fn refuse(
@@ -245,28 +259,33 @@ impl Files {
         cause: impl Into<String>,
         way_out: impl Into<String>,
     ) -> Error {
-        Error::Refused(self.problem(at, cause, way_out))
+        Error::Refused(self.diagnostic(at, cause, way_out))
     }
 
     /// Makes a remark that counts if the code at `at` is not pruned.
-    pub fn remark(
+    pub fn add_pending(
         &mut self,
         severity: Severity,
         at: Origin,
         cause: impl Into<String>,
         way_out: &str,
     ) {
-        self.remarks.push(Remark { at, severity, cause: cause.into(), way_out: way_out.into() });
+        self.pending.push(PendingDiagnostic {
+            at,
+            severity,
+            cause: cause.into(),
+            way_out: way_out.into(),
+        });
     }
 
     /// The remarks about code that is in the bundle, one for each place.
-    pub fn remarks_on(&self, bundle: &Source) -> Vec<&Remark> {
-        let places: HashSet<Origin> = self.remarks.iter().map(|remark| remark.at).collect();
+    pub fn pending_in(&self, bundle: &Source) -> Vec<&PendingDiagnostic> {
+        let places: HashSet<Origin> = self.pending.iter().map(|pending| pending.at).collect();
         let origins = bundle.origins.iter().take_while(|_| !places.is_empty());
         let kept: HashSet<&Origin> = origins.filter(|origin| places.contains(origin)).collect();
         let mut seen = HashSet::new();
-        let remarks = self.remarks.iter().filter(|remark| kept.contains(&remark.at));
-        remarks.filter(|remark| seen.insert((remark.at, remark.severity))).collect()
+        let pending = self.pending.iter().filter(|pending| kept.contains(&pending.at));
+        pending.filter(|pending| seen.insert((pending.at, pending.severity))).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! One crate of a program.
 
-use crate::error::Problem;
+use crate::error::Diagnostic;
 use cargo_metadata::{DependencyKind, Edition, Package, Target};
 use ninebit_syntax::{Atom, CrateId, Vocabulary};
 use ninebit_toolchain::digest;
@@ -27,7 +27,7 @@ pub struct Crate<'w> {
     pub fingerprint: Fingerprint,
     pub placement: Placement,
     /// If it is inlined although the judge has one of its name, the note that tells why.
-    pub not_provided: Option<Problem>,
+    pub not_provided: Option<Diagnostic>,
     pub mode: LoadMode,
     /// The features that are on, and the `cfg`s that a build script set.
     pub cfg: BTreeSet<Atom>,
@@ -71,9 +71,9 @@ pub enum LoadMode {
     /// With the items that its macro calls make written out, so that each can be pruned.
     WrittenOut,
     /// With its macro calls as they are. If they were written out first, this has the reason.
-    AsWritten(Option<Problem>),
+    AsWritten(Option<Diagnostic>),
     /// Not at all. That is a refusal only if the solution turns out to need it.
-    Failed(Problem),
+    Failed(Diagnostic),
 }
 
 /// Identifies a crate in what is cached, where its id in one program would not.
@@ -113,7 +113,8 @@ pub struct Dependency {
 impl<'w> Crate<'w> {
     /// The crate as far as it is known before cargo has built it.
     pub fn unbuilt(workspace_root: &Path, package: &'w Package, target: &'w Target) -> Crate<'w> {
-        let (version, root) = (&package.version, workspace_root);
+        let version = &package.version;
+        let root = workspace_root;
         let dir = package.manifest_path.as_std_path().parent().unwrap_or(root);
         let text = |value: &Option<String>| value.clone().unwrap_or_default();
         let env = [

@@ -2,7 +2,7 @@
 //!
 //! A [`Program`] is the [`Crate`]s of one binary, for a [`Target`]. A crate that is loaded has a
 //! [`CrateText`], whose bytes came from the [`Files`]. [`CompiledCrates`] compiles them all in a
-//! [`World`], with the [`Tools`]. What the user is told is a [`Problem`].
+//! [`World`], with the [`Tools`]. What the user is told is a [`Diagnostic`].
 #![forbid(unsafe_code)]
 
 mod compile;
@@ -20,8 +20,8 @@ mod world;
 pub use compile::{
     CompiledCrates, LOG_VARIABLE, Recipe, Substitutes, UNUSED_CRATE, add_libraries, crate_command,
 };
-pub use error::{Error, Fault, Problem, Result, at_path};
-pub use files::{Access, Files, Remark, Severity};
+pub use error::{Diagnostic, Error, ReadingFailure, Result, at_path};
+pub use files::{Access, Files, PendingDiagnostic, Severity};
 pub use krate::{
     Crate, Dependency, Fingerprint, LINKER_ATTRIBUTES, LINKER_MACRO, LoadMode, Placement,
     has_linker_item, is_program,

@@ -80,8 +80,8 @@ impl Target {
     /// This machine's compiler, without each variable of this machine's that the package's code only asks
     /// for with `option_env!`.
     pub fn rustc_for(&self, workspace: &Workspace, package: &Package) -> Rustc {
-        let (mut rustc, target_dir) =
-            (workspace.rustc.clone(), &workspace.metadata.target_directory);
+        let mut rustc = workspace.rustc.clone();
+        let target_dir = &workspace.metadata.target_directory;
         let mut names = optional_variables(&workspace.local_packages(package), target_dir.as_ref());
         names.retain(|name| {
             rustc.environment.contains_key(name) || std::env::var_os(name).is_some()

@@ -1,6 +1,6 @@
 //! What one bundling works with: the compiler, its folders, and the ways to tell what goes on.
 
-use crate::error::{Problem, Result, at_path};
+use crate::error::{Diagnostic, Result, at_path};
 use ninebit_toolchain::{Cache, JudgesRust, Log, Runner, Rustc, Workspace};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ pub enum Step<'a> {
     Studying(&'a str),
     /// A large library is about to be studied, although the judge has one of its name. The note tells
     /// how to save that, and comes again among the bundle's if the library is in the file.
-    Inlining(&'a Problem),
+    Inlining(&'a Diagnostic),
     /// Proc macros are being expanded.
     Expanding,
     /// Unused code is being removed.

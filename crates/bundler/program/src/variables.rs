@@ -11,7 +11,8 @@ pub fn optional_variables(packages: &[&Package], target_dir: &Path) -> BTreeSet<
     let packages = packages.iter().map(|package| dir_of(package).into()).collect();
     let scope = Scope { packages, outputs: [target_dir.into()].into(), ..Scope::default() };
     let texts = scope.glance().into_keys().flat_map(std::fs::read_to_string);
-    let (mut asked, mut demanded) = (BTreeSet::new(), BTreeSet::new());
+    let mut asked = BTreeSet::new();
+    let mut demanded = BTreeSet::new();
     // Lexing is slow, and few files have either macro.
     for tokens in texts.filter(|text| text.contains("env!")).flat_map(|text| lex(&text)) {
         walk(&tokens, |spot| {

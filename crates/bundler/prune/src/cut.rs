@@ -14,7 +14,8 @@ pub fn cut(
     edition: Edition,
     stubs: &mut Stubs,
 ) -> Result<Source> {
-    let (study, mut edits) = (selection.study, Edits::default());
+    let study = selection.study;
+    let mut edits = Edits::default();
     let mut has_stubs = false;
     for id in selection.kept().filter(|id| id.krate == krate) {
         if let Some(body) = selection.stubbed_body(id) {
@@ -43,7 +44,8 @@ pub fn cut(
 
 /// What to delete of one item, of the leaves of one `use`, or of the traits of one `derive`.
 fn deletions_in(selection: &Selection, group: &[UnitId]) -> Result<Vec<Span>> {
-    let (study, first) = (selection.study, selection.unit(group[0]));
+    let study = selection.study;
+    let first = selection.unit(group[0]);
     let gone = group.iter().filter(|&&id| !selection.keeps(id));
     let gone = Vec::from_iter(gone.map(|&id| selection.unit(id).anchor));
     Ok(if gone.is_empty() {

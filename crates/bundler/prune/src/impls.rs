@@ -29,7 +29,7 @@ pub fn rules_for_impl(&Subject { selection, id, .. }: &Subject) -> &'static [Rul
     // By the orphan rule a header names something of the program's, and rustc reports that use. So an
     // empty header is that of a gap.
     if selection.header_units(id).is_empty() {
-        &[has_instantiated_code, is_a_gap_for_mentioned_types]
+        &[has_instantiated_code, is_uncheckable_for_mentioned_types]
     } else if !selection.can_matter(id) {
         &[has_instantiated_code, may_be_picked_by_inference]
     } else {
@@ -47,7 +47,7 @@ pub fn rules_for_impl(&Subject { selection, id, .. }: &Subject) -> &'static [Rul
 }
 
 /// rustc reports nothing in the header of an impl that is a gap, so the header's words must do.
-fn is_a_gap_for_mentioned_types(&Subject { selection, id, .. }: &Subject) -> Need {
+fn is_uncheckable_for_mentioned_types(&Subject { selection, id, .. }: &Subject) -> Need {
     let mut types = selection.types(id).into_iter().flatten();
     let is_shape = |word: &str| !word.starts_with(char::is_alphabetic);
     Need::Unchecked.only_if(types.all(|it| is_shape(it) || selection.mentioned.contains(&**it)))

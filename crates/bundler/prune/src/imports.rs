@@ -31,7 +31,8 @@ impl<'a> Mentions<'a> {
 /// Whether the code that stays may go through an import.
 pub fn is_wanted(selection: &Selection, mentions: &Mentions, id: UnitId) -> bool {
     let Unit { role: Role::Import(import), name, .. } = selection.unit(id) else { return false };
-    let (name, module) = (name.as_str(), selection.parent(id).unwrap_or(id));
+    let name = name.as_str();
+    let module = selection.parent(id).unwrap_or(id);
     let is_mentioned = import.is_open
         || mentions.within.contains(&(module, name))
         || mentions.in_macros.contains(name)

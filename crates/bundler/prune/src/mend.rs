@@ -114,7 +114,8 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeMap<UnitId, &'sta
         Pool::OtherUnits => &others,
     };
 
-    let (renames, mut restored) = (renames(selection), BTreeMap::new());
+    let renames = renames(selection);
+    let mut restored = BTreeMap::new();
     for (text, unmet_bound) in
         BTreeSet::from_iter(errors.iter().map(|it| (it.full_text(), unmet_bound(it))))
     {
@@ -289,8 +290,8 @@ fn bounds<'a>(selection: &Selection<'a>, words: &HashSet<String>) -> HashSet<&'a
         selection.unit(*id).role == Role::Trait
             || selection.types(*id).is_some_and(|it| it.is_empty())
     };
-    let (mut waiting, mut bounds) =
-        (Vec::from_iter(selection.kept().filter(is_bounded)), HashSet::new());
+    let mut waiting = Vec::from_iter(selection.kept().filter(is_bounded));
+    let mut bounds = HashSet::new();
     let is_named = |id: UnitId, bounds: &HashSet<&str>| {
         let name = &*selection.unit(id).name;
         words.contains(name) || bounds.contains(name)

@@ -26,12 +26,12 @@ impl<'a> Selection<'a> {
         // A gap uses impls that it does not name, and a probe asks whether impls exist. No trial would
         // notice that one of those is gone, so all of them stay. Nor would a comparison that is not trusted.
         let is_unchecked = !study.program.missed_pairs.is_empty()
-            || selection.kept().any(|id| selection.facts(id).is_likely_gap);
+            || selection.kept().any(|id| selection.facts(id).is_uncheckable_in_likely_world);
         if !is_unchecked && !selection.has_probe() {
             return Ok(selection);
         }
-        let (extent, has_stubs) =
-            (extent.max(Extent::HiddenImpls), keep.has_stubs && !is_unchecked);
+        let extent = extent.max(Extent::HiddenImpls);
+        let has_stubs = keep.has_stubs && !is_unchecked;
         Selector::run(study, Keep { extent, has_stubs, ..keep.clone() })
     }
 }
@@ -59,7 +59,8 @@ impl<'a> Selector<'a> {
     /// a proc macro has generated can go.
     fn add_roots(&mut self, krate: CrateId) -> Result<()> {
         let study = self.selection.study;
-        let (text, is_solution) = (&study.texts[&krate], krate == study.program.binary());
+        let text = &study.texts[&krate];
+        let is_solution = krate == study.program.binary();
         let is_whole = self.selection.keep.extent == Extent::Everything;
         let has_code = study.functions().any(|function| function.unit.krate == krate);
         let is_for_linker = has_linker_item(&text.vocabulary);
@@ -68,7 +69,8 @@ impl<'a> Selector<'a> {
         }
         let facts = study.facts(krate)?;
         for (index, unit) in study.outline(krate).units.iter_enumerated() {
-            let (id, is_root) = (UnitId { krate, unit: index }, index == UnitIndex::ROOT);
+            let id = UnitId { krate, unit: index };
+            let is_root = index == UnitIndex::ROOT;
             let is_users = is_solution
                 && (is_root
                     || !study.expansion.generated.contains(&text.source.origin(unit.anchor)));
@@ -90,15 +92,17 @@ impl<'a> Selector<'a> {
     /// Keeps a unit, and adds what it uses.
     fn keep(&mut self, id: UnitId, need: Need) -> Result<()> {
         self.selection.reach(id.krate)?;
-        let is_gap = self.selection.facts(id).is_gap;
-        let need = if is_gap { Need::Unchecked } else { need };
+        let is_uncheckable = self.selection.facts(id).is_uncheckable;
+        let need = if is_uncheckable { Need::Unchecked } else { need };
         if self.selection.need(id) >= need {
             return Ok(());
         }
         self.selection.set_need(id, need);
 
-        let (selection, study) = (&self.selection, self.selection.study);
-        let (role, words) = (&selection.unit(id).role, selection.mentions(id));
+        let selection = &self.selection;
+        let study = self.selection.study;
+        let role = &selection.unit(id).role;
+        let words = selection.mentions(id);
         self.pending.extend(selection.parent(id).map(|parent| (parent, Need::Exists)));
         for (name, krate) in study.program.crates[id.krate].named_crates() {
             if words.contains(&name) && study.texts.contains_key(&krate) {
@@ -113,7 +117,8 @@ impl<'a> Selector<'a> {
         }
 
         self.clues.note_words(selection, id, &words);
-        if is_gap || (matches!(role, Role::Macro | Role::Opaque) && need == Need::Unchecked) {
+        if is_uncheckable || (matches!(role, Role::Macro | Role::Opaque) && need == Need::Unchecked)
+        {
             self.selection.unchecked_words.extend(&words);
         }
         self.selection.mentioned.extend(words);

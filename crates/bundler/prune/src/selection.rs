@@ -55,7 +55,8 @@ impl<'a> Selection<'a> {
     /// Makes a crate's units known, as gone.
     pub fn reach(&mut self, krate: CrateId) -> Result<()> {
         if !self.reaches(krate) {
-            let (outline, facts) = (self.study.outline(krate), self.study.facts(krate)?);
+            let outline = self.study.outline(krate);
+            let facts = self.study.facts(krate)?;
             let needs = vec![Need::Gone; outline.units.len()].into();
             self.crates.insert(krate, Reached { outline, facts, needs });
         }
@@ -89,7 +90,8 @@ impl<'a> Selection<'a> {
 
     /// A unit's name and place, for the log.
     pub fn describe(&self, id: UnitId) -> String {
-        let (unit, source) = (self.unit(id), self.study.source(id.krate));
+        let unit = self.unit(id);
+        let source = self.study.source(id.krate);
         let types =
             self.types(id).map_or(String::new(), |types| format!(" for {}", types.join(" ")));
         let place = self.study.files.place(source.origin(unit.anchor));
@@ -245,7 +247,8 @@ impl<'a> Selection<'a> {
 
     /// Whether no likely world has the code at an origin, or uses the constant or function that it is in.
     pub fn is_off_on_judge(&self, origin: Origin) -> bool {
-        let (study, mut verdicts) = (self.study, Vec::new());
+        let study = self.study;
+        let mut verdicts = Vec::new();
         let is_used = |id: UnitId| {
             let mut uses = self.kept().flat_map(|user| &self.facts(user).uses);
             uses.any(|it| it.target == id && study.worlds[it.world].world.is_likely)
@@ -261,10 +264,9 @@ impl<'a> Selection<'a> {
                 let offset = spot.token().span.start;
                 if source.origin(offset) == origin {
                     let id = UnitId { krate, unit: outline.unit_at(offset) };
-                    let (unit, is_free) = (
-                        self.unit(id),
-                        self.parent(id).is_some_and(|it| self.unit(it).role == Role::Module),
-                    );
+                    let unit = self.unit(id);
+                    let is_free =
+                        self.parent(id).is_some_and(|it| self.unit(it).role == Role::Module);
                     let needs_a_use = matches!(unit.role, Role::Value | Role::Function { .. })
                         && is_free
                         && unit.name != "main"

@@ -40,8 +40,10 @@ impl Stubs {
         if self.0.is_empty() {
             return Ok(bundle);
         }
-        let (tokens, mut edits) = (files.lex(&bundle)?, Edits::default());
-        let (taken, mut name) = (HashSet::<&str>::from_iter(names(&tokens)), "left_out".to_owned());
+        let tokens = files.lex(&bundle)?;
+        let mut edits = Edits::default();
+        let taken = HashSet::<&str>::from_iter(names(&tokens));
+        let mut name = "left_out".to_owned();
         while taken.contains(&*name) {
             name += "_";
         }

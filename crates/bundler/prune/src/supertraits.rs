@@ -30,8 +30,9 @@ impl<'a> Supertraits<'a> {
     /// supertrait.
     pub fn note(&mut self, selection: &Selection<'a>, id: UnitId) {
         let Some(types) = selection.types(id) else { return };
-        let (mut pending, mut seen, mut supertraits) =
-            (Vec::from_iter(selection.own_trait(id)), HashSet::new(), Vec::new());
+        let mut pending = Vec::from_iter(selection.own_trait(id));
+        let mut seen = HashSet::new();
+        let mut supertraits = Vec::new();
         while let Some(own) = pending.pop() {
             if seen.insert(own) && selection.keeps(own) && selection.unit(own).role == Role::Trait {
                 supertraits.extend(selection.mentions(own));

@@ -3,7 +3,7 @@
 use crate::selection::Selection;
 use crate::study::{OtherWorlds, WorldId};
 use cargo_metadata::Edition;
-use ninebit_program::{Problem, Result, Tools, World, Worlds};
+use ninebit_program::{Diagnostic, Result, Tools, World, Worlds};
 
 /// The most worlds that are studied. The likely ones are fewer, so none of them is ever skipped.
 pub const WORLD_LIMIT: usize = 16;
@@ -25,12 +25,14 @@ impl Selection<'_> {
 
     /// The worlds that the `cfg`s tell apart from the study's, the likely ones first.
     pub fn unstudied_worlds(&self, tools: &Tools) -> Result<Vec<World>> {
-        let (study, mut new) = (self.study, Vec::<World>::new());
-        let (worlds, first) =
-            (Worlds::of(&study.program, tools), &study.worlds[WorldId::FIRST].world);
+        let study = self.study;
+        let mut new = Vec::<World>::new();
+        let worlds = Worlds::of(&study.program, tools);
+        let first = &study.worlds[WorldId::FIRST].world;
         // Code under any `cfg` of a crate may take the place of code in use. That is looked for only in
         // the likely worlds, and the others go by the `cfg`s near the code in use.
-        let (all, nearby) = (self.all_predicates(), self.nearby_predicates());
+        let all = self.all_predicates();
+        let nearby = self.nearby_predicates();
         let likely = worlds.candidates(&all)?.into_iter().filter(|world| world.is_likely);
         for world in likely.chain(worlds.candidates(&nearby)?) {
             let predicates = if world.is_likely { &all } else { &nearby };
@@ -44,14 +46,18 @@ impl Selection<'_> {
 
     /// A gap that stays, and was written in one of these editions. No lint moves a gap to another
     /// edition, and no trial compares it.
-    pub fn gap_of_edition(&self, editions: &[Edition]) -> Option<(Edition, Problem)> {
+    pub fn uncheckable_of_edition(&self, editions: &[Edition]) -> Option<(Edition, Diagnostic)> {
         let study = self.study;
-        let mut gaps = self.kept().filter(|&id| self.facts(id).is_likely_gap);
-        let gap = gaps.find(|gap| editions.contains(&study.program.crates[gap.krate].edition()))?;
-        let krate = &study.program.crates[gap.krate];
-        let origin = study.source(gap.krate).origin(self.unit(gap).anchor);
+        let mut uncheckable =
+            self.kept().filter(|&id| self.facts(id).is_uncheckable_in_likely_world);
+        let uncheckable_item = uncheckable.find(|uncheckable_item| {
+            editions.contains(&study.program.crates[uncheckable_item.krate].edition())
+        })?;
+        let krate = &study.program.crates[uncheckable_item.krate];
+        let origin =
+            study.source(uncheckable_item.krate).origin(self.unit(uncheckable_item).anchor);
         let cause =
             format!("this code of `{}` cannot be checked here in another", krate.package.name);
-        Some((krate.edition(), study.files.problem(origin, cause, "")))
+        Some((krate.edition(), study.files.diagnostic(origin, cause, "")))
     }
 }

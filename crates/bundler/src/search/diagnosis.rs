@@ -1,9 +1,9 @@
 //! Tells which kind of [`Failure`] a draft's flaw is.
 
 use super::failure::{Failure, Unexplained};
-use ninebit_check::{Checker, Flaw, Trial};
+use ninebit_check::{Checker, FailedCheck, Trial};
 use ninebit_link::Rewrites;
-use ninebit_program::{Error, LoadMode, Problem, Result};
+use ninebit_program::{Diagnostic, Error, LoadMode, Result};
 use ninebit_prune::{Selection, UnitId, mend};
 use std::collections::BTreeSet;
 
@@ -12,53 +12,56 @@ use std::collections::BTreeSet;
 pub fn diagnose(
     checker: &Checker,
     trial: &Trial,
-    flaw: &Flaw,
+    failed: &FailedCheck,
     made: &Rewrites,
-    doubt: Option<&Problem>,
+    doubt: Option<&Diagnostic>,
 ) -> Result<Failure> {
-    let worded = |problem: Problem| match doubt.cloned() {
-        Some(doubt) => Problem { cause: format!("{}\n  {}", doubt.cause, problem.cause), ..doubt },
-        None => problem,
+    let worded = |diagnostic: Diagnostic| match doubt.cloned() {
+        Some(doubt) => {
+            Diagnostic { cause: format!("{}\n  {}", doubt.cause, diagnostic.cause), ..doubt }
+        }
+        None => diagnostic,
     };
-    let (selection, problem) = (checker.selection, worded(trial.explain(flaw)));
-    if flaw.needs_nightly() {
-        return Err(Error::Refused(problem));
+    let selection = checker.selection;
+    let diagnostic = worded(trial.explain(failed));
+    if failed.needs_nightly() {
+        return Err(Error::Refused(diagnostic));
     }
     // This comes before the mends, as the errors of a let chain name nothing to put back, whatever
     // their words suggest.
-    if let Some(cause) = trial.evident_edition(flaw, made) {
-        return Ok(Failure::Edition(cause.rewrites, worded(cause.problem)));
+    if let Some(cause) = trial.evident_edition(failed, made) {
+        return Ok(Failure::Edition(cause.rewrites, worded(cause.diagnostic)));
     }
-    if let Flaw::Errors(errors) = flaw {
+    if let FailedCheck::Errors(errors) = failed {
         let stubs = trial.draft.stubs.reached(errors);
         if !stubs.is_empty() {
             return Ok(Failure::StubsReached(stubs));
-        } else if let Some(impls) = missing_impls(selection, trial, flaw) {
-            return Ok(Failure::MissingImpls(impls, problem));
+        } else if let Some(impls) = missing_impls(selection, trial, failed) {
+            return Ok(Failure::MissingImpls(impls, diagnostic));
         } else if let Some(krate) = selection.shared_crate(&errors[0]) {
             return Ok(Failure::SharedCrate(krate));
         }
     }
     // This test costs runs of rustc.
-    let problem = match trial.tested_edition(flaw, made, || checker.behaviour(trial.world))? {
+    let diagnostic = match trial.tested_edition(failed, made, || checker.behaviour(trial.world))? {
         Some(cause) if cause.is_sure => {
-            return Ok(Failure::Edition(cause.rewrites, worded(cause.problem)));
+            return Ok(Failure::Edition(cause.rewrites, worded(cause.diagnostic)));
         }
-        Some(cause) => worded(cause.problem),
-        None => problem,
+        Some(cause) => worded(cause.diagnostic),
+        None => diagnostic,
     };
-    let owner = trial.owner(flaw);
+    let owner = trial.owner(failed);
     let written_out = (trial.program.crates[owner].mode == LoadMode::WrittenOut).then_some(owner);
-    Ok(Failure::Unexplained(Unexplained { problem, written_out }))
+    Ok(Failure::Unexplained(Unexplained { diagnostic, written_out }))
 }
 
 /// The pruned units that the flaw's errors name, if there are any that have not been put back yet.
 pub fn missing_impls(
     selection: &Selection,
     trial: &Trial,
-    flaw: &Flaw,
+    failed: &FailedCheck,
 ) -> Option<BTreeSet<UnitId>> {
-    let Flaw::Errors(errors) = flaw else { return None };
+    let FailedCheck::Errors(errors) = failed else { return None };
     let mut guesses = mend(selection, errors);
     guesses.retain(|id, _| !selection.keep.restored.contains(id));
     for (&id, guess) in &guesses {

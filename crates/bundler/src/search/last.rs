@@ -37,7 +37,8 @@ impl<'a> Last<'a> {
             digest(("last", binary.fingerprint, tools.options, program.judge, executable_time()));
         let libraries = Vec::from_iter(program.libraries().map(|it| program.crates[it].content));
         let headers = Vec::from_iter(program.editions().into_iter().map(request.header));
-        let (own, judges) = (&tools.rustc, &tools.judges_rust);
+        let own = &tools.rustc;
+        let judges = &tools.judges_rust;
         let judges = (judges.rustc.as_ref().map(|rustc| &rustc.release), &judges.system);
         let own = (&own.program, &own.release, &own.environment, own.clippy().is_some());
         let surroundings = digest((libraries, headers, own, judges));

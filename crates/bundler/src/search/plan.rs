@@ -4,7 +4,7 @@ use super::failure::Unexplained;
 use cargo_metadata::Edition;
 use ninebit_link::Rewrites;
 use ninebit_load::Reading;
-use ninebit_program::Problem;
+use ninebit_program::Diagnostic;
 use ninebit_prune::{Extent, Keep, OtherWorlds};
 
 /// The fields up to `rewrites` shape the file. The others tell how the plan came about, for the policy
@@ -26,7 +26,7 @@ pub struct Plan {
     /// The judge's other editions that are still worth a try.
     pub other_editions: Vec<Edition>,
     /// Why the first edition was left, if it ever was.
-    pub edition_problem: Option<Problem>,
+    pub edition_diagnostic: Option<Diagnostic>,
     /// How often impls have been put back at this extent.
     pub mends: usize,
     /// The failure for which the extent was last widened.
@@ -47,7 +47,7 @@ impl Plan {
             rewrites: Rewrites::default(),
             first_edition: editions[0],
             other_editions: editions[1..].into(),
-            edition_problem: None,
+            edition_diagnostic: None,
             mends: 0,
             widened_for: None,
             least_extent: extent,
@@ -62,7 +62,9 @@ impl Plan {
     /// Forgets what was kept and rewritten. That is due after a change of the edition.
     pub fn restart_drafts(&mut self) {
         self.keep = Keep { extent: self.least_extent, ..Keep::default() };
-        (self.rewrites, self.mends, self.widened_for) = (Rewrites::default(), 0, None);
+        self.rewrites = Rewrites::default();
+        self.mends = 0;
+        self.widened_for = None;
     }
 
     /// Forgets the worlds too. That is due after a change of the reading, which gives other texts.

@@ -3,7 +3,7 @@
 use super::failure::{Failure, Unexplained};
 use super::plan::Plan;
 use cargo_metadata::Edition;
-use ninebit_program::{Error, LoadMode, Problem, Result};
+use ninebit_program::{Diagnostic, Error, LoadMode, Result};
 use ninebit_syntax::CrateId;
 
 /// After this many drafts of one extent that lack an impl, the extent is widened.
@@ -14,8 +14,8 @@ const MEND_LIMIT: usize = 12;
 pub fn revise(mut plan: Plan, failure: Failure) -> Result<Plan> {
     match failure {
         Failure::Paste(krate, _) if !plan.reading.flattened.contains(&krate) => plan.flatten(krate),
-        Failure::Paste(krate, problem) => plan.read_more_plainly(krate, problem)?,
-        Failure::Crate(krate, problem) => plan.read_more_plainly(krate, problem)?,
+        Failure::Paste(krate, diagnostic) => plan.read_more_plainly(krate, diagnostic)?,
+        Failure::Crate(krate, diagnostic) => plan.read_more_plainly(krate, diagnostic)?,
         Failure::Neighbour => plan.study_neighbours(),
         Failure::SharedCrate(krate) => plan.inline_judges_users_of(krate),
 
@@ -27,21 +27,21 @@ pub fn revise(mut plan: Plan, failure: Failure) -> Result<Plan> {
             plan.keep.restored.extend(impls);
             plan.mends += 1;
         }
-        Failure::MissingImpls(_, problem) => {
-            plan.widen(Unexplained { problem, written_out: None })?
+        Failure::MissingImpls(_, diagnostic) => {
+            plan.widen(Unexplained { diagnostic, written_out: None })?
         }
         Failure::Unexplained(failure) => plan.widen(failure)?,
 
-        Failure::Gap(edition, problem) => plan.put_first(edition, problem)?,
-        Failure::Edition(rewrites, problem) if rewrites.0.is_empty() => {
-            plan.next_edition(problem)?
+        Failure::Uncheckable(edition, diagnostic) => plan.put_first(edition, diagnostic)?,
+        Failure::Edition(rewrites, diagnostic) if rewrites.0.is_empty() => {
+            plan.next_edition(diagnostic)?
         }
         Failure::Edition(rewrites, _) => plan.rewrites.0.extend(rewrites.0),
 
-        Failure::Fatal(Error::Refused(problem)) if plan.is_widened_to_all() => {
-            plan.object(problem)?
+        Failure::Fatal(Error::Refused(diagnostic)) if plan.is_widened_to_all() => {
+            plan.object(diagnostic)?
         }
-        Failure::Objection(problem) => plan.object(problem)?,
+        Failure::Objection(diagnostic) => plan.object(diagnostic)?,
         Failure::Fatal(error) => return Err(error),
     }
     Ok(plan)
@@ -55,11 +55,11 @@ impl Plan {
 
     /// The crate first keeps its macro calls, if it did not already, and is then left out. That is an
     /// objection only if the solution needs it.
-    fn read_more_plainly(&mut self, krate: CrateId, problem: Problem) -> Result<()> {
+    fn read_more_plainly(&mut self, krate: CrateId, diagnostic: Diagnostic) -> Result<()> {
         let mode = match self.reading.modes.get(&krate) {
-            None | Some(LoadMode::WrittenOut) => LoadMode::AsWritten(Some(problem)),
-            Some(LoadMode::AsWritten(_)) => LoadMode::Failed(problem),
-            Some(LoadMode::Failed(_)) => return Err(Error::Refused(problem)),
+            None | Some(LoadMode::WrittenOut) => LoadMode::AsWritten(Some(diagnostic)),
+            Some(LoadMode::AsWritten(_)) => LoadMode::Failed(diagnostic),
+            Some(LoadMode::Failed(_)) => return Err(Error::Refused(diagnostic)),
         };
         self.reading.modes.insert(krate, mode);
         self.reading.flattened.remove(&krate);
@@ -84,39 +84,45 @@ impl Plan {
             let failure = self.widened_for.take().unwrap_or(failure);
             return self.stop_widening(failure);
         };
-        (self.keep.extent, self.mends, self.widened_for) = (extent, 0, Some(failure));
+        self.keep.extent = extent;
+        self.mends = 0;
+        self.widened_for = Some(failure);
         Ok(())
     }
 
     /// If the draft was widened, the narrower one had no objection, so keeping more is no remedy.
-    fn object(&mut self, problem: Problem) -> Result<()> {
-        let failure = self.widened_for.take().ok_or(Error::Refused(problem))?;
+    fn object(&mut self, diagnostic: Diagnostic) -> Result<()> {
+        let failure = self.widened_for.take().ok_or(Error::Refused(diagnostic))?;
         self.stop_widening(failure)
     }
 
     /// Pruning was not the cause. What is left is the writing out of macro calls, and the edition.
-    fn stop_widening(&mut self, Unexplained { problem, written_out }: Unexplained) -> Result<()> {
+    fn stop_widening(
+        &mut self,
+        Unexplained { diagnostic, written_out }: Unexplained,
+    ) -> Result<()> {
         match written_out {
-            Some(library) => self.read_more_plainly(library, problem),
-            None => self.next_edition(problem),
+            Some(library) => self.read_more_plainly(library, diagnostic),
+            None => self.next_edition(diagnostic),
         }
     }
 
     /// Tries this edition before the current one, which has not failed.
-    fn put_first(&mut self, edition: Edition, problem: Problem) -> Result<()> {
+    fn put_first(&mut self, edition: Edition, diagnostic: Diagnostic) -> Result<()> {
         self.other_editions.retain(|&other| other != edition);
         self.other_editions.splice(0..0, [edition, self.edition]);
-        self.next_edition(problem)
+        self.next_edition(diagnostic)
     }
 
     /// With no edition left, the refusal is the first one's problem, since the user chose that one.
-    fn next_edition(&mut self, problem: Problem) -> Result<()> {
-        let earlier = self.edition_problem.take().filter(|_| self.edition != self.first_edition);
-        let problem = earlier.unwrap_or(problem);
+    fn next_edition(&mut self, diagnostic: Diagnostic) -> Result<()> {
+        let earlier = self.edition_diagnostic.take().filter(|_| self.edition != self.first_edition);
+        let diagnostic = earlier.unwrap_or(diagnostic);
         if self.other_editions.is_empty() {
-            return Err(Error::Refused(problem));
+            return Err(Error::Refused(diagnostic));
         }
-        (self.edition, self.edition_problem) = (self.other_editions.remove(0), Some(problem));
+        self.edition = self.other_editions.remove(0);
+        self.edition_diagnostic = Some(diagnostic);
         self.restart_drafts();
         Ok(())
     }

@@ -5,7 +5,7 @@ use super::plan::Plan;
 use super::policy::revise;
 use cargo_metadata::Edition::{E2021, E2024};
 use ninebit_link::{Rewrite, Rewrites};
-use ninebit_program::{Error, LoadMode, Problem};
+use ninebit_program::{Diagnostic, Error, LoadMode};
 use ninebit_prune::{Extent, OtherWorlds, UnitId};
 use ninebit_syntax::{CrateId, Origin};
 
@@ -13,43 +13,43 @@ fn kit() -> CrateId {
     CrateId::from(0)
 }
 
-fn problem(cause: &str) -> Problem {
-    Problem { place: None, cause: cause.into(), way_out: String::new() }
+fn diagnostic(cause: &str) -> Diagnostic {
+    Diagnostic { place: None, cause: cause.into(), way_out: String::new() }
 }
 
 fn unexplained(cause: &str, written_out: Option<CrateId>) -> Failure {
-    Failure::Unexplained(Unexplained { problem: problem(cause), written_out })
+    Failure::Unexplained(Unexplained { diagnostic: diagnostic(cause), written_out })
 }
 
 fn edition(cause: &str) -> Failure {
-    Failure::Edition(Rewrites::default(), problem(cause))
+    Failure::Edition(Rewrites::default(), diagnostic(cause))
 }
 
 fn missing() -> Failure {
-    Failure::MissingImpls([UnitId::root(kit())].into(), problem("missing"))
+    Failure::MissingImpls([UnitId::root(kit())].into(), diagnostic("missing"))
 }
 
 /// For a solution of 2024 with a library of 2021, and a judge that has both. A refusal is its cause.
 fn after(failures: impl IntoIterator<Item = Failure>) -> Result<Plan, String> {
     let first = Plan::first(&[E2024, E2021], true);
     failures.into_iter().try_fold(first, revise).map_err(|error| match error {
-        Error::Refused(problem) => problem.cause,
+        Error::Refused(diagnostic) => diagnostic.cause,
         other => panic!("{other}"),
     })
 }
 
 #[test]
 fn a_crate_keeps_its_calls_is_left_out_and_is_refused() {
-    let plan = |count| after((0..count).map(|_| Failure::Crate(kit(), problem("bad"))));
-    assert!(plan(1).unwrap().reading.modes[&kit()] == LoadMode::AsWritten(Some(problem("bad"))));
-    assert!(plan(2).unwrap().reading.modes[&kit()] == LoadMode::Failed(problem("bad")));
+    let plan = |count| after((0..count).map(|_| Failure::Crate(kit(), diagnostic("bad"))));
+    assert!(plan(1).unwrap().reading.modes[&kit()] == LoadMode::AsWritten(Some(diagnostic("bad"))));
+    assert!(plan(2).unwrap().reading.modes[&kit()] == LoadMode::Failed(diagnostic("bad")));
     assert_eq!(plan(3).err().unwrap(), "bad");
 }
 
 #[test]
 fn a_paste_is_flattened_in_each_mode() {
     let reading = |count| {
-        let plan = after((0..count).map(|_| Failure::Paste(kit(), problem("bad")))).unwrap();
+        let plan = after((0..count).map(|_| Failure::Paste(kit(), diagnostic("bad")))).unwrap();
         (plan.reading.flattened.len(), plan.reading.modes.len())
     };
     assert_eq!([1, 2, 3].map(reading), [(1, 0), (0, 1), (1, 1)]);
@@ -80,7 +80,7 @@ fn what_no_extent_mends_is_blamed_on_the_macro_calls_and_then_on_the_edition() {
     let four =
         |written_out| ["a", "b", "c", "in unused code"].map(|it| unexplained(it, written_out));
     let plan = after(four(Some(kit()))).unwrap();
-    assert!(plan.reading.modes[&kit()] == LoadMode::AsWritten(Some(problem("c"))));
+    assert!(plan.reading.modes[&kit()] == LoadMode::AsWritten(Some(diagnostic("c"))));
     assert_eq!((plan.keep.extent, plan.edition), (Extent::Used, E2024));
     assert_eq!(after(four(None)).unwrap().edition, E2021);
     assert_eq!(after(four(None).into_iter().chain(four(None))).err().unwrap(), "c");
@@ -88,7 +88,7 @@ fn what_no_extent_mends_is_blamed_on_the_macro_calls_and_then_on_the_edition() {
 
 #[test]
 fn an_objection_is_a_refusal_unless_widening_brought_it() {
-    let objection = || Failure::Objection(problem("no"));
+    let objection = || Failure::Objection(diagnostic("no"));
     assert_eq!(after([objection()]).err().unwrap(), "no");
     assert_eq!(after([unexplained("a", None), objection()]).unwrap().edition, E2021);
 }
@@ -97,7 +97,7 @@ fn an_objection_is_a_refusal_unless_widening_brought_it() {
 fn the_judges_refusal_is_final_unless_the_libraries_were_made_whole() {
     let refused = |widenings| {
         let failures = (0..widenings).map(|_| unexplained("a", None));
-        after(failures.chain([Failure::Fatal(Error::Refused(problem("no")))])).err()
+        after(failures.chain([Failure::Fatal(Error::Refused(diagnostic("no")))])).err()
     };
     assert_eq!([2, 3].map(refused), [Some("no".into()), None]);
 }
@@ -105,7 +105,7 @@ fn the_judges_refusal_is_final_unless_the_libraries_were_made_whole() {
 #[test]
 fn rewrites_come_before_another_edition_and_the_first_editions_problem_is_told() {
     let rewrites = Rewrites([(Origin(0), Rewrite::TailAsLet)].into());
-    let plan = after([Failure::Edition(rewrites, problem("a"))]).unwrap();
+    let plan = after([Failure::Edition(rewrites, diagnostic("a"))]).unwrap();
     assert_eq!((plan.edition, plan.rewrites.0.len()), (E2024, 1));
     let plan = revise(plan, edition("b")).unwrap();
     assert_eq!((plan.edition, plan.rewrites.0.len()), (E2021, 0));
@@ -114,8 +114,8 @@ fn rewrites_come_before_another_edition_and_the_first_editions_problem_is_told()
 
 #[test]
 fn a_gaps_edition_is_tried_before_the_first() {
-    let gap = || Failure::Gap(E2021, problem("gap"));
-    assert_eq!(after([gap()]).unwrap().edition, E2021);
-    assert_eq!(after([gap(), edition("a")]).unwrap().edition, E2024);
-    assert_eq!(after([gap(), edition("a"), edition("b")]).err().unwrap(), "b");
+    let uncheckable_item = || Failure::Uncheckable(E2021, diagnostic("gap"));
+    assert_eq!(after([uncheckable_item()]).unwrap().edition, E2021);
+    assert_eq!(after([uncheckable_item(), edition("a")]).unwrap().edition, E2024);
+    assert_eq!(after([uncheckable_item(), edition("a"), edition("b")]).err().unwrap(), "b");
 }

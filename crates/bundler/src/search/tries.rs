@@ -6,14 +6,16 @@ use super::plan::Plan;
 use crate::output::Output;
 use cargo_metadata::Edition;
 use ninebit_check::{
-    Caveats, Checker, CompiledBundle, Flaw, Forecast, JudgeBuild, Reviewed, Verdict, check_pasted,
-    check_written_out, compile_original, may_write_to_stderr, reached_stderr_writes,
+    Caveats, Checker, CompiledBundle, FailedCheck, Forecast, JudgeBuild, Reviewed, Verdict,
+    check_pasted, check_written_out, compile_original, may_write_to_stderr, reached_stderr_writes,
     refuse_failed_crates, review,
 };
 use ninebit_ir::Listing;
 use ninebit_link::Draft;
 use ninebit_load::{Reading, load, place};
-use ninebit_program::{Error, Placement, Problem, Program, Step, Substitutes, Tools, join, spawn};
+use ninebit_program::{
+    Diagnostic, Error, Placement, Program, Step, Substitutes, Tools, join, spawn,
+};
 use ninebit_prune::{Selection, Study, WorldId};
 use std::cmp::Reverse;
 
@@ -94,7 +96,8 @@ impl<'a> Tries<'a> {
 
     /// Loads the crates and studies the first world, while the untouched program is compiled.
     fn study(&self, reading: &Reading) -> Result<Studied<'a>, Failure> {
-        let (tools, program) = (self.tools, &place(self.program, self.tools, reading)?);
+        let tools = self.tools;
+        let program = &place(self.program, self.tools, reading)?;
         let (original, study) = std::thread::scope(|scope| {
             let compiling = spawn(scope, || compile_original(program, tools));
             let loaded = load(program.clone(), tools, reading);
@@ -124,16 +127,17 @@ impl<'a> Tries<'a> {
         if worlds != plan.worlds && refuse_failed_crates(&selection).is_ok() {
             return Err(Failure::NewWorlds(worlds));
         }
-        let has_never_moved = plan.edition_problem.is_none();
-        match selection.gap_of_edition(&plan.other_editions).filter(|_| has_never_moved) {
-            Some((edition, problem)) => Err(Failure::Gap(edition, problem)),
+        let has_never_moved = plan.edition_diagnostic.is_none();
+        match selection.uncheckable_of_edition(&plan.other_editions).filter(|_| has_never_moved) {
+            Some((edition, diagnostic)) => Err(Failure::Uncheckable(edition, diagnostic)),
             None => Ok(selection),
         }
     }
 
     /// Makes the draft, and finds what fault it can without compiling the solution.
     fn draft(&self, checker: &Checker, plan: &Plan) -> Result<Reviewed, Failure> {
-        let (selection, header) = (checker.selection, (self.header)(plan.edition));
+        let selection = checker.selection;
+        let header = (self.header)(plan.edition);
         let draft = refuse_failed_crates(selection)
             .and_then(|()| Draft::of(selection, plan.edition, &plan.rewrites, &header));
         let is_lean = |Reviewed { draft, doubts }: &Reviewed| {
@@ -141,8 +145,8 @@ impl<'a> Tries<'a> {
         };
         let reviewed = match draft.and_then(|draft| review(selection, draft)) {
             Ok(reviewed) if plan.keep.has_stubs || is_lean(&reviewed) => reviewed,
-            Err(Error::Refused(problem)) if plan.keep.has_stubs => {
-                return Err(Failure::Objection(problem));
+            Err(Error::Refused(diagnostic)) if plan.keep.has_stubs => {
+                return Err(Failure::Objection(diagnostic));
             }
             Ok(_) | Err(Error::Refused(_)) => return Err(Failure::IdleBodies),
             Err(error) => return Err(Failure::Fatal(error)),
@@ -152,12 +156,12 @@ impl<'a> Tries<'a> {
             return Err(Failure::Objection(doubt.clone()));
         }
         // After most edits this check is in the cache, so the mends that it finds cost no run of rustc.
-        if let Some((libraries, flaw)) = checker.check_libraries(&reviewed.draft)?
+        if let Some((libraries, failed)) = checker.check_libraries(&reviewed.draft)?
             && let trial = checker.trial(&libraries, WorldId::FIRST)
-            && trial.evident_edition(&flaw, &plan.rewrites).is_none()
-            && let Some(impls) = missing_impls(selection, &trial, &flaw)
+            && trial.evident_edition(&failed, &plan.rewrites).is_none()
+            && let Some(impls) = missing_impls(selection, &trial, &failed)
         {
-            return Err(Failure::MissingImpls(impls, trial.explain(&flaw)));
+            return Err(Failure::MissingImpls(impls, trial.explain(&failed)));
         }
         Ok(reviewed)
     }
@@ -171,15 +175,15 @@ impl<'a> Tries<'a> {
     ) -> Result<Output, Failure> {
         let (draft, verdict) = checker.tidy_and_check(draft)?;
         let file = |compiled, doubts| output(checker, plan, &draft, compiled, doubts);
-        let (world, flaw, compiled) = match verdict {
+        let (world, failed, compiled) = match verdict {
             Verdict::Passed(compiled) => return file(compiled, doubts),
-            Verdict::Flawed { world, flaw, compiled } => (world, flaw, compiled),
+            Verdict::Failed { world, failed, compiled } => (world, failed, compiled),
         };
         let trial = checker.trial(&draft, world);
         // A file that has compiled tells its doubts itself.
         let first_doubt = doubts.first().filter(|_| compiled.is_none());
-        let failure = diagnose(checker, &trial, &flaw, &plan.rewrites, first_doubt)?;
-        let (Some(mut compiled), Flaw::Differences(all)) = (compiled, &flaw) else {
+        let failure = diagnose(checker, &trial, &failed, &plan.rewrites, first_doubt)?;
+        let (Some(mut compiled), FailedCheck::Differences(all)) = (compiled, &failed) else {
             return Err(failure);
         };
         let distance = Distance {
@@ -190,7 +194,7 @@ impl<'a> Tries<'a> {
         if nearest.as_ref().is_none_or(|(other, _)| distance < *other) {
             // An earlier doubt is the likeliest cause of the differences, so it stays ahead of them.
             doubts.append(&mut compiled.doubts);
-            doubts.extend(failure.problem().cloned());
+            doubts.extend(failure.diagnostic().cloned());
             doubts.extend(trial.explain_further(all));
             *nearest = Some((distance, file(compiled, doubts)?));
         }
@@ -204,16 +208,16 @@ fn output(
     plan: &Plan,
     draft: &Draft,
     compiled: CompiledBundle,
-    doubts: Vec<Problem>,
+    doubts: Vec<Diagnostic>,
 ) -> Result<Output, Failure> {
-    let widened_for = plan.widened_for.as_ref().map(|failure| &failure.problem);
+    let widened_for = plan.widened_for.as_ref().map(|failure| &failure.diagnostic);
     let mut caveats = Caveats::of(checker, draft, doubts, widened_for)?;
-    if let Some(problem) = &plan.edition_problem
+    if let Some(diagnostic) = &plan.edition_diagnostic
         && plan.edition != plan.first_edition
     {
-        caveats.warnings.push(Problem {
-            place: problem.place.clone(),
-            cause: format!("the file has edition {}, since {}", plan.edition, problem.cause),
+        caveats.warnings.push(Diagnostic {
+            place: diagnostic.place.clone(),
+            cause: format!("the file has edition {}, since {}", plan.edition, diagnostic.cause),
             way_out: format!("choose Rust {} when you submit it", plan.edition),
         });
     }

@@ -51,7 +51,8 @@ impl Conditions {
     }
 
     fn note_loose(&mut self, word: &Token) {
-        let (atom, offset) = (Atom::new(&word.text, None), word.span.start);
+        let atom = Atom::new(&word.text, None);
+        let offset = word.span.start;
         if atom.name == Atom::DEBUG {
             self.built_in_atoms.push(offset);
         } else if atom.is_built_in() {

@@ -39,7 +39,8 @@ impl Source {
     /// The text with the edits made. An edit within another's span is dropped, unless it adds glue.
     pub fn edited(&self, Edits(mut edits): Edits) -> Source {
         edits.sort_by_key(|(span, _)| (span.start, !span.is_empty(), usize::MAX - span.end));
-        let (mut result, mut done) = (Source::default(), 0);
+        let mut result = Source::default();
+        let mut done = 0;
         for (span, mut new) in edits {
             if span.start < done {
                 // Deletions may overlap in the white space between them.

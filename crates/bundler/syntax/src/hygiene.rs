@@ -41,7 +41,9 @@ impl<'t> Renaming<'t> {
     }
 
     fn of(tokens: &'t [Token], nearby: Option<&HashSet<String>>) -> Renaming<'t> {
-        let (mut variables, mut others, mut captured) = (Names::new(), Names::new(), Vec::new());
+        let mut variables = Names::new();
+        let mut others = Names::new();
+        let mut captured = Vec::new();
         walk(tokens, |spot| {
             let token = spot.token();
             if is_variable(spot) {

@@ -67,7 +67,9 @@ impl<'t> UseTree<'t> {
         let Some(braces) = self.braces() else {
             return (self.0.is_empty() || !is_dropped(anchor(self.0))).then(Vec::new);
         };
-        let (mut deletions, mut elements, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+        let mut deletions = Vec::new();
+        let mut elements = Vec::new();
+        let mut kept = Vec::new();
         for branch in split_commas(&braces.children) {
             let inner = UseTree(branch).deletions(is_dropped);
             elements.push((span_of(branch), inner.is_none()));

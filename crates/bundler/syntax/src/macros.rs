@@ -157,10 +157,8 @@ impl<'t> Macros<'t> {
 
     /// The macros that may turn their input into text for more than a debugging message.
     pub fn stringifying(&self) -> HashSet<&str> {
-        let (debugging, printing) = (
-            self.reaching(["eprint", "eprintln"]),
-            self.reaching(["print", "println", "write", "writeln"]),
-        );
+        let debugging = self.reaching(["eprint", "eprintln"]);
+        let printing = self.reaching(["print", "println", "write", "writeln"]);
         &self.reaching(["stringify"]) - &(&debugging - &printing)
     }
 
@@ -186,7 +184,8 @@ fn reachable<'a>(
     start: impl IntoIterator<Item = &'a str>,
     next: impl Fn(&str) -> Vec<&'a str>,
 ) -> HashSet<&'a str> {
-    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(start));
+    let mut found = HashSet::new();
+    let mut pending = Vec::from_iter(start);
     while let Some(name) = pending.pop() {
         if found.insert(name) {
             pending.extend(next(name));

@@ -229,7 +229,8 @@ mod tests {
             ("if let Some(n) = IT { g(n) }; 1", false),
             ("fn f() -> Result<u8, Error> { IT }", false),
         ] {
-            let (tokens, mut found) = (crate::lex(code).unwrap(), Vec::new());
+            let tokens = crate::lex(code).unwrap();
+            let mut found = Vec::new();
             walk(&tokens, |it| {
                 found.extend(
                     it.token()

@@ -103,11 +103,13 @@ fn take<'r, 'i>(
                 taken = vec![Token::fragment(taken)];
             }
             captures.insert(name.name(), Capture::One(taken));
-            (pattern, input) = (rest, left);
+            pattern = rest;
+            input = left;
         } else {
             let found = input.first().filter(|found| found.text == expected.text)?;
             take(&expected.children, &found.children, captures).filter(|rest| rest.is_empty())?;
-            (pattern, input) = (&pattern[1..], &input[1..]);
+            pattern = &pattern[1..];
+            input = &input[1..];
         }
     }
     Some(input)
@@ -245,8 +247,8 @@ fn transcribe_repeated(
         Capture::Many(rounds) => Some((name, rounds)),
         Capture::One(_) => None,
     };
-    let (lists, mut output) =
-        (Vec::from_iter(variables(body).into_iter().filter_map(list)), Vec::new());
+    let lists = Vec::from_iter(variables(body).into_iter().filter_map(list));
+    let mut output = Vec::new();
     for round in 0..lists.iter().map(|(_, rounds)| rounds.len()).min()? {
         let mut captures = captures.clone();
         captures.extend(lists.iter().map(|(name, rounds)| (*name, &rounds[round])));

@@ -78,7 +78,8 @@ impl<'t> Scopes<'t> {
     pub fn new(
         crates: impl IntoIterator<Item = (&'t [Token], Vec<(String, CrateId)>)>,
     ) -> Scopes<'t> {
-        let (mut scopes, mut named) = (Scopes::default(), Vec::new());
+        let mut scopes = Scopes::default();
+        let mut named = Vec::new();
         for (tokens, externs) in crates {
             let root = Module::new(scopes.roots.next_key(), tokens);
             scopes.roots.push(scopes.modules.push_and_get_key(root));
@@ -189,7 +190,8 @@ impl<'t> Scopes<'t> {
 
     fn note_extern_crate(&mut self, module: ModuleId, item: &Item) -> Def {
         let krate = self.modules[module].krate;
-        let (root, externs) = (self.root(krate), &mut self.externs[krate]);
+        let root = self.root(krate);
+        let externs = &mut self.externs[krate];
         let def = match item.declaration[2].name() {
             "self" => Def::Module(root),
             name => externs.get(name).copied().unwrap_or(Def::Unknown),

@@ -104,7 +104,8 @@ pub fn changed_part<'a>(old: &str, new: &'a str) -> (Span, &'a str) {
         pairs.take_while(|(one, other)| one == other).map(|(one, _)| one.len_utf8()).sum()
     };
     let end = common(&mut old.chars().rev().zip(new.chars().rev()));
-    let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
+    let old = &old[..old.len() - end];
+    let new = &new[..new.len() - end];
     let start = common(&mut old.chars().zip(new.chars()));
     (start..old.len(), &new[start..])
 }

@@ -243,7 +243,8 @@ struct Offsets {
 
 impl Offsets {
     fn of(text: &str) -> Offsets {
-        let (lines, mut wide_lines) = (Lines::of(text), BTreeMap::new());
+        let lines = Lines::of(text);
+        let mut wide_lines = BTreeMap::new();
         for (number, (line, start)) in (1..).zip(text.split('\n').zip(&lines.starts)) {
             if !line.is_ascii() {
                 let columns = line.char_indices().map(|(at, _)| at).chain([line.len()]);

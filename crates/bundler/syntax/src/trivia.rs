@@ -66,7 +66,8 @@ mod tests {
     use crate::{Edits, Source, items, lex};
 
     fn without_second_item(text: &str) -> String {
-        let (source, tokens) = (Source::from(text), lex(text).unwrap());
+        let source = Source::from(text);
+        let tokens = lex(text).unwrap();
         let items = items(&tokens);
         let mut edits = Edits::default();
         edits.delete(source.with_comments(items[0].span().end, items[1].span()));

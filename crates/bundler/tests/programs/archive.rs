@@ -14,7 +14,8 @@ pub struct Archive {
 
 impl Archive {
     pub fn parse(root: PathBuf, text: &str) -> Archive {
-        let (mut header, mut files) = (BTreeMap::new(), Vec::<(String, String)>::new());
+        let mut header = BTreeMap::new();
+        let mut files = Vec::<(String, String)>::new();
         for line in text.split_inclusive('\n') {
             let path = line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --\n"));
             match (path, files.last_mut()) {
@@ -43,7 +44,8 @@ impl Archive {
     }
 
     pub fn unpack(&self) -> Result<()> {
-        let (stamp, content) = (self.root.join("unpacked"), format!("{:?}", self.files));
+        let stamp = self.root.join("unpacked");
+        let content = format!("{:?}", self.files);
         if fs::read_to_string(&stamp).is_ok_and(|old| old == content) {
             return Ok(());
         } else if self.root.exists() {

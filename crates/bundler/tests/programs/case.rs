@@ -2,7 +2,7 @@
 
 use crate::archive::Archive;
 use libtest_mimic::Failed;
-use ninebit_bundler::{Binary, Bundler, Error, Output, Problem, Step, Target, Workspace};
+use ninebit_bundler::{Binary, Bundler, Diagnostic, Error, Output, Step, Target, Workspace};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -62,7 +62,8 @@ impl Case {
             }
             (Ok(bundle), _) if refusal.is_some() => panic!("not refused:\n{}", bundle.text),
             (bundle, _) => {
-                let (bundle, expected) = (bundle?, expected.expect("the program does not run"));
+                let bundle = bundle?;
+                let expected = expected.expect("the program does not run");
                 assert_eq!(bundle.edition.as_str(), self.edition());
                 for flags in self.flags() {
                     assert_eq!(self.run(&bundle.text, flags)?, expected, "{}", bundle.text);
@@ -182,8 +183,8 @@ impl Case {
 
     fn check_text(&self, Output { text, warnings, notes, compilations, .. }: &Output) {
         let Case(archive) = self;
-        for (key, problems) in [("warns", warnings), ("notes", notes)] {
-            let said: String = problems.iter().map(Problem::to_string).collect();
+        for (key, diagnostics) in [("warns", warnings), ("notes", notes)] {
+            let said: String = diagnostics.iter().map(Diagnostic::to_string).collect();
             assert_eq!(said.is_empty(), !archive.header.contains_key(key), "{key}: {said}");
             assert!(said.contains(archive.get(key, "")), "{said}");
         }

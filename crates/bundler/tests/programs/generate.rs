@@ -18,7 +18,8 @@ struct Generator {
 }
 
 pub fn workspace(seed: u64) -> String {
-    let (mut rng, is_sensitive) = (Rng::with_seed(seed), seed % 3 == 2);
+    let mut rng = Rng::with_seed(seed);
+    let is_sensitive = seed % 3 == 2;
     let edition = rng.choice(["2021", "2024"]).unwrap();
     let mut archive = format!("absent: unused_function\nedition: {edition}\n");
     archive += if is_sensitive { "may-refuse: would drop a value at another time\n" } else { "" };

@@ -176,7 +176,8 @@ fn note_use(entry: &Path) -> std::io::Result<()> {
 /// A line with a file's name, size and time, and a digest of its ends. After a crash a file can have its
 /// size and time, and zeros from some point on.
 fn describe(path: &Path) -> Option<String> {
-    let (name, mut file) = (path.file_name()?.to_str()?, File::open(path).ok()?);
+    let name = path.file_name()?.to_str()?;
+    let mut file = File::open(path).ok()?;
     let size = file.metadata().ok()?.len();
     let time = time_of(path)?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
     let mut ends = Vec::new();

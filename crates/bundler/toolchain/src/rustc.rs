@@ -161,7 +161,8 @@ impl Rustc {
 
     /// Each lint in the groups of these editions, with its edition.
     pub fn edition_lints(&self, editions: &[Edition]) -> Result<HashMap<String, Edition>> {
-        let (help, mut lints) = (ask(&self.program, &["-Whelp"])?, HashMap::new());
+        let help = ask(&self.program, &["-Whelp"])?;
+        let mut lints = HashMap::new();
         for &edition in editions {
             let group = Rustc::lint_group(edition);
             let rows = help.lines().filter_map(|line| line.trim_start().strip_prefix(&group));

@@ -17,8 +17,8 @@ static LOCKS: Mutex<BTreeMap<PathBuf, File>> = Mutex::new(BTreeMap::new());
 /// A new folder in `parent`. If no other process uses `parent`, the first call removes the old ones.
 pub fn create(parent: &Path) -> io::Result<TempDir> {
     fs::create_dir_all(parent)?;
-    let (mut locks, path) =
-        (LOCKS.lock().unwrap_or_else(PoisonError::into_inner), parent.join("lock"));
+    let mut locks = LOCKS.lock().unwrap_or_else(PoisonError::into_inner);
+    let path = parent.join("lock");
     // `cargo clean` may have removed the file that was locked.
     if !locks.contains_key(parent) || !path.exists() {
         let lock = File::create(path)?;
@@ -49,10 +49,12 @@ mod tests {
     #[test]
     fn only_the_temporary_folders_of_ended_runs_are_swept() {
         let parent = tempfile::tempdir().unwrap();
-        let (left_behind, log) = (parent.path().join(".tmpOld"), create_lasting(parent.path()));
+        let left_behind = parent.path().join(".tmpOld");
+        let log = create_lasting(parent.path());
         let log = log.unwrap().path().to_owned();
         fs::create_dir(&left_behind).unwrap();
-        let (first, _second) = (create(parent.path()).unwrap(), create(parent.path()).unwrap());
+        let first = create(parent.path()).unwrap();
+        let _second = create(parent.path()).unwrap();
         assert!(!left_behind.exists() && log.exists() && first.path().exists());
     }
 }

@@ -76,7 +76,8 @@ impl Reference {
     }
 
     pub fn transformed(self, symmetry: &str) -> u128 {
-        let (bottom, right) = (self.rows - 1, self.columns - 1);
+        let bottom = self.rows - 1;
+        let right = self.columns - 1;
         let image = |(row, column)| match symmetry {
             "Identity" => (row, column),
             "Transpose" => (column, row),
@@ -115,7 +116,8 @@ impl Reference {
 
     /// The held cells that are joined to a seed, by steps no longer than this.
     pub fn flooded(self, seeds: u128, squared_distance: i32) -> u128 {
-        let (mut pending, mut dry) = (Vec::from_iter(self.with(seeds).points()), self);
+        let mut pending = Vec::from_iter(self.with(seeds).points());
+        let mut dry = self;
         while let Some((row, column)) = pending.pop() {
             if dry.holds(row, column) {
                 dry.mask ^= 1 << (row * self.columns + column);

@@ -64,7 +64,8 @@ impl Board {
     }
 
     fn check_symmetries(&self, reference: Reference, other: u128) {
-        let (mut images, mut triples) = (Vec::new(), Vec::new());
+        let mut images = Vec::new();
+        let mut triples = Vec::new();
         for (index, name) in self.symmetries.iter().enumerate() {
             let image = (self.transform)(reference.mask, index);
             assert_eq!(image, reference.transformed(name), "{name} of {reference:?}");
@@ -96,7 +97,8 @@ impl Board {
 
     /// One mask can have too many subsets, so at most the first 64 are compared.
     fn check_counting(&self, reference: Reference) {
-        let (mask, held) = (reference.mask, reference.held_cells());
+        let mask = reference.mask;
+        let held = reference.held_cells();
         for n in (0..=held.len()).chain([usize::MAX]) {
             assert_eq!((self.nth)(mask, n), held.get(n).copied(), "{reference:?} {n}");
         }

@@ -25,7 +25,8 @@ impl Process {
     }
 
     pub fn state(&mut self) -> io::Result<State> {
-        let (exit, handle) = (self.child.try_wait()?, self.child.as_raw_handle());
+        let exit = self.child.try_wait()?;
+        let handle = self.child.as_raw_handle();
         let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
         // SAFETY: the child keeps its handle open, and the pointers are to locals.
         if unsafe { GetProcessTimes(handle, &mut start, &mut end, &mut kernel, &mut user) } == 0 {

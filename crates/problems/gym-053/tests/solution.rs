@@ -16,7 +16,8 @@ fn all_inputs() -> impl Iterator<Item = String> {
 
 #[test]
 fn both_sides_of_every_board_agree_with_the_reference() {
-    let (mut unfinished, mut yes) = (0, 0);
+    let mut unfinished = 0;
+    let mut yes = 0;
     for input in all_inputs() {
         let output = outcome(solve, &input);
         assert_eq!(output, reference::answer(&input), "{input}");

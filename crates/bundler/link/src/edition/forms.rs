@@ -16,8 +16,10 @@ pub struct IfLet<'t> {
 
 impl<'t> IfLet<'t> {
     pub fn at(tokens: &'t [Token]) -> Option<IfLet<'t>> {
-        let (then, length) = (first_branch(tokens)?, length_of_if(tokens)?);
-        let (condition, otherwise) = (&tokens[1..then], &tokens[then + 1..length]);
+        let then = first_branch(tokens)?;
+        let length = length_of_if(tokens)?;
+        let condition = &tokens[1..then];
+        let otherwise = &tokens[then + 1..length];
         let found = IfLet { tokens: &tokens[..length], condition, then: &tokens[then], otherwise };
         condition.iter().any(|token| token.is("let")).then_some(found)
     }
@@ -32,7 +34,8 @@ impl<'t> IfLet<'t> {
     /// The pattern and the value, if the condition is one `let`.
     pub fn sides(&self) -> Option<(&'t [Token], &'t [Token])> {
         let equals = self.condition.iter().position(|token| token.is("="))?;
-        let (pattern, value) = (self.condition.get(1..equals)?, &self.condition[equals + 1..]);
+        let pattern = self.condition.get(1..equals)?;
+        let value = &self.condition[equals + 1..];
         let is_whole = self.links().next().is_none() && !pattern.is_empty() && !value.is_empty();
         is_whole.then_some((pattern, value))
     }
@@ -69,7 +72,8 @@ pub fn loop_keyword<'a, 't>(body: Spot<'a, 't>) -> Option<Spot<'a, 't>> {
 fn first_branch(tokens: &[Token]) -> Option<usize> {
     tokens.first().filter(|first| first.is("if") || first.is("while"))?;
     // The blocks that the condition itself is still to have.
-    let (mut in_pattern, mut awaited) = (false, 0);
+    let mut in_pattern = false;
+    let mut awaited = 0;
     for (index, token) in tokens.iter().enumerate().skip(1) {
         let before = &tokens[index - 1];
         let is_operand = before.kind == Kind::Punct && !["?", ">", ".."].contains(&&*before.text);

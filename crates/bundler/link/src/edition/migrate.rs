@@ -12,12 +12,14 @@ pub fn finish_migration(
     files: &mut Files,
 ) -> Result<Source> {
     let crosses = |edition| krate.crosses_into(edition, file);
-    let (widens_pat, reserves_gen) = (crosses(Edition::E2021), crosses(Edition::E2024));
+    let widens_pat = crosses(Edition::E2021);
+    let reserves_gen = crosses(Edition::E2024);
     let leaves_2024 = krate.edition() == Edition::E2024 && file < Edition::E2024;
     if !widens_pat && !reserves_gen && !leaves_2024 {
         return Ok(source);
     }
-    let (tokens, mut edits) = (files.lex(&source)?, Edits::default());
+    let tokens = files.lex(&source)?;
+    let mut edits = Edits::default();
     let macros = Macros::of(&tokens);
     let stringifying = macros.stringifying();
     walk(&tokens, |spot| {
@@ -39,7 +41,7 @@ pub fn finish_migration(
             && spot.ancestors().filter_map(Spot::callee).any(|name| stringifying.contains(name))
         {
             let cause = "`gen` is a keyword in edition 2024, and this macro would print `r#gen`";
-            files.remark(
+            files.add_pending(
                 Severity::Doubt,
                 source.origin(token.span.start),
                 cause,

@@ -93,7 +93,8 @@ impl Rewrite {
         match self {
             Rewrite::IfLetAsMatch => {
                 let found = IfLet::at(spot.rest())?;
-                let ((pattern, value), keyword) = (found.sides()?, found.otherwise.first()?);
+                let (pattern, value) = found.sides()?;
+                let keyword = found.otherwise.first()?;
                 let arm = ["{ ".into(), source.slice(span_of(pattern)), " => ".into()];
                 edits.replace(start..value[0].span.start, format!("{open}match "));
                 edits.insert(found.then.span.start, Source::join(arm));
@@ -102,7 +103,8 @@ impl Rewrite {
             }
             Rewrite::IfLetAsStatement => {
                 let found = IfLet::at(spot.rest())?;
-                let (keyword, links) = (found.otherwise.first(), Vec::from_iter(found.links()));
+                let keyword = found.otherwise.first();
+                let links = Vec::from_iter(found.links());
                 if keyword.is_none() && links.is_empty() {
                     return None;
                 }

@@ -54,8 +54,10 @@ impl Sites<'_> {
     /// For the errors that only an edition causes: let chains, a tail whose temporary borrows a
     /// local, and lifetimes that are not captured.
     pub fn for_errors(&self, errors: &[Finding], made: &Rewrites) -> Vec<Site> {
-        let (mut chains, mut tails, mut functions, mut sites) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut chains = Vec::new();
+        let mut tails = Vec::new();
+        let mut functions = Vec::new();
+        let mut sites = Vec::new();
         let errors_in = |tokens: &[Token]| {
             let span = span_of(tokens);
             errors.iter().filter(move |error| error.offset().is_some_and(|it| span.contains(&it)))
@@ -137,7 +139,8 @@ impl Sites<'_> {
         let Some(line) = difference.line.and_then(|line| self.line(line)) else {
             return Vec::new();
         };
-        let (mut spans, mut words) = (Vec::new(), Vec::new());
+        let mut spans = Vec::new();
+        let mut words = Vec::new();
         walk(&self.text.tokens, |spot| {
             let function = spot.item().filter(|item| item.kind == ItemKind::Function);
             if let Some(function) = function.filter(|it| overlap(&it.span(), &line)) {
@@ -167,7 +170,8 @@ impl Sites<'_> {
     /// The places in the spans that the rewrite fits, where the code or the file has edition 2024.
     fn within(&self, spans: &[Span], rewrite: &Rewrite, made: &Rewrites) -> Vec<Site> {
         let is_for_older = matches!(rewrite, Rewrite::IfLetAsMatch | Rewrite::ClosureGivesUnit);
-        let (source, mut sites) = (&self.text.source, Vec::new());
+        let source = &self.text.source;
+        let mut sites = Vec::new();
         self.walk_foreign(spans, |spot, edition| {
             let newer = if is_for_older { self.edition } else { edition };
             let origin = source.origin(spot.token().span.start);
@@ -199,8 +203,8 @@ impl Sites<'_> {
         let source = &self.text.source;
         let starts = flatten(&self.text.tokens).map(|token| token.span.start);
         let start = starts.take_while(|&start| start <= span.start).last()?;
-        let (old, new) =
-            (&source.text[start..span.end], source.text[start..span.start].to_owned() + new);
+        let old = &source.text[start..span.end];
+        let new = source.text[start..span.start].to_owned() + new;
         let key = (source.origin(start), Rewrite::Replace { old: old.into(), new });
         let is_new = !made.0.contains(&key);
         is_new.then(|| Site { origin: key.0, rewrite: key.1, krate: self.text.owner(start) })

@@ -12,7 +12,8 @@ const CRATE_ONLY: [&str; 6] =
 impl Linker<'_> {
     pub(super) fn drop_attribute(&self, krate: CrateId, spot: Spot, edits: &mut Edits) {
         let Some(attribute) = Attribute::at(spot.rest()) else { return };
-        let (name, is_on_crate) = (attribute.name(), attribute.is_inner() && spot.parent.is_none());
+        let name = attribute.name();
+        let is_on_crate = attribute.is_inner() && spot.parent.is_none();
         let is_dropped = if is_on_crate && name == "recursion_limit" {
             true
         } else if self.is_library(krate) {

@@ -61,7 +61,8 @@ impl Linker<'_> {
 
     /// Returns whether any of the item stays.
     fn rewrite_use(&self, module: ModuleId, spot: Spot, item: &Item, edits: &mut Edits) -> bool {
-        let (tree, mut dropped) = (UseTree::of(item), HashSet::new());
+        let tree = UseTree::of(item);
+        let mut dropped = HashSet::new();
         let krate = self.scopes.modules[module].krate;
         let mut spelled = HashSet::new();
         for leaf in tree.leaves() {

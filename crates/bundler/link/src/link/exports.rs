@@ -38,7 +38,8 @@ impl Linker<'_> {
         let module = self.scopes.module_of(krate, spot);
         // A macro that another macro defines lands where that one is called, which is mostly the root.
         if is_generated || (module == self.scopes.root(krate) && !self.shares_name(krate, name)) {
-            let (newline, conditions) = (newline_of(&item, source), conditions_of(&item, source));
+            let newline = newline_of(&item, source);
+            let conditions = conditions_of(&item, source);
             edits.insert(item.span().end, format!("{newline}{conditions}pub(crate) use {name};"));
         } else {
             self.export_through_wrapper(module, item, name, edits);
@@ -55,8 +56,10 @@ impl Linker<'_> {
         edits: &mut Edits,
     ) {
         let krate = self.scopes.modules[module].krate;
-        let (source, wrapper) = (&self.sources[&krate], self.wrapper(name));
-        let (newline, mut conditions) = (newline_of(&item, source), conditions_of(&item, source));
+        let source = &self.sources[&krate];
+        let wrapper = self.wrapper(name);
+        let newline = newline_of(&item, source);
+        let mut conditions = conditions_of(&item, source);
         let opening =
             format!("{conditions}#[macro_use]{newline}pub(crate) mod {wrapper} {{{newline}");
         edits.insert(item.span().start, opening);
@@ -78,7 +81,8 @@ impl Linker<'_> {
                 &conditions,
                 format!("self::{}::{wrapper}", child.declaration[1].text),
             );
-            (module, item) = (parent, child);
+            module = parent;
+            item = child;
         }
         import_after(&item, &conditions, format!("{wrapper}::{name}"));
     }

@@ -132,7 +132,8 @@ fn name_modules(
     scopes: &Scopes,
     sources: &BTreeMap<CrateId, Source>,
 ) -> BTreeMap<CrateId, String> {
-    let (binary, root) = (program.binary(), scopes.root(program.binary()));
+    let binary = program.binary();
+    let root = scopes.root(program.binary());
     let direct = program.crates[binary].named_crates().map(|(name, it)| (it, name.to_owned()));
     let all = program.libraries().map(|it| (it, program.crates[it].name()));
     let mut modules = BTreeMap::new();

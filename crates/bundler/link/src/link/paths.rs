@@ -12,7 +12,8 @@ impl Linker<'_> {
         edits: &mut Edits,
         files: &mut Files,
     ) {
-        let (token, source) = (spot.token(), &self.sources[&krate]);
+        let token = spot.token();
+        let source = &self.sources[&krate];
         let origin = source.origin(token.span.start);
         if starts_with(&spot.rest()[1..], &["::"])
             && let Some(name) = self.unbuilt_dependency(krate, token.name())
@@ -20,10 +21,10 @@ impl Linker<'_> {
             let cause = format!(
                 "`{name}` is a dependency on other targets only, so it is not in the bundle"
             );
-            files.remark(Severity::Refusal, origin, cause, "depend on it on every target");
+            files.add_pending(Severity::Refusal, origin, cause, "depend on it on every target");
         }
         let mut doubt =
-            |cause: String, way_out| files.remark(Severity::Doubt, origin, cause, way_out);
+            |cause: String, way_out| files.add_pending(Severity::Doubt, origin, cause, way_out);
         if !(token.is("crate") || token.is("::")) || spot.follows(&["extern"]) || spot.is_quoted() {
             return;
         }

@@ -7,7 +7,8 @@ use ninebit_program::{Callers, Files};
 
 /// The bundle of a library `lib` and a solution, on one line, and the causes of the remarks on it.
 fn linked(library: &str, solution: &str) -> (String, Vec<String>) {
-    let (program, mut files) = (ninebit_fixtures::program_of(&["lib", "app"]), Files::default());
+    let program = ninebit_fixtures::program_of(&["lib", "app"]);
+    let mut files = Files::default();
     let sources = program
         .crates
         .keys()
@@ -23,7 +24,7 @@ fn linked(library: &str, solution: &str) -> (String, Vec<String>) {
     )
     .unwrap();
     let text = Vec::from_iter(linked.source.text.split_whitespace()).join(" ");
-    (text, files.remarks.into_iter().map(|remark| remark.cause).collect())
+    (text, files.pending.into_iter().map(|pending| pending.cause).collect())
 }
 
 #[test]

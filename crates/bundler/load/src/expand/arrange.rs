@@ -17,7 +17,8 @@ pub fn arrange(solution: &Source, generated: &HashSet<Origin>, files: &Files) ->
     let solution = solution.edited(edits);
 
     let tokens = files.lex(&solution)?;
-    let (all, macros) = (items(&tokens), Macros::of(&tokens));
+    let all = items(&tokens);
+    let macros = Macros::of(&tokens);
     let is_generated =
         |item: &Item| generated.contains(&solution.origin(item.declaration[0].span.start));
     let is_written_by_macro = |item: &Item| {
@@ -32,7 +33,8 @@ pub fn arrange(solution: &Source, generated: &HashSet<Origin>, files: &Files) ->
             && !names(item.tokens).any(|it| it == "macro_rules" || macros.is_defined(it))
     };
     let last_own = all.iter().rposition(|item| !is_written_by_macro(item)).unwrap_or(0);
-    let (mut edits, mut moved) = (Edits::default(), Source::default());
+    let mut edits = Edits::default();
+    let mut moved = Source::default();
     for item in all[..last_own].iter().filter(|item| is_written_by_macro(item) && can_move(item)) {
         // A comment that starts the file is about the file.
         let before = tokens.iter().rfind(|token| token.span.end <= item.span().start);

@@ -16,7 +16,9 @@ impl Splicer<'_> {
             return Ok(None);
         };
         let (attributes, bare) = item.tokens.split_at(item.attribute_tokens().len());
-        let (mut kept, mut derives, mut derived) = (Vec::new(), Vec::new(), Vec::new());
+        let mut kept = Vec::new();
+        let mut derives = Vec::new();
+        let mut derived = Vec::new();
         for (position, &attribute) in item.attributes.iter().enumerate() {
             if attribute.is("derive") {
                 let mut built_in = Vec::new();

@@ -1,6 +1,6 @@
 //! What replaces a function-like call: of a proc macro, or of a `macro_rules!` that leads to one.
 
-use super::outputs::{CALL_IT_DIRECTLY, Fault, Spliced};
+use super::outputs::{CALL_IT_DIRECTLY, Spliced, Unpastable};
 use super::record::{MacroKind, Record};
 use super::splice::{Replacement, Splicer};
 use ninebit_syntax::{
@@ -36,8 +36,8 @@ impl Splicer<'_> {
         };
         let output = self.expand(&output, None, depth + 1)?;
 
-        let (length, after) =
-            (attributes.len() + call.tokens.len(), &start.rest()[call.tokens.len()..]);
+        let length = attributes.len() + call.tokens.len();
+        let after = &start.rest()[call.tokens.len()..];
         let has_semicolon = starts_with(after, &[";"]);
         let is_statement =
             spot.starts_statement() && (has_semicolon || after.is_empty() || call.group().is("{"));
@@ -67,16 +67,16 @@ impl Splicer<'_> {
 
     fn expand_rules(&mut self, call: Call) -> Spliced<Vec<Token>> {
         let name = call.name();
-        let fault = |cause| Fault {
+        let unpastable = |cause| Unpastable {
             at: call.span().start,
             cause: format!("`{name}!` leads to a proc macro, and {cause}"),
             way_out: CALL_IT_DIRECTLY,
         };
         let definition = self.macros.meant_by(call, self.site.0, self.site.1);
-        let definition = definition.ok_or_else(|| fault("several macros have that name"))?;
+        let definition = definition.ok_or_else(|| unpastable("several macros have that name"))?;
         self.is_unsure = true;
         apply(&definition.body.children, call.arguments(), self.new_hygiene())
-            .ok_or_else(|| fault("none of its rules was found to match"))
+            .ok_or_else(|| unpastable("none of its rules was found to match"))
     }
 }
 

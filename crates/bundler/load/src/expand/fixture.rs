@@ -20,8 +20,10 @@ pub struct Recorded<'a> {
 
 /// The code with the outputs pasted, and whether that surely means the same.
 pub fn pasted(code: &str, calls: &[Recorded]) -> (String, bool) {
-    let (program, files) = (&ninebit_fixtures::program_of(&["app"]), &Files::default());
-    let (krate, text) = (program.binary(), ninebit_fixtures::text_of(code));
+    let program = &ninebit_fixtures::program_of(&["app"]);
+    let files = &Files::default();
+    let krate = program.binary();
+    let text = ninebit_fixtures::text_of(code);
     let record = |&Recorded { kind, name, call, input, output }: &Recorded| {
         let start = code.find(call).unwrap();
         let [input, output] = [input, output].map(|text| lex(text).unwrap());
@@ -39,8 +41,8 @@ pub fn pasted(code: &str, calls: &[Recorded]) -> (String, bool) {
     let joined = &JoinedText::new([(&krate, &text)]);
     let macros = &Macros::index(joined.crates());
     let mut splicer = Splicer::new(&records, macros, records.iter().map(|record| &record.name));
-    let (printer, mut expansion) =
-        (PrettyPrinter { program, krate, joined, macros, files }, Expansion::default());
+    let printer = PrettyPrinter { program, krate, joined, macros, files };
+    let mut expansion = Expansion::default();
     let pasted =
         paste(&printer, &mut splicer, &text.source, Fragments::Grouped, &mut expansion).unwrap();
     assert!(splicer.outputs.unused_records().is_empty());

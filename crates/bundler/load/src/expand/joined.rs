@@ -13,7 +13,8 @@ pub struct JoinedText {
 
 impl JoinedText {
     pub fn new<'a>(texts: impl IntoIterator<Item = (&'a CrateId, &'a CrateText)>) -> JoinedText {
-        let (mut text, mut parts) = (String::new(), BTreeMap::new());
+        let mut text = String::new();
+        let mut parts = BTreeMap::new();
         for (&krate, part) in texts {
             let mut tokens = part.tokens();
             shift(&mut tokens, text.len());

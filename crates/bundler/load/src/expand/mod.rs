@@ -22,7 +22,9 @@ mod splice;
 
 use arrange::arrange;
 use joined::JoinedText;
-use ninebit_program::{Error, Fault, Files, Program, Result, Severity, Step, Texts, Tools, Worlds};
+use ninebit_program::{
+    Error, Files, Program, ReadingFailure, Result, Severity, Step, Texts, Tools, Worlds,
+};
 use ninebit_syntax::{Conditions, CrateId, Macros, Origin, names};
 use outputs::{CALL_IT_DIRECTLY, Outputs};
 use paste::paste;
@@ -49,10 +51,13 @@ pub struct Expansion {
 
 impl Expansion {
     /// For a crate with an unsure paste, which has turned out wrong.
-    pub fn blame_paste(&self, krate: CrateId, files: &Files) -> Fault {
+    pub fn blame_paste(&self, krate: CrateId, files: &Files) -> ReadingFailure {
         let cause =
             "a macro call here or later in this crate would mean something else once pasted";
-        Fault::Paste(krate, files.problem(self.unsure_pastes[&krate], cause, CALL_IT_DIRECTLY))
+        ReadingFailure::Paste(
+            krate,
+            files.diagnostic(self.unsure_pastes[&krate], cause, CALL_IT_DIRECTLY),
+        )
     }
 }
 
@@ -64,7 +69,7 @@ pub fn expand(
     flattened: &BTreeSet<CrateId>,
     texts: &mut Texts,
     files: &mut Files,
-) -> Result<Expansion, Fault> {
+) -> Result<Expansion, ReadingFailure> {
     let macro_crates = program.libraries().filter(|&it| program.crates[it].is_proc_macro());
     let recorders =
         Vec::from_iter(macro_crates.filter_map(|it| Some(Recorder::of(it, &texts.remove(&it)?))));
@@ -111,7 +116,9 @@ pub fn expand(
             if flattened.contains(&krate) { Fragments::Flattened } else { Fragments::Grouped };
         let printer = PrettyPrinter { program, krate, joined: &joined, macros: &macros, files };
         match paste(&printer, &mut splicer, &text.source, fragments, &mut expansion) {
-            Err(Error::Refused(problem)) => return Err(Fault::Crate(krate, problem)),
+            Err(Error::Refused(diagnostic)) => {
+                return Err(ReadingFailure::Crate(krate, diagnostic));
+            }
             text => pasted.insert(krate, text?),
         };
     }
@@ -121,14 +128,14 @@ pub fn expand(
         Some((krate, at)) => texts[&krate].source.origin(at),
         None => Origin::GLUE,
     };
-    remark_on_leftovers(&splicer.outputs, origin, files);
+    report_leftovers(&splicer.outputs, origin, files);
     for (predicate, offset) in in_callers.iter().filter(|(_, at)| splicer.derived.contains(at)) {
         // A derive gets its item with the `cfg`s decided, and it only ran in this machine's worlds.
         if worlds.distinct_anywhere(&[predicate])?.len() > worlds.distinct_here(&[predicate]).len()
         {
             let cause = "a derive sees this item as a `cfg` in it is decided on this machine";
             let way_out = "do without that `cfg`, or the derive";
-            files.remark(Severity::Doubt, origin(*offset), cause, way_out);
+            files.add_pending(Severity::Doubt, origin(*offset), cause, way_out);
         }
     }
     for record in &records {
@@ -145,16 +152,16 @@ pub fn expand(
 }
 
 /// Records with no call, and calls with no record.
-fn remark_on_leftovers(outputs: &Outputs, origin: impl Fn(usize) -> Origin, files: &mut Files) {
+fn report_leftovers(outputs: &Outputs, origin: impl Fn(usize) -> Origin, files: &mut Files) {
     for record in outputs.unused_records() {
         let cause = format!("this use of the proc macro `{}` cannot be replaced", record.name);
         let way_out = "call it plainly: not under the judge's `cfg_attr`, \
                        nor on input with the judge's `cfg`";
-        files.remark(Severity::Refusal, origin(record.call.start), cause, way_out);
+        files.add_pending(Severity::Refusal, origin(record.call.start), cause, way_out);
     }
     for &offset in &outputs.usage.calls_without_record {
         let cause = "this proc macro does not run on this machine, so its output is not known";
         let way_out = "move the call out from under the system's `cfg`";
-        files.remark(Severity::Refusal, origin(offset), cause, way_out);
+        files.add_pending(Severity::Refusal, origin(offset), cause, way_out);
     }
 }

@@ -9,10 +9,10 @@ pub const CALL_IT_DIRECTLY: &str =
 const BUILT_IN_DERIVES: [&str; 9] =
     ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
 
-pub type Spliced<T> = std::result::Result<T, Fault>;
+pub type Spliced<T> = std::result::Result<T, Unpastable>;
 
 /// Why the call at an offset cannot be replaced.
-pub struct Fault {
+pub struct Unpastable {
     pub at: usize,
     pub cause: String,
     pub way_out: &'static str,
@@ -60,7 +60,8 @@ impl<'a> Outputs<'a> {
         call: &[Token],
         input: &[Token],
     ) -> Spliced<Option<&'a Record>> {
-        let (records, at) = (self.records, call[0].span.start);
+        let records = self.records;
+        let at = call[0].span.start;
         let fits = |record: &Record| {
             record.kind == kind
                 && call.iter().any(|token| record.call.contains(&token.span.start))
@@ -78,7 +79,7 @@ impl<'a> Outputs<'a> {
             return Ok(None);
         };
         if found.iter().any(|&it| !records[it].has_output_of(record)) {
-            return Err(Fault {
+            return Err(Unpastable {
                 at,
                 cause: format!("the proc macro `{name}` gives different outputs for this one call"),
                 way_out: "if it asks for a `cfg`, have it write the `cfg` into its output; \

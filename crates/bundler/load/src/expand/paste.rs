@@ -17,13 +17,13 @@ pub fn paste(
     let PrettyPrinter { krate, joined, files, .. } = *printer;
     let local = |offset| joined.local(krate, offset);
     let origin = |offset| source.origin(local(offset));
-    let splices = splicer
-        .run(krate, joined.tokens(krate), fragments)
-        .map_err(|fault| files.refuse(origin(fault.at), fault.cause, fault.way_out))?;
+    let splices = splicer.run(krate, joined.tokens(krate), fragments).map_err(|unpastable| {
+        files.refuse(origin(unpastable.at), unpastable.cause, unpastable.way_out)
+    })?;
     let mut edits = Edits::default();
     for splice in &splices {
-        let (span, at) =
-            (local(splice.span.start)..local(splice.span.end), origin(splice.span.start));
+        let span = local(splice.span.start)..local(splice.span.end);
+        let at = origin(splice.span.start);
         let original = source.slice(span.clone()).edited(edits.within(&span));
         let indentation = source.indentation(span.start);
         edits.replace(span, printer.print(splice, &original, indentation)?);

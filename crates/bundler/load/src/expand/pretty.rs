@@ -38,8 +38,8 @@ impl PrettyPrinter<'_> {
             let Some(block) = placeholder_number(group).map(|it| blocks[it].span.clone()) else {
                 continue;
             };
-            let (old, new) =
-                (original.indentation(block.end - 1), text.indentation(group.span.end - 1));
+            let old = original.indentation(block.end - 1);
+            let new = text.indentation(group.span.end - 1);
             let deeper = new.get(old.len()..).unwrap_or("");
             edits.replace(group.span.clone(), self.files.indented(&original.slice(block), deeper)?);
         }

@@ -30,8 +30,10 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn of(krate: CrateId, text: &CrateText) -> Recorder {
-        let (source, tokens) = (&text.source, text.tokens());
-        let (mut edits, mut names) = (Edits::default(), BTreeSet::new());
+        let source = &text.source;
+        let tokens = text.tokens();
+        let mut edits = Edits::default();
+        let mut names = BTreeSet::new();
         walk(&tokens, |spot| {
             let Some(attribute) = Attribute::at(spot.rest()) else { return };
             if is_doc_from_file(attribute) && !spot.is_macro_argument() {
@@ -61,7 +63,8 @@ impl Recorder {
         world: &World,
         files: &Files,
     ) -> Result<PathBuf> {
-        let (krate, source) = (&program.crates[self.krate], &self.source);
+        let krate = &program.crates[self.krate];
+        let source = &self.source;
         let mut flags = world.plain_flags(|word| self.vocabulary.mentions(word));
         flags.is_release &= self.vocabulary.mentions(Atom::DEBUG);
         let key = digest((&source.text, &flags, krate.content, &tools.rustc.release));
@@ -98,7 +101,8 @@ fn wrap_entry_point(
 ) -> Option<String> {
     let function = &tokens[tokens.iter().position(|token| token.is("fn"))? + 1..];
     let find = |bracket| function.iter().find(|token: &&Token| token.is(bracket));
-    let (parameters, body) = (find("(")?, find("{")?);
+    let parameters = find("(")?;
+    let body = find("{")?;
 
     let stream = "crate::ninebit_recorder::TokenStream";
     let (inputs, signature) = match attribute.is("proc_macro_attribute") {

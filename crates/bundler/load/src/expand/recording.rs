@@ -4,7 +4,7 @@ use super::joined::JoinedText;
 use super::record::{Record, read_records};
 use super::recorder::Recorder;
 use ninebit_program::{
-    CompiledCrates, Crate, CrateText, Fault, Files, Placement, Program, Recipe, Result,
+    CompiledCrates, Crate, CrateText, Files, Placement, Program, ReadingFailure, Recipe, Result,
     Substitutes, Texts, Tools, World, try_in_parallel,
 };
 use ninebit_syntax::CrateId;
@@ -45,7 +45,7 @@ impl Recording<'_> {
         recorders: &[Recorder],
         worlds: &[World],
         joined: &JoinedText,
-    ) -> Result<Vec<Record>, Fault> {
+    ) -> Result<Vec<Record>, ReadingFailure> {
         let Recording { program, tools, texts, files, .. } = *self;
         let mut with_recorders = Vec::new();
         for world in worlds {

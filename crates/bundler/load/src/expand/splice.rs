@@ -3,7 +3,7 @@
 //! A call in a `macro_rules!` body that uses the macro's arguments has no single output. Such a
 //! macro is expanded where it is called, which leaves plain calls.
 
-use super::outputs::{CALL_IT_DIRECTLY, Fault, Outputs, Spliced, Usage};
+use super::outputs::{CALL_IT_DIRECTLY, Outputs, Spliced, Unpastable, Usage};
 use super::record::{MacroKind, Record};
 use ninebit_syntax::{
     CrateId, Kind, Macros, Span, Spot, Surroundings, Token, flatten, names, overlap, span_of,
@@ -100,7 +100,9 @@ impl<'a> Splicer<'a> {
         tokens: &[Token],
         fragments: Fragments,
     ) -> Spliced<Vec<Splice>> {
-        (self.fragments, self.hygienes, self.is_unsure) = (fragments, 0, false);
+        self.fragments = fragments;
+        self.hygienes = 0;
+        self.is_unsure = false;
         self.site.0 = krate;
         self.expand(tokens, None, 0)?;
         self.replaced.extend(self.splices.iter().map(|splice| splice.span.clone()));
@@ -120,13 +122,14 @@ impl<'a> Splicer<'a> {
         parent: Option<&Spot>,
         depth: usize,
     ) -> Spliced<Vec<Token>> {
-        let (mut output, mut index) = (Vec::new(), 0);
+        let mut output = Vec::new();
+        let mut index = 0;
         while let Some(token) = siblings.get(index) {
             let spot = Spot { siblings, index, parent };
             if depth == 0 {
                 self.site.1 = token.span.start;
             } else if depth > DEPTH_LIMIT {
-                return Err(Fault {
+                return Err(Unpastable {
                     at: token.span.start,
                     cause: format!("macros nest more than {DEPTH_LIMIT} deep here"),
                     way_out: CALL_IT_DIRECTLY,
@@ -173,7 +176,8 @@ impl<'a> Splicer<'a> {
             let _ = self.children(Spot { index: spot.index + length - 1, ..spot }, 0);
             self.outputs.usage = usage;
         }
-        let (before, after) = (spot.back(1).map(Spot::token), spot.rest().get(length));
+        let before = spot.back(1).map(Spot::token);
+        let after = spot.rest().get(length);
         self.splices.push(Splice {
             span: span_of(&spot.rest()[..length]),
             tokens: with_parentheses(
@@ -268,7 +272,8 @@ mod tests {
 
     #[test]
     fn a_block_that_an_attribute_passes_on_keeps_its_comments() {
-        let (input, output) = ("fn f() { g() }", "fn f() { let _t = T; { g() } }");
+        let input = "fn f() { g() }";
+        let output = "fn f() { let _t = T; { g() } }";
         let timed =
             Recorded { kind: MacroKind::Attribute, name: "timed", call: "#[", input, output };
         assert_eq!(

@@ -18,7 +18,8 @@ fn is_dead(attribute: Attribute) -> bool {
 
 /// What is off within a macro's tokens stays there, under `#[cfg(any())]`.
 pub fn delete_dead_code(source: &Source, tokens: &[Token], edits: &mut Edits) {
-    let (mut nodes, mut commas) = (DeadNodes::default(), HashMap::new());
+    let mut nodes = DeadNodes::default();
+    let mut commas = HashMap::new();
     walk(tokens, |spot| {
         commas.extend(
             spot.back(1)

@@ -14,9 +14,11 @@ pub fn load_exported(
     callers: &Callers,
     files: &mut Files,
 ) -> Result<Source> {
-    let (tokens, mut edits) = (files.lex(&source)?, Edits::default());
+    let tokens = files.lex(&source)?;
+    let mut edits = Edits::default();
     for definition in Macros::of(&tokens).definitions.iter().filter(|it| it.is_exported) {
-        let (span, origin) = (definition.body.span.clone(), source.origin(definition.name_at));
+        let span = definition.body.span.clone();
+        let origin = source.origin(definition.name_at);
         let header = Source::from("macro_rules! exported ");
         let text = Source::join([header.clone(), source.slice(span.clone())]);
         let mut versions = Vec::new();
@@ -31,7 +33,7 @@ pub fn load_exported(
                 "`{name}!` reads the features or environment of its caller, and its callers differ"
             );
             let way_out = "move the `cfg` or `env!` out of the macro, into a function or constant";
-            files.remark(Severity::Doubt, origin, cause, way_out);
+            files.add_pending(Severity::Doubt, origin, cause, way_out);
         }
         edits.replace(span, versions.swap_remove(0));
     }

@@ -64,7 +64,7 @@ impl Loader<'_> {
         {
             let cause =
                 format!("`{name}` is a path on this machine, which the judge does not have");
-            self.files.remark(
+            self.files.add_pending(
                 Severity::Doubt,
                 source.origin(call.span().start),
                 cause,
@@ -81,7 +81,7 @@ impl Loader<'_> {
                         format!("`{name}` is set here, so the bundle would have its value too");
                     let way_out =
                         "name a judge, or unset it; or write `env!` if the value is meant";
-                    self.files.remark(
+                    self.files.add_pending(
                         Severity::Doubt,
                         source.origin(call.span().start),
                         cause,

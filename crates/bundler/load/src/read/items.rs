@@ -133,7 +133,8 @@ impl Expander<'_> {
 /// The `splitting` macros take their input as `tt`s. To them a fragment such as an `$e:expr` is one
 /// token, but the same written out is several.
 fn as_plain_text(tokens: &[Token], splitting: &HashSet<String>) -> Option<Vec<Token>> {
-    let (mut plain, mut rest) = (Vec::new(), tokens);
+    let mut plain = Vec::new();
+    let mut rest = tokens;
     while !rest.is_empty() {
         let Some(item) = Item::at(rest) else {
             plain.extend(rest.split_off_first().cloned());

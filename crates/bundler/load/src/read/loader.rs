@@ -51,7 +51,8 @@ impl<'a> Loader<'a> {
         id: CrateId,
         others: &[(CrateId, &CrateText)],
     ) -> Result<CrateText> {
-        let (mut source, mut budget) = (self.root()?, TOKEN_LIMIT);
+        let mut source = self.root()?;
+        let mut budget = TOKEN_LIMIT;
         let dirs = Dirs::of_file(self.krate.target.src_path.as_ref());
         let foreign = std::cell::LazyCell::new(|| ForeignTokens::of(others));
         for _ in 0..PASS_LIMIT {
@@ -120,7 +121,9 @@ impl<'a> Loader<'a> {
 
     /// Replaces each `mod name;`, `include!` and `env!`.
     fn inline(&mut self, source: &Source, tokens: &[Token], dirs: &Dirs) -> Result<Source> {
-        let (mut edits, mut outcome, mut done) = (Edits::default(), Ok(()), 0);
+        let mut edits = Edits::default();
+        let mut outcome = Ok(());
+        let mut done = 0;
         walk(tokens, |spot| {
             if outcome.is_err() || spot.token().span.start < done {
                 return;

@@ -34,7 +34,8 @@ pub fn load_crate(
     id: CrateId,
     texts: &Texts,
 ) -> Result<(Files, Result<CrateText>)> {
-    let (krate, worlds) = (&program.crates[id], Worlds::of(program, tools));
+    let krate = &program.crates[id];
+    let worlds = Worlds::of(program, tools);
     let expands_all = krate.mode == LoadMode::WrittenOut;
     let with_macro_rules = program.macro_sources(id).filter(|&it| program.crates[it].is_inlined());
     let others = Vec::from_iter(with_macro_rules.filter_map(|it| Some((it, texts.get(&it)?))));
@@ -49,7 +50,8 @@ pub fn load_crate(
     let key = digest((own, how, &tools.rustc.release, Vec::from_iter(foreign)));
     cached(tools.cache, key, |files| {
         let atoms = drops_other_systems.then(|| worlds.possible_atoms()).transpose()?;
-        let (possible_atoms, defers_modules) = (atoms.as_ref(), drops_other_systems);
+        let possible_atoms = atoms.as_ref();
+        let defers_modules = drops_other_systems;
         let loader = Loader {
             expands_all,
             judges_flags,
@@ -83,8 +85,10 @@ pub fn named_files(workspace: &Workspace, binary: Binary) -> Result<Vec<PathBuf>
 }
 
 fn local_crates<'w>(workspace: &'w Workspace, binary: Binary<'w>) -> Vec<Crate<'w>> {
-    let (metadata, mut crates) = (&workspace.metadata, Vec::new());
-    let (mut packages, mut done) = (vec![binary.package], 0);
+    let metadata = &workspace.metadata;
+    let mut crates = Vec::new();
+    let mut packages = vec![binary.package];
+    let mut done = 0;
     while let Some(&package) = packages.get(done) {
         let libraries = package.targets.iter().filter(|target| target.is_lib() || target.is_rlib());
         let targets = libraries.chain((done == 0).then_some(binary.target));

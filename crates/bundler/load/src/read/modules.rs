@@ -78,11 +78,14 @@ impl Loader<'_> {
             return Ok(None);
         }
         let known = |name: &Token| self.module_dirs.get(&source.origin(name.span.start)).cloned();
-        let (dirs, start) = (dirs.at(spot, &known), item.span().start);
-        let (mut header, mut choices) = (Edits::default(), Vec::new());
+        let dirs = dirs.at(spot, &known);
+        let start = item.span().start;
+        let mut header = Edits::default();
+        let mut choices = Vec::new();
         for &attribute in &item.attributes {
             let Some((path, predicate)) = chosen_path(attribute) else { continue };
-            let (path, span) = (dirs.explicit.join(path), source.with_space(attribute.span()));
+            let path = dirs.explicit.join(path);
+            let span = source.with_space(attribute.span());
             choices.push((Dirs::of_file(&path), path, predicate.map(|span| &source.text[span])));
             header.delete(span.start - start..span.end - start);
         }
@@ -96,7 +99,8 @@ impl Loader<'_> {
         }
 
         let newline = format!("\n{}", source.indentation(start));
-        let (mut modules, mut earlier) = (Source::default(), Vec::new());
+        let mut modules = Source::default();
+        let mut earlier = Vec::new();
         for (dirs, path, predicate) in choices {
             let body = match self.files.exists(&path) {
                 true => self.file(&path, &dirs)?,

@@ -4,7 +4,8 @@ use ninebit_syntax::{Edits, Source, Token, attributes, is_notice, nested_items};
 
 /// The text with each paragraph of its inner docs that is a notice repeated as a plain comment.
 pub fn with_notices_as_comments(source: &Source, tokens: &[Token]) -> Source {
-    let (mut edits, all) = (Edits::default(), nested_items(tokens));
+    let mut edits = Edits::default();
+    let all = nested_items(tokens);
     let bodies = all.iter().filter_map(|item| item.members()).map(|body| &body.children[..]);
     for module in bodies.chain([tokens]) {
         let mut docs = attributes(module);

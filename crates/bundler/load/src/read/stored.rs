@@ -1,6 +1,6 @@
 //! A loaded crate in the cache. It serves for as long as the files that it was read from are the same.
 
-use ninebit_program::{Access, Error, Files, Problem, Remark, Result};
+use ninebit_program::{Access, Diagnostic, Error, Files, PendingDiagnostic, Result};
 use ninebit_toolchain::{Cache, digest, executable_time, read_json, write_json};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,15 +12,15 @@ const FILE: &str = "text";
 struct Entry<T> {
     accesses: Vec<(Access, PathBuf)>,
     seen: u64,
-    remarks: Vec<Remark>,
+    pending: Vec<PendingDiagnostic>,
     loaded: std::result::Result<T, Failure>,
 }
 
 /// The errors that depend only on the files.
 #[derive(Serialize, Deserialize)]
 enum Failure {
-    Limit(Problem),
-    Refused(Problem),
+    Limit(Diagnostic),
+    Refused(Diagnostic),
 }
 
 /// What `load` gives for new [`Files`], with those files.
@@ -37,12 +37,13 @@ pub fn cached<T: Serialize + DeserializeOwned>(
     let loaded = load(&mut files);
     let to_store = match &loaded {
         Ok(value) => Ok(value),
-        Err(Error::Refused(problem)) => Err(Failure::Refused(problem.clone())),
-        Err(Error::Limit(problem)) => Err(Failure::Limit(problem.clone())),
+        Err(Error::Refused(diagnostic)) => Err(Failure::Refused(diagnostic.clone())),
+        Err(Error::Limit(diagnostic)) => Err(Failure::Limit(diagnostic.clone())),
         Err(_) => return Ok((files, loaded)),
     };
-    let (accesses, remarks) = (files.accesses.clone(), files.remarks.clone());
-    let entry = Entry { accesses, seen: files.seen, remarks, loaded: to_store };
+    let accesses = files.accesses.clone();
+    let pending = files.pending.clone();
+    let entry = Entry { accesses, seen: files.seen, pending, loaded: to_store };
     cache.replace(key, |dir| write_json(&dir.join(FILE), &entry))?;
     Ok((files, loaded))
 }
@@ -50,10 +51,10 @@ pub fn cached<T: Serialize + DeserializeOwned>(
 fn recall<T: DeserializeOwned>(path: &Path) -> Option<(Files, Result<T>)> {
     let entry: Entry<T> = read_json(path).ok()?;
     let mut files = Files::again(&entry.accesses).ok().filter(|files| files.seen == entry.seen)?;
-    files.remarks = entry.remarks;
+    files.pending = entry.pending;
     let loaded = entry.loaded.map_err(|failure| match failure {
-        Failure::Limit(problem) => Error::Limit(problem),
-        Failure::Refused(problem) => Error::Refused(problem),
+        Failure::Limit(diagnostic) => Error::Limit(diagnostic),
+        Failure::Refused(diagnostic) => Error::Refused(diagnostic),
     });
     Some((files, loaded))
 }

@@ -38,7 +38,8 @@ fn unnamed_dependencies(program: &Program, id: CrateId, tools: &Tools) -> Result
     }
     // A macro may still name one, so rustc is asked.
     let ask = || {
-        let (flags, dir) = (Flags::default(), tools.scratch_dir()?);
+        let flags = Flags::default();
+        let dir = tools.scratch_dir()?;
         let command = tools.rustc.command(krate.edition(), Product::Check, &flags, &dir);
         let mut command = crate_command(command, program, id, &Substitutes::new());
         command.arg(format!("--force-warn={UNUSED_CRATE}"));

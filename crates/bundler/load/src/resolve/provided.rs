@@ -1,7 +1,7 @@
 //! Which of the program's crates the judge has, so that the bundle can leave them out.
 
 use ninebit_program::{
-    Crate, Placement, Problem, Program, Provided, Result, Step, Tools, is_program,
+    Crate, Diagnostic, Placement, Program, Provided, Result, Step, Tools, is_program,
 };
 use ninebit_syntax::CrateId;
 use ninebit_toolchain::digest;
@@ -27,7 +27,8 @@ pub fn decide_placements(program: &mut Program, shared: &BTreeSet<CrateId>) {
             (Some(_), None) => Placement::Provided,
             _ => Placement::Bundled,
         };
-        (program.crates[id].placement, program.crates[id].not_provided) = (placement, not_provided);
+        program.crates[id].placement = placement;
+        program.crates[id].not_provided = not_provided;
     }
 }
 
@@ -47,18 +48,20 @@ pub fn announce_large_inlined(program: &Program, tools: &Tools) -> Result<()> {
 }
 
 /// The note for a crate that depends on a `shared` one.
-fn sharing(program: &Program, krate: &Crate, shared: &BTreeSet<CrateId>) -> Option<Problem> {
-    let (name, other) = (&krate.package.name, krate.below.intersection(shared).next()?);
+fn sharing(program: &Program, krate: &Crate, shared: &BTreeSet<CrateId>) -> Option<Diagnostic> {
+    let name = &krate.package.name;
+    let other = krate.below.intersection(shared).next()?;
     let other = &program.crates[*other].package.name;
     let cause = format!("`{name}` is inlined, because the judge's has its own `{other}`");
     let way_out = format!("to leave it out, use the judge's `{other}`");
-    Some(Problem { place: None, cause, way_out })
+    Some(Diagnostic { place: None, cause, way_out })
 }
 
 /// The note for a crate whose version or features the judge's lacks.
-fn mismatch(krate: &Crate, offered: &Provided, users: &[&Crate]) -> Option<Problem> {
-    let (name, version) = (&offered.name, &offered.version);
-    let note = |cause, way_out| Problem { place: None, cause, way_out };
+fn mismatch(krate: &Crate, offered: &Provided, users: &[&Crate]) -> Option<Diagnostic> {
+    let name = &offered.name;
+    let version = &offered.version;
+    let note = |cause, way_out| Diagnostic { place: None, cause, way_out };
     if krate.package.version != *version {
         let own = &krate.package.version;
         return Some(note(

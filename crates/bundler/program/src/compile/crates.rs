@@ -172,7 +172,9 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn run(&self) -> Result<CompiledCrate> {
-        let (krate, tools, key) = (&self.program.crates[self.krate], self.tools, self.key());
+        let krate = &self.program.crates[self.krate];
+        let tools = self.tools;
+        let key = self.key();
         let dir = if self.krate == self.program.binary() {
             let dir = tools.scratch_dir()?;
             self.compile_into(&dir, key).map(|()| dir)?
@@ -191,7 +193,8 @@ impl Job<'_> {
     /// of cargo's build of this crate, of each dependency's library, and, in the digest of a marked
     /// text, of the running executable. If a library is compiled needlessly, look at those first.
     fn key(&self) -> u64 {
-        let (krate, recipe) = (&self.program.crates[self.krate], &self.recipe);
+        let krate = &self.program.crates[self.krate];
+        let recipe = &self.recipe;
         let text = recipe.text.as_ref().map(|(digest, _)| digest);
         let command = format!("{:?}", self.rustc_command(Path::new("")));
         // rustc takes only the very build of a dependency that it saw, and not another of the same

@@ -16,8 +16,8 @@ pub fn classify<'t>(item: &Item<'t>) -> Vec<(Role, &'t str, usize)> {
     let role = match item.kind {
         ItemKind::Use => return leaves_of(item),
         ItemKind::ExternCrate => {
-            let (path, is_open) =
-                (vec![item.declaration[2].name().into()], item.has_attribute("macro_use"));
+            let path = vec![item.declaration[2].name().into()];
+            let is_open = item.has_attribute("macro_use");
             // In a crate's root it gives the name to the whole crate.
             Role::Import(Import { is_public: true, is_open, path, end: None })
         }

@@ -1,14 +1,14 @@
 //! Compiles the marked crates in one world.
 
-use super::gaps::Gaps;
 use super::marks::MARK_LINT;
+use super::uncheckable::UncheckableItems;
 use super::unit::UnitId;
 use super::{Function, OtherWorlds, StudiedWorld, Study, empty_cells};
 use cargo_metadata::Edition;
 use ninebit_ir::own_functions;
 use ninebit_load::Loaded;
 use ninebit_program::{
-    CompiledCrates, Error, Fault, Recipe, Result, Step, Substitutes, Tools, World, Worlds,
+    CompiledCrates, Error, ReadingFailure, Recipe, Result, Step, Substitutes, Tools, World, Worlds,
     try_in_parallel,
 };
 use ninebit_syntax::{CrateId, Predicate};
@@ -16,17 +16,18 @@ use ninebit_toolchain::{Finding, Product, Rustc, digest, executable_time};
 use std::collections::BTreeSet;
 
 /// How often a world is compiled again without the items that do not compile in it.
-const GAP_ROUNDS: usize = 6;
+const UNCHECKABLE_ROUNDS: usize = 6;
 
 impl<'w> Study<'w> {
     /// Studies the first world, in which everything must compile.
-    pub fn of_first_world(loaded: Loaded<'w>, tools: &Tools) -> Result<Study<'w>, Fault> {
+    pub fn of_first_world(loaded: Loaded<'w>, tools: &Tools) -> Result<Study<'w>, ReadingFailure> {
         if tools.options.prunes && loaded.program.has_libraries() {
             tools.progress.announce(Step::Pruning);
         }
         let mut study = Study::new(loaded);
-        let (world, gaps) = (Worlds::of(&study.program, tools).first(), Gaps::default());
-        let compiled = study.compile(tools, &world, &gaps, &BTreeSet::new())?;
+        let world = Worlds::of(&study.program, tools).first();
+        let uncheckable = UncheckableItems::default();
+        let compiled = study.compile(tools, &world, &uncheckable, &BTreeSet::new())?;
         if let Some((krate, errors)) = compiled.failure() {
             let source = study.texts.contains_key(&krate).then(|| &study.marked(krate).source);
             return Err(match study.expansion.unsure_pastes.contains_key(&krate) {
@@ -34,7 +35,7 @@ impl<'w> Study<'w> {
                 false => study.files.uncompilable(krate, &errors[0], source),
             });
         }
-        study.worlds.push(study.read(world, gaps, compiled)?);
+        study.worlds.push(study.read(world, uncheckable, compiled)?);
         if let editions @ [_, _, ..] = &study.program.editions()[..] {
             let key = ("edition lints", &tools.rustc.release, editions);
             let lints = tools.cache.value(key, |_| tools.rustc.edition_lints(editions));
@@ -58,7 +59,8 @@ impl<'w> Study<'w> {
                 Err(error) => self.failed_worlds.push((world.clone(), error.message)),
             }
         }
-        (self.others, self.facts) = (others.clone(), empty_cells(&self.program));
+        self.others = others.clone();
+        self.facts = empty_cells(&self.program);
         Ok(())
     }
 
@@ -69,14 +71,17 @@ impl<'w> Study<'w> {
         world: World,
         reached: &BTreeSet<CrateId>,
     ) -> Result<Result<StudiedWorld, Finding>> {
-        let (mut gaps, mut rounds) = (Gaps::default(), 0);
+        let mut uncheckable = UncheckableItems::default();
+        let mut rounds = 0;
         loop {
-            let compiled = self.compile(tools, &world, &gaps, reached)?;
+            let compiled = self.compile(tools, &world, &uncheckable, reached)?;
             let Some((krate, errors)) = compiled.failure() else {
-                return self.read(world, gaps, compiled).map(Ok);
+                return self.read(world, uncheckable, compiled).map(Ok);
             };
-            let may_have_gaps = rounds < GAP_ROUNDS && self.texts.contains_key(&krate);
-            if !(may_have_gaps && gaps.add(&self.marked(krate).source, errors, &self.files)?) {
+            let may_leave_out = rounds < UNCHECKABLE_ROUNDS && self.texts.contains_key(&krate);
+            if !(may_leave_out
+                && uncheckable.add(&self.marked(krate).source, errors, &self.files)?)
+            {
                 return Ok(Err(errors[0].clone()));
             }
             rounds += 1;
@@ -87,10 +92,11 @@ impl<'w> Study<'w> {
         &self,
         tools: &Tools,
         world: &World,
-        gaps: &Gaps,
+        uncheckable: &UncheckableItems,
         reached: &BTreeSet<CrateId>,
     ) -> Result<CompiledCrates> {
-        let (program, first) = (&self.program, Worlds::of(&self.program, tools).first());
+        let program = &self.program;
+        let first = Worlds::of(&self.program, tools).first();
         let purpose = format!("to study it with {world}");
         CompiledCrates::compile(program, tools, &purpose, &Substitutes::new(), |id| {
             if !program.crates[id].is_compiled_to_code() {
@@ -105,15 +111,15 @@ impl<'w> Study<'w> {
             // A crate that this world does not change keeps its build of the first.
             let differs = reached.contains(&id)
                 && !world.is_same_for(&first, &self.predicates_for(id, reached), mentions);
-            let gaps_in_text = Vec::from_iter(gaps.found_in(&text.source));
-            let key = digest((&text.source.text, gaps_in_text, executable_time()));
+            let left_out = Vec::from_iter(uncheckable.found_in(&text.source));
+            let key = digest((&text.source.text, left_out, executable_time()));
             Some(Recipe {
                 product: Product::Ir,
                 flags: if differs { world } else { &first }.flags(mentions),
                 lints: self.lints_for(id),
                 text: Some((
                     key,
-                    Box::new(move || gaps.leave_out(&self.marked(id).source, &self.files)),
+                    Box::new(move || uncheckable.leave_out(&self.marked(id).source, &self.files)),
                 )),
             })
         })
@@ -137,7 +143,12 @@ impl<'w> Study<'w> {
         [MARK_LINT.into()].into_iter().chain(migrations).collect()
     }
 
-    fn read(&self, world: World, gaps: Gaps, compiled: CompiledCrates) -> Result<StudiedWorld> {
+    fn read(
+        &self,
+        world: World,
+        uncheckable: UncheckableItems,
+        compiled: CompiledCrates,
+    ) -> Result<StudiedWorld> {
         let linked = compiled.linked(&self.program)?;
         let listings = compiled.listings(|krate| linked.contains(&krate))?;
         let functions = own_functions(&listings).into_iter().filter_map(|function| {
@@ -145,6 +156,13 @@ impl<'w> Study<'w> {
             let unit = self.outline(krate).unit_at(offset);
             Some(Function { symbol: function.symbol, unit: UnitId { krate, unit } })
         });
-        Ok(StudiedWorld { functions: functions.collect(), world, gaps, compiled, linked, listings })
+        Ok(StudiedWorld {
+            functions: functions.collect(),
+            world,
+            uncheckable,
+            compiled,
+            linked,
+            listings,
+        })
     }
 }

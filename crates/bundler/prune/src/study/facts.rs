@@ -41,9 +41,9 @@ pub struct UnitFacts {
     pub is_on: bool,
     /// Whether its uses are not known in some world: it does not compile here, or it calls a macro
     /// that builds a system's `cfg`.
-    pub is_gap: bool,
+    pub is_uncheckable: bool,
     /// Whether it is a gap in a world that real judges are like.
-    pub is_likely_gap: bool,
+    pub is_uncheckable_in_likely_world: bool,
 }
 
 pub struct Facts {
@@ -67,10 +67,10 @@ impl Facts {
         let mut facts = Facts { units, fixes: Vec::new() };
         for (id, studied) in study.worlds.iter_enumerated() {
             facts.note_what_is_on(outline, &studied.world);
-            for (offset, _) in studied.gaps.found_in(study.source(krate)) {
+            for (offset, _) in studied.uncheckable.found_in(study.source(krate)) {
                 for unit in units_at(outline, offset) {
-                    facts.units[unit].is_gap = true;
-                    facts.units[unit].is_likely_gap |= studied.world.is_likely;
+                    facts.units[unit].is_uncheckable = true;
+                    facts.units[unit].is_uncheckable_in_likely_world |= studied.world.is_likely;
                 }
             }
             if let Some(compiled) = studied.compiled.0.get(&krate) {
@@ -163,8 +163,8 @@ impl Facts {
         let giving_atoms = BTreeSet::from_iter(loose_atoms.map(|&offset| outline.unit_at(offset)));
         for (index, facts) in self.units.iter_mut_enumerated() {
             let builds_cfg = |target: UnitId| {
-                let (unit, conditions) =
-                    (study.unit(target), &study.outline(target.krate).conditions);
+                let unit = study.unit(target);
+                let conditions = &study.outline(target.krate).conditions;
                 let fills_value = || conditions.open_values.iter().any(|it| unit.span.contains(it));
                 unit.role == Role::Macro
                     && (fills_value()
@@ -173,7 +173,8 @@ impl Facts {
             let may_be_macro =
                 |it: &UnitId| it.krate == krate || study.program.crates[it.krate].has_macros();
             if facts.uses.iter().map(|it| it.target).filter(may_be_macro).any(builds_cfg) {
-                (facts.is_gap, facts.is_likely_gap) = (true, true);
+                facts.is_uncheckable = true;
+                facts.is_uncheckable_in_likely_world = true;
             }
         }
     }

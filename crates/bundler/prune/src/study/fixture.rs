@@ -31,12 +31,13 @@ impl<'w> Study<'w> {
             let symbol = format!("{}::{}", parent(unit)?.name, study.unit(unit).name);
             instantiated.contains(&&*symbol).then_some(Function { symbol, unit })
         });
-        let (functions, linked) = (functions.collect(), texts.keys().copied().collect());
+        let functions = functions.collect();
+        let linked = texts.keys().copied().collect();
         study.worlds.push(StudiedWorld { functions, linked, ..StudiedWorld::default() });
 
         for (&krate, text) in texts {
-            let (outline, mut facts) =
-                (study.outline(krate), Facts::gather(&study, krate).unwrap());
+            let outline = study.outline(krate);
+            let mut facts = Facts::gather(&study, krate).unwrap();
             for word in flatten(&text.tokens()) {
                 let offset = word.span.start;
                 let is_declaration =

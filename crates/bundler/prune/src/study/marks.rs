@@ -24,7 +24,9 @@ impl Marked {
         let mut source = source.clone();
         outline.conditions.disguise(&mut source.text);
         outline.deprecations.iter().for_each(|span| source.blank(span.clone()));
-        let (mut edits, mut insertions, mut added) = (Edits::default(), Vec::new(), 0);
+        let mut edits = Edits::default();
+        let mut insertions = Vec::new();
+        let mut added = 0;
         let alias = fingerprint.alias();
         for (index, unit) in outline.units.iter_enumerated() {
             let mark = match (&unit.role, unit.parent) {

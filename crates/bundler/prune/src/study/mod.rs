@@ -2,7 +2,7 @@
 //!
 //! A crate's [`outline`] divides it into [`unit`](mod@unit)s. In each world, every crate is compiled
 //! by itself and in its own edition ([`compile`]), from a copy with [`marks`] in it and without its
-//! [`gaps`]. So nothing has to fit into one file until it is known to be needed. The warnings and the
+//! [`uncheckable`]. So nothing has to fit into one file until it is known to be needed. The warnings and the
 //! IR of those compilations give the [`facts`] about each unit.
 
 mod classify;
@@ -10,11 +10,11 @@ mod compile;
 mod facts;
 #[cfg(test)]
 mod fixture;
-mod gaps;
 mod marks;
 mod outline;
 mod probes;
 mod shapes;
+mod uncheckable;
 mod unit;
 
 pub use facts::{Facts, Part, UnitFacts};
@@ -23,7 +23,6 @@ pub use shapes::shapes;
 pub use unit::{Role, Unit, UnitId, UnitIndex};
 
 use cargo_metadata::Edition;
-use gaps::Gaps;
 use marks::Marked;
 use ninebit_ir::{Listing, Place};
 use ninebit_load::{Expansion, Loaded};
@@ -32,6 +31,7 @@ use ninebit_syntax::{CrateId, Source, Spot, conditions_around};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 use typed_index_collections::TiVec;
+use uncheckable::UncheckableItems;
 
 ninebit_syntax::id_type! {
     /// One of the worlds of a [`Study`].
@@ -71,7 +71,7 @@ pub struct OtherWorlds {
 #[derive(Default)]
 pub struct StudiedWorld {
     pub world: World,
-    pub gaps: Gaps,
+    pub uncheckable: UncheckableItems,
     pub compiled: CompiledCrates,
     /// The crates that end up in the executable: those that some code names.
     pub linked: BTreeSet<CrateId>,
@@ -89,7 +89,8 @@ pub struct Function {
 impl<'w> Study<'w> {
     /// A study of no world yet.
     pub fn new(Loaded { program, texts, files, expansion }: Loaded<'w>) -> Study<'w> {
-        let (outlines, facts) = (empty_cells(&program), empty_cells(&program));
+        let outlines = empty_cells(&program);
+        let facts = empty_cells(&program);
         let (worlds, others, failed_worlds, lint_editions) = Default::default();
         Study {
             program,

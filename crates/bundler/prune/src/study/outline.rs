@@ -24,7 +24,8 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(source: &Source, tokens: &[Token]) -> Outline {
-        let (mut words, mut deprecations) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut deprecations = Vec::new();
         walk(tokens, |spot| {
             let token = spot.token();
             let attribute = Attribute::at(spot.rest()).filter(|it| it.is("deprecated"));
@@ -97,7 +98,10 @@ impl Outline {
     ) -> &mut Unit {
         let index = self.units.next_key();
         parent.inspect(|&parent| self.units[parent].children.push(index));
-        let (name, removal, children, cfgs) = (name.into(), span.clone(), Vec::new(), Vec::new());
+        let name = name.into();
+        let removal = span.clone();
+        let children = Vec::new();
+        let cfgs = Vec::new();
         self.units.push(Unit {
             role,
             name,
@@ -132,8 +136,9 @@ impl Outline {
             let removal = source.with_comments(previous_end, item.span());
             for (role, name, anchor) in classify(&item) {
                 let unit = self.add(role, name, item.span(), anchor, Some(parent));
-                (unit.removal, unit.cfgs, unit.is_for_linker) =
-                    (removal.clone(), cfgs.clone(), is_for_linker);
+                unit.removal = removal.clone();
+                unit.cfgs = cfgs.clone();
+                unit.is_for_linker = is_for_linker;
                 unit.holds_impl = holds_impl(&item);
                 unit.declares = declared_names(&item).iter().map(|it| it.name().into()).collect();
             }
@@ -156,7 +161,8 @@ impl Outline {
                     arguments: 0..0,
                     types: vec![self.units[data].name.clone()],
                 });
-                let (name, span) = (path[path.len() - 1].name(), span_of(path));
+                let name = path[path.len() - 1].name();
+                let span = span_of(path);
                 let unit = self.add(role, name, span.clone(), span.start, Some(data));
                 unit.removal = source.with_space(attribute.span());
             }

@@ -9,7 +9,9 @@ use std::collections::HashSet;
 
 /// The offsets of the constants in the inherent impls, also in macros.
 pub fn probes(tokens: &[Token]) -> Vec<usize> {
-    let (mut bounded, mut declared, mut universal) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut bounded = Vec::new();
+    let mut declared = Vec::new();
+    let mut universal = HashSet::new();
     walk(tokens, |spot| {
         let starts_item = spot.token().is("impl") || spot.token().is("trait");
         let Some(item) = starts_item.then(|| Item::at(spot.rest())).flatten() else { return };

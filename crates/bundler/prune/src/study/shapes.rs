@@ -3,7 +3,9 @@
 /// A word for each type in a text that has no name: `&`, `[`, or a tuple's length.
 pub fn shapes(text: &str) -> Vec<String> {
     // Each open bracket, with the number of elements in it so far.
-    let (mut shapes, mut open, mut previous) = (Vec::new(), Vec::new(), ' ');
+    let mut shapes = Vec::new();
+    let mut open = Vec::new();
+    let mut previous = ' ';
     for c in text.chars().filter(|c| !c.is_whitespace()) {
         match c {
             '&' => shapes.push("&".into()),

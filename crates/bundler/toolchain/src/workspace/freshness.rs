@@ -47,7 +47,8 @@ impl<'w> Records<'w> {
     ) -> Result<Records<'w>> {
         let idle_since = time_of(&dir.join(IDLE_SINCE));
         let mut this = Records { dir: dir.into(), records: Vec::new(), seen: BTreeMap::new() };
-        let (mut outdated, mut changed) = (Vec::new(), Vec::new());
+        let mut outdated = Vec::new();
+        let mut changed = Vec::new();
         for &package in packages {
             let old = read_json::<Record>(&this.path_of(package)).ok();
             let old = old.filter(|old| old.manifest == package.manifest_path);
@@ -85,7 +86,8 @@ impl<'w> Records<'w> {
         let mut changed = BTreeSet::new();
         for index in 0..self.records.len() {
             let (package, record) = &mut self.records[index];
-            let (old, outputs) = (record.clone(), record.sources.scope.outputs.clone());
+            let old = record.clone();
+            let outputs = record.sources.scope.outputs.clone();
             let paths = read_for(package);
             record.is_partial = paths.is_none();
             let read =

@@ -109,8 +109,8 @@ impl Workspace {
         let dir = self.own_dir().join("built").join(profile);
         std::fs::create_dir_all(&dir).map_err(at_path(&dir))?;
         let lock = Lock::take(&dir.join("lock"))?;
-        let (packages, target_dir) =
-            (self.local_packages(package), &self.metadata.target_directory);
+        let packages = self.local_packages(package);
+        let target_dir = &self.metadata.target_directory;
         self.use_own_target_dir(&mut build);
         let mut is_repeat = false;
         loop {
@@ -178,7 +178,8 @@ impl Workspace {
 
     /// The package, and all that it depends on by a path.
     pub fn local_packages(&self, package: &Package) -> Vec<&Package> {
-        let (metadata, mut found) = (&self.metadata, BTreeSet::new());
+        let metadata = &self.metadata;
+        let mut found = BTreeSet::new();
         let mut pending = vec![&package.id];
         while let Some(id) = pending.pop() {
             if metadata[id].source.is_none() && found.insert(id) {

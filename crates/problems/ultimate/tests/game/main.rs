@@ -33,7 +33,8 @@ fn random_games_agree_with_the_reference_to_their_end() {
         let played_out = Game::start().play_out(|count| rng.usize(..count));
         rng.seed(seed);
 
-        let (mut game, mut reference) = (Game::start(), Reference::default());
+        let mut game = Game::start();
+        let mut reference = Reference::default();
         loop {
             let moves = Vec::from_iter(game.moves());
             let mut points = Vec::from_iter(moves.iter().copied().map(point));

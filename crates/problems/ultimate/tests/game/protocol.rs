@@ -13,7 +13,8 @@ fn start_bot() -> Child {
 fn referee(bot_turn: usize) {
     let mut bot = start_bot();
     let mut replies = BufReader::new(bot.stdout.take().unwrap()).lines();
-    let (mut game, mut rng) = (Reference::default(), fastrand::Rng::with_seed(2));
+    let mut game = Reference::default();
+    let mut rng = fastrand::Rng::with_seed(2);
     let text = |(row, column): &Point| format!("{row} {column}");
     while !game.moves().is_empty() {
         let mut moves = game.moves();

@@ -58,7 +58,8 @@ impl Reference {
 
     pub fn winner(&self) -> Option<Side> {
         let boards = |side| square(3).filter(|&(r, c)| self.owners[r][c] == Some(side)).count();
-        let (x, o) = (boards(Side::X), boards(Side::O));
+        let x = boards(Side::X);
+        let o = boards(Side::O);
         self.line_of_boards().or((x != o).then_some(if x > o { Side::X } else { Side::O }))
     }
 }

@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 
 /// By the origin of each item's keyword.
 #[derive(Default)]
-pub struct Gaps(BTreeMap<Origin, Gap>);
+pub struct UncheckableItems(BTreeMap<Origin, Uncheckable>);
 
 /// The errors of a name that is not found.
 const NOT_FOUND: [&str; 7] = ["E0405", "E0412", "E0422", "E0425", "E0432", "E0433", "E0599"];
 
 #[derive(Hash)]
-pub struct Gap {
+pub struct Uncheckable {
     /// The first error that rustc reported in the item.
     pub error: String,
     /// Where that error is, if it is of a name that is not found and that no macro has written.
@@ -24,37 +24,41 @@ pub struct Gap {
     is_whole: bool,
 }
 
-impl Gaps {
+impl UncheckableItems {
     /// Adds the items that have the errors. Returns whether that leaves out anything more.
     pub fn add(&mut self, source: &Source, errors: &[Finding], files: &Files) -> Result<bool> {
-        let (tokens, mut is_wider) = (files.lex(source)?, false);
+        let tokens = files.lex(source)?;
+        let mut is_wider = false;
         let all = nested_items(&tokens);
         for (error, offset) in errors.iter().filter_map(|error| Some((error, error.site?))) {
             let Some(item) = all.iter().rfind(|item| item.span().contains(&offset)) else {
                 continue;
             };
             let is_whole = body(item).is_none_or(|body| !body.span.contains(&offset));
-            let gap = self.0.entry(keyword(item, source)).or_insert_with(|| {
+            let uncheckable_item = self.0.entry(keyword(item, source)).or_insert_with(|| {
                 is_wider = true;
                 let is_written_out = error
                     .spans
                     .first()
                     .is_some_and(|it| it.start == offset && !source.text[it.clone()].contains('!'));
                 let is_missing = is_written_out && NOT_FOUND.contains(&&*error.code);
-                Gap {
+                Uncheckable {
                     error: error.message.clone(),
                     missing_name: is_missing.then(|| source.origin(offset)),
                     is_whole,
                 }
             });
-            is_wider |= is_whole && !gap.is_whole;
-            gap.is_whole |= is_whole;
+            is_wider |= is_whole && !uncheckable_item.is_whole;
+            uncheckable_item.is_whole |= is_whole;
         }
         Ok(is_wider)
     }
 
     /// The gaps in a text, with their offsets.
-    pub fn found_in<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = (usize, &'a Gap)> {
+    pub fn found_in<'a>(
+        &'a self,
+        source: &'a Source,
+    ) -> impl Iterator<Item = (usize, &'a Uncheckable)> {
         let origins = source.origins.iter().take_while(|_| !self.0.is_empty());
         origins.enumerate().filter_map(|(offset, origin)| Some((offset, self.0.get(origin)?)))
     }
@@ -64,7 +68,9 @@ impl Gaps {
         let mut result = source.clone();
         let tokens = if self.0.is_empty() { Vec::new() } else { files.lex(source)? };
         for item in nested_items(&tokens).into_iter().rev() {
-            let Some(Gap { is_whole, .. }) = self.0.get(&keyword(&item, source)) else { continue };
+            let Some(Uncheckable { is_whole, .. }) = self.0.get(&keyword(&item, source)) else {
+                continue;
+            };
             let inside = body(&item)
                 .filter(|_| !is_whole)
                 .map(|body| body.span.start + 1..body.span.end - 1);
