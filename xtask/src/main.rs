@@ -1,24 +1,18 @@
 //! The `ninebit` command, which this workspace also runs as `cargo xtask`.
 
-// Each folder imports only from the groups below it.
+// Each folder imports only from the groups below it, and from ninebit-workspace.
 mod commands;
 
 mod watch;
 
 mod delivery;
 mod judging;
-mod making;
-
-mod workspace;
-
-mod files;
-
-mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use commands::{bundle, completions, init, list, listen, new, run, sample, stress, test};
+use ninebit_workspace::project::Project;
+use ninebit_workspace::terminal;
 use std::process::ExitCode;
-use workspace::project::Project;
 
 /// Make, test, stress and bundle solutions for online judges
 #[derive(Parser)]

@@ -3,7 +3,9 @@
 fn main() {
     let file = |index| std::fs::read_to_string(std::env::args().nth(index).unwrap()).unwrap();
     // The answer is empty for a case that has none.
-    let (input, output, answer) = (file(1), file(2), file(3));
+    let input = file(1);
+    let output = file(2);
+    let answer = file(3);
     if output.trim().is_empty() {
         reject("there is no output");
     }

@@ -71,7 +71,8 @@ fn tangled(mut imports: Imports) -> Imports {
 fn the_modules_of_each_crate_are_layers() {
     // In syntax, a token and its views know each other.
     let parts = BUNDLERS_PARTS.iter().map(|(name, _)| name).filter(|&&name| name != "syntax");
-    let others = ["xtask", "crates/bundler", "crates/local-judge"].map(String::from);
+    let others =
+        ["xtask", "xtask/workspace", "crates/bundler", "crates/local-judge"].map(String::from);
     for folder in parts.map(|name| format!("crates/bundler/{name}")).chain(others) {
         assert_eq!(
             tangled(imports_in(&root().join(&folder).join("src"))),

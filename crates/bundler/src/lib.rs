@@ -1,8 +1,8 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-// This crate drives the stages, and never knows tokens, IR, a judge's name or the terminal. Start
-// reading at `search`; ARCHITECTURE.md has the map.
+// This crate drives the stages, and never knows tokens, IR, a judge's name, or a command's flags.
+// Start reading at `search`; ARCHITECTURE.md has the map.
 mod output;
 mod request;
 mod search;

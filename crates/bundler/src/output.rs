@@ -52,9 +52,10 @@ pub struct Output {
     /// The folder of the builds, which goes when this does.
     #[serde(skip)]
     pub(crate) _scratch: Option<tempfile::TempDir>,
-    /// The paths that loading looked at, and that are among no crate's files.
+    /// Other paths that the bundle depends on, such as a module's file that was looked for and is
+    /// not there. The bundle is outdated if one of them changes.
     pub(crate) other_paths: Vec<PathBuf>,
-    /// The solution as it was loaded, for the next bundle's forecast.
+    /// The solution's text, from which the next run guesses what its bundle will be.
     pub(crate) solution: Option<Source>,
     pub(crate) source: Source,
     pub(crate) files: Files,

@@ -40,12 +40,14 @@ impl<'a> Bundler<'a> {
     }
 
     /// Sets whether a file that compiles, but may not do what the program does, is given with its
-    /// [`Output::doubts`](crate::Output::doubts). Otherwise the first of them is a refusal.
+    /// [`Output::doubts`](crate::Output::doubts). Otherwise the first of them is an
+    /// [`Error::Doubt`](crate::Error::Doubt).
     pub fn force(self, forces: bool) -> Self {
         Bundler { forces, ..self }
     }
 
-    /// Lowers the size, of 64 KiB, from which the bodies that never run are left out.
+    /// Sets the size from which the bodies of methods that never run are left out. It is 64 KiB by
+    /// default, and cannot be more.
     pub fn size_limit(self, bytes: usize) -> Self {
         Bundler { options: Options { size_limit: bytes.min(LARGE_FILE), ..self.options }, ..self }
     }

@@ -8,7 +8,8 @@ const NTH: &[[u8; 9]; 512] = &{
     let mut table = [[9; 9]; 512];
     let mut i: usize = 0;
     while i < 512 * 9 {
-        let (bits, cell) = (i / 9, i % 9);
+        let bits = i / 9;
+        let cell = i % 9;
         if bits >> cell & 1 == 1 {
             let cells_before = (bits % (1 << cell)).count_ones();
             table[bits][cells_before as usize] = cell as u8;

@@ -115,11 +115,15 @@ const fn parse(picture: &str) -> Result<Bitboard, ParseError> {
         [0xEF, 0xBB, 0xBF, after_byte_order_mark @ ..] => after_byte_order_mark,
         bytes => bytes,
     };
-    let (mut board, mut row, mut column) = (Bitboard::EMPTY, 0, 0);
+    let mut board = Bitboard::EMPTY;
+    let (mut row, mut column) = (0, 0);
     let kind = loop {
         match (rest, column) {
             ([mark @ (b'X' | b'x' | b'.'), ..], _) => match Cell::at(row, column) {
-                Some(cell) if *mark != b'.' => (board, column) = (board.with(cell), column + 1),
+                Some(cell) if *mark != b'.' => {
+                    board = board.with(cell);
+                    column += 1;
+                }
                 Some(_) => column += 1,
                 None if row == 3 => break ParseErrorKind::ExtraRow,
                 None => break ParseErrorKind::LongRow,

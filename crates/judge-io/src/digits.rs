@@ -7,7 +7,8 @@
 pub fn natural(bytes: &[u8]) -> Option<(usize, i64)> {
     const POWERS: [u64; 9] = [1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000];
     const EACH: u64 = 0x0101_0101_0101_0101;
-    let (mut length, mut value) = (0, 0_u64);
+    let mut length = 0;
+    let mut value = 0_u64;
     loop {
         let eight = std::convert::TryFrom::try_from(bytes.get(length..length + 8)?).ok()?;
         let digits = u64::from_le_bytes(eight) ^ (EACH * 0x30);

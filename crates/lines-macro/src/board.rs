@@ -34,14 +34,15 @@ pub fn board(Board { geometry, lines }: Board) -> TokenStream {
 }
 
 fn symmetries(geometry: Geometry) -> &'static str {
-    match geometry.is_square() {
-        true => include_str!("items/square.rs"),
-        false => include_str!("items/oblong.rs"),
+    if geometry.is_square() {
+        include_str!("items/square.rs")
+    } else {
+        include_str!("items/oblong.rs")
     }
 }
 
-/// rustc warns of a private item that hides a name of a `pub` glob. A binary has nobody to give the names
-/// to, so it does without that `pub`.
+/// The visibility of the glob import. rustc warns if a private item hides a name of a `pub` glob.
+/// In a binary nothing needs to be `pub`, so there the import is not, and that warning cannot come.
 fn visibility() -> TokenStream {
     match std::env::var_os("CARGO_BIN_NAME") {
         Some(_) => quote!(pub(crate)),

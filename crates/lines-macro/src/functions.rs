@@ -22,7 +22,8 @@ pub fn neighbour_functions(geometry: Geometry) -> TokenStream {
 }
 
 pub fn line_functions(lines: Lines) -> TokenStream {
-    let (has_line, completing_cells) = (has_line(lines), completing_cells(lines));
+    let has_line = has_line(lines);
+    let completing_cells = completing_cells(lines);
     quote! {
         /// Whether the mask holds a whole line.
         #[inline]
@@ -33,13 +34,16 @@ pub fn line_functions(lines: Lines) -> TokenStream {
     }
 }
 
-/// Two runs that meet or overlap make a longer one, so each shift can double the length.
+/// The body of `has_line`. `mask & (mask >> step)` has the cells at which a run of two starts.
+/// Doing the same to that gives runs of four, and so on up to the line's length.
 fn has_line(lines @ Lines { run, .. }: Lines) -> TokenStream {
-    let (names, steps, starts) = directions(lines);
+    let Directions { names, steps, starts } = directions(lines);
     if run == 1 {
         return quote!(mask & #(#starts)* != 0);
     }
-    let (mut runs, mut length, mut doublings) = (format_ident!("mask"), 1, Vec::new());
+    let mut runs = format_ident!("mask");
+    let mut length = 1;
+    let mut doublings = Vec::new();
     while length < run {
         let added = length.min(run - length);
         length += added;
@@ -59,13 +63,16 @@ fn has_line(lines @ Lines { run, .. }: Lines) -> TokenStream {
     }
 }
 
-/// Finds the lines that lack at most one cell, by their starts, and then all of their cells.
+/// The body of `completing_cells`. It first finds where the lines start that lack at most one cell,
+/// and then takes those lines' cells that are not in the mask.
 fn completing_cells(lines @ Lines { run, .. }: Lines) -> TokenStream {
-    let (names, steps, starts) = directions(lines);
+    let Directions { names, steps, starts } = directions(lines);
     let run = number(run);
     quote! {
         const fn gaps(mask: Mask, step: u32, starts: Mask) -> Mask {
-            let (mut whole, mut nearly_whole, mut i) = (starts, starts, 0);
+            let mut whole = starts;
+            let mut nearly_whole = starts;
+            let mut i = 0;
             while i < #run {
                 nearly_whole = whole | (nearly_whole & (mask >> (i * step)));
                 whole &= mask >> (i * step);
@@ -88,7 +95,8 @@ fn neighbours(geometry: Geometry, steps: &[Step]) -> TokenStream {
         return quote!(mask & !mask);
     }
     let moved = steps.iter().filter(|&&step| geometry.sources(step) != 0).map(|&step| {
-        let (sources, shift) = (binary(geometry.sources(step), geometry), geometry.shift(step));
+        let sources = binary(geometry.sources(step), geometry);
+        let shift = geometry.shift(step);
         let operator = if shift < 0 { quote!(>>) } else { quote!(<<) };
         let distance = number(shift.unsigned_abs());
         quote!((mask & #sources) #operator #distance)
@@ -96,12 +104,20 @@ fn neighbours(geometry: Geometry, steps: &[Step]) -> TokenStream {
     quote!(#(#moved)|*)
 }
 
-/// For each direction of lines: its name, the shift of one step, and the cells where lines start.
-fn directions(lines @ Lines { geometry, .. }: Lines) -> (Vec<Ident>, Vec<Literal>, Vec<Literal>) {
+/// The directions in which a line fits on the board. Each list has an entry for each direction.
+struct Directions {
+    names: Vec<Ident>,
+    /// How far a mask is shifted to move one step.
+    steps: Vec<Literal>,
+    /// The mask of the cells at which a line starts.
+    starts: Vec<Literal>,
+}
+
+fn directions(lines @ Lines { geometry, .. }: Lines) -> Directions {
     let each = || lines.directions();
-    (
-        each().map(|(name, _)| format_ident!("{name}")).collect(),
-        each().map(|(_, step)| number(geometry.shift(step).unsigned_abs())).collect(),
-        each().map(|(_, step)| binary(lines.starts(step), geometry)).collect(),
-    )
+    Directions {
+        names: each().map(|(name, _)| format_ident!("{name}")).collect(),
+        steps: each().map(|(_, step)| number(geometry.shift(step).unsigned_abs())).collect(),
+        starts: each().map(|(_, step)| binary(lines.starts(step), geometry)).collect(),
+    }
 }

@@ -9,14 +9,14 @@ pub struct Swap {
 }
 
 pub fn flip_top_bottom(geometry: Geometry) -> Vec<Swap> {
-    let swap = |(rows, distance): (Vec<usize>, usize)| {
+    let swap = |HalfSwap { places: rows, distance }| {
         swap(geometry, (distance as isize, 0), |row, _| rows.contains(&row))
     };
     reversal(geometry.rows).into_iter().map(swap).collect()
 }
 
 pub fn flip_left_right(geometry: Geometry) -> Vec<Swap> {
-    let swap = |(columns, distance): (Vec<usize>, usize)| {
+    let swap = |HalfSwap { places: columns, distance }| {
         swap(geometry, (0, distance as isize), |_, column| columns.contains(&column))
     };
     reversal(geometry.columns).into_iter().map(swap).collect()
@@ -29,7 +29,8 @@ pub fn transpose(geometry: Geometry) -> Vec<Swap> {
         return Vec::new();
     }
     let down_left = |steps: usize| (steps as isize, -(steps as isize));
-    let (mut swaps, mut size) = (Vec::new(), geometry.rows);
+    let mut swaps = Vec::new();
+    let mut size = geometry.rows;
     while size % 2 == 0 {
         let half = size / 2;
         let is_top_right = |row, column| row % size < half && column % size >= half;
@@ -43,14 +44,23 @@ pub fn transpose(geometry: Geometry) -> Vec<Swap> {
     swaps
 }
 
-/// A row of things is reversed by swapping its halves, and then reversing both halves at once. For each
-/// of those swaps, this gives the places of the first halves and how far they go.
-fn reversal(length: usize) -> Vec<(Vec<usize>, usize)> {
-    let (mut swaps, mut starts, mut length) = (Vec::new(), vec![0], length);
+/// One step of reversing a list: the things at the `places` change with those `distance` further
+/// on.
+struct HalfSwap {
+    places: Vec<usize>,
+    distance: usize,
+}
+
+/// The steps that reverse a list of this `length`: its halves are swapped, and then both halves are
+/// reversed at once in the same way.
+fn reversal(mut length: usize) -> Vec<HalfSwap> {
+    let mut swaps = Vec::new();
+    let mut starts = vec![0];
     while length > 1 {
         let half = length / 2;
         let distance = length - half;
-        swaps.push((starts.iter().flat_map(|&start| start..start + half).collect(), distance));
+        let places = starts.iter().flat_map(|&start| start..start + half).collect();
+        swaps.push(HalfSwap { places, distance });
         starts = starts.iter().flat_map(|&start| [start, start + distance]).collect();
         length = half;
     }

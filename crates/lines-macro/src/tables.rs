@@ -32,7 +32,8 @@ pub fn tables(geometry: Geometry, lines: Option<Lines>) -> TokenStream {
 /// What `board!` has beyond the [`tables`].
 pub fn board_constants(geometry: Geometry) -> TokenStream {
     let mask_type = mask_type(geometry);
-    let (rows, columns) = (number(geometry.rows), number(geometry.columns));
+    let rows = number(geometry.rows);
+    let columns = number(geometry.columns);
     let row_masks = table(geometry.row_masks(), geometry);
     let column_masks = table(geometry.column_masks(), geometry);
     let diagonal_masks = table(geometry.diagonal_masks(), geometry);

@@ -25,7 +25,8 @@ pub fn binary(mask: Mask, geometry: Geometry) -> Literal {
 
 /// A constant's type and value: `[u16; 2] = [.., ..]`.
 pub fn table(masks: Vec<Mask>, geometry: Geometry) -> TokenStream {
-    let (mask_type, len) = (mask_type(geometry), number(masks.len()));
+    let mask_type = mask_type(geometry);
+    let len = number(masks.len());
     let masks = masks.into_iter().map(|mask| binary(mask, geometry));
     quote!([#mask_type; #len] = [#(#masks),*])
 }

@@ -30,6 +30,17 @@ enum Half {
     Answer,
 }
 
+/// A file that may be one half of a case.
+struct Candidate {
+    /// The position of its ending in [`ENDINGS`]. The lower one wins if two files are for the same
+    /// half.
+    rank: usize,
+    /// The case's name.
+    name: String,
+    half: Half,
+    path: PathBuf,
+}
+
 /// Of two files for the same half of a case, the one whose ending comes first here is used.
 const ENDINGS: [(&str, Half); 6] = [
     (".in", Half::Input),
@@ -51,14 +62,15 @@ impl Folder {
                 (true, "in") => files.extend(halves(&path, Half::Input)?),
                 (true, "out") => files.extend(halves(&path, Half::Answer)?),
                 _ => match by_ending(&path) {
-                    Some((rank, name, half)) => files.push((rank, name, half, path)),
+                    Some(candidate) => files.push(candidate),
                     None => unused.push(path),
                 },
             }
         }
-        files.sort_by_key(|&(rank, ..)| rank);
+        files.sort_by_key(|file| file.rank);
         let mut cases = BTreeMap::<_, Case>::new();
-        for (_, name, half, path) in files {
+        for Candidate { name, half, path, .. } in files {
+            // Among names with one stem the shorter come first, which puts `2` before `10`.
             let stem = name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
             let order = (stem, name.len(), name.clone());
             let case = cases.entry(order).or_insert(Case { name, ..Case::default() });
@@ -91,20 +103,23 @@ fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// The files of `in/` or `out/`, whatever their endings.
-fn halves(dir: &Path, half: Half) -> Result<Vec<(usize, String, Half, PathBuf)>> {
+fn halves(dir: &Path, half: Half) -> Result<Vec<Candidate>> {
     let file = |path: PathBuf| {
-        let plain = || file_name(&path).trim_end_matches(".txt").into();
-        (ENDINGS.len(), by_ending(&path).map_or_else(plain, |(_, name, _)| name), half, path)
+        let name = match by_ending(&path) {
+            Some(candidate) => candidate.name,
+            None => file_name(&path).trim_end_matches(".txt").into(),
+        };
+        Candidate { rank: ENDINGS.len(), name, half, path }
     };
     Ok(entries(dir)?.into_iter().map(file).collect())
 }
 
-/// The rank of the file's ending, the name before it, and the half that it stands for.
-fn by_ending(path: &Path) -> Option<(usize, String, Half)> {
+/// The file as a half of a case, if it has one of the [`ENDINGS`].
+fn by_ending(path: &Path) -> Option<Candidate> {
     let name = file_name(path);
     ENDINGS.iter().enumerate().find_map(|(rank, (ending, half))| {
         let length = name.to_ascii_lowercase().strip_suffix(ending)?.len();
-        Some((rank, name[..length].into(), *half))
+        Some(Candidate { rank, name: name[..length].into(), half: *half, path: path.into() })
     })
 }
 

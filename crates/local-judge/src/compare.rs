@@ -26,7 +26,7 @@ pub enum Layout {
     LineBreaks,
     /// Each token must be on the line that it has in the answer.
     Lines,
-    /// That, and the spaces before each token must be the answer's.
+    /// As `Lines`, and the spaces before each token must be the answer's.
     Spaces,
     /// The spaces before each token, and whether there is a line break. Blank lines do not count.
     SpacesAndLineBreaks,
@@ -97,7 +97,8 @@ impl Comparison {
     pub fn differing_lines(self, output: &[u8], answer: &[u8]) -> [BTreeSet<usize>; 2] {
         let texts = [output, answer].map(<[u8]>::trim_ascii_end);
         let [found, expected] = texts.map(|text| Vec::from_iter(text.split(|&it| it == b'\n')));
-        // Where the lines pair up, a surplus token in one does not count against those after it.
+        // If both have as many lines, each pair is compared by itself. A surplus token in one line
+        // then does not make all later lines differ.
         if found.len() == expected.len() {
             let pairs = (1..).zip(found.into_iter().zip(expected));
             let wrong = pairs.filter(|(_, (a, b))| self.differences(a, b).next().is_some());
@@ -154,7 +155,8 @@ impl Comparison {
     }
 }
 
-/// A checker that is written for its problem reads an integer as an integer.
+/// Whether two tokens are numbers within the `tolerance`. Two integers must be equal, as they would
+/// have to be for a problem's own checker.
 fn are_close(found: &[u8], expected: &[u8], tolerance: f64) -> bool {
     if let (Some(found), Some(expected)) = (integer(found), integer(expected)) {
         return found == expected;

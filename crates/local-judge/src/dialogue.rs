@@ -37,15 +37,23 @@ struct Log {
 
 pub struct Dialogue {
     log: Arc<Mutex<Log>>,
-    /// For each speaker: while this is here, its listener's input stays open.
+    /// For each speaker, a handle of the pipe to its listener. The listener sees no end of input
+    /// while this is kept.
     holds: [Option<Arc<PipeWriter>>; 2],
     /// Disconnects when both relays have carried everything.
     relays: Receiver<()>,
 }
 
+/// One program's ends of the two pipes.
+pub struct Streams {
+    pub stdin: PipeReader,
+    pub stdout: PipeWriter,
+}
+
 impl Dialogue {
-    /// Also returns the standard input and output of the solution, and those of the interactor.
-    pub fn open() -> io::Result<(Dialogue, [(PipeReader, PipeWriter); 2])> {
+    /// Starts carrying a dialogue. Also returns the streams to give to the solution, and those for
+    /// the interactor.
+    pub fn open() -> io::Result<(Dialogue, [Streams; 2])> {
         let log = Arc::default();
         let (alive, relays) = mpsc::channel();
         let connect = |speaker| {
@@ -60,8 +68,9 @@ impl Dialogue {
         };
         let (solution_output, interactor_input, first) = connect(Speaker::Solution)?;
         let (interactor_output, solution_input, second) = connect(Speaker::Interactor)?;
-        let ends = [(solution_input, solution_output), (interactor_input, interactor_output)];
-        Ok((Dialogue { log, holds: [first, second], relays }, ends))
+        let solution = Streams { stdin: solution_input, stdout: solution_output };
+        let interactor = Streams { stdin: interactor_input, stdout: interactor_output };
+        Ok((Dialogue { log, holds: [first, second], relays }, [solution, interactor]))
     }
 
     /// Lets the other side's input end, after all that this speaker has said.
@@ -92,7 +101,8 @@ fn relay(
     let mut buffer = vec![0; 64 << 10];
     while let Ok(length @ 1..) = from.read(&mut buffer) {
         lock(log).record(speaker, &buffer[..length]);
-        // If the listener is gone, the speaker is spared a broken pipe.
+        // A failed write means that the listener has ended. The speaker is still read, so that it
+        // gets no broken pipe.
         let _ = to.write_all(&buffer[..length]);
     }
 }

@@ -88,7 +88,9 @@ impl Judge {
         let desk = self.desk(Some(input), answer)?;
         let answer_size = fs::metadata(&desk.answer).map_err(at_path(&desk.answer))?.len();
         let mut task = self.solver_task(&desk, solution)?;
-        task.stdin = task.stdin.filter(|_| self.rules.input_file.is_none());
+        if self.rules.input_file.is_some() {
+            task.stdin = None;
+        }
         task.limits = self.rules.limits;
         task.output_limit = SMALLEST_OUTPUT_LIMIT.max(answer_size * 2);
         let tout = desk.dir.path().join("tout");
@@ -102,20 +104,21 @@ impl Judge {
         let report = self.supervisors.run(&task, interactor.as_ref())?;
         let output = if interactor.is_some() { &tout } else { output_of(&task) };
         let stderr = Tail::of(&task.stderr)?;
-        let interactors_objection = match (&interactor, &report.interactor) {
+        let interactors_verdict = match (&interactor, &report.interactor) {
             (_, Some(Ending::Dismissed)) => None,
             (_, Some(end @ (Ending::WaitLimit | Ending::TalkLimit))) if report.ending == *end => {
                 None
             }
-            (Some(task), Some(ending)) => objection(Role::Interactor, task, ending)?,
+            (Some(task), Some(ending)) => jurys_verdict(Role::Interactor, task, ending)?,
             _ => None,
         };
-        let bad_end = interactors_objection.or_else(|| fault(&task, &report, &stderr));
+        let bad_end = interactors_verdict.or_else(|| verdict_on_ending(&task, &report, &stderr));
         let (verdict, remark) = match (bad_end, &self.rules.checker, &interactor) {
             (Some(verdict), ..) => (verdict, None),
             _ if !output.is_file() => (Verdict::WrongAnswer(Wrong::NoOutputFile), None),
             (None, Some(checker), _) => match self.check(checker, &desk, output)? {
-                // It may be a checker that cannot do without an answer.
+                // The checker has failed on a case with no answer. It may simply need one, so the
+                // case counts as not judged.
                 (Verdict::JuryFailure(role, failure), _)
                     if answer.is_none() && interactor.is_none() =>
                 {
@@ -172,10 +175,10 @@ impl Judge {
     fn check(&self, checker: &Program, desk: &Desk, output: &Path) -> Result<(Verdict, Remark)> {
         let checker = checker.clone().args([&*desk.input, output, &desk.answer]);
         let mut task = self.jury_task(desk, "checker", checker)?;
-        // Its message may be on either stream.
+        // A checker may print its message on either stream, so both go to one file.
         task.stdout = task.stderr.clone();
         let ending = self.supervisors.run(&task, None)?.ending;
-        match objection(Role::Checker, &task, &ending)? {
+        match jurys_verdict(Role::Checker, &task, &ending)? {
             Some(verdict) => Ok((verdict, None)),
             None => accepted(Role::Checker, &task),
         }
@@ -195,7 +198,8 @@ impl Judge {
         Ok(desk)
     }
 
-    /// The jury's programs may be slow and large, but must not hang.
+    /// A task for a checker, an interactor, a generator or a reference. Its limits are far above
+    /// the solution's, and only keep it from hanging.
     fn jury_task(&self, desk: &Desk, name: &str, program: Program) -> Result<Task> {
         let dir = desk.dir.path().join(name);
         let own = self.rules.limits;
@@ -236,9 +240,10 @@ fn accepted(role: Role, task: &Task) -> Result<(Verdict, Remark)> {
 }
 
 /// The verdict of a checker or an interactor that did not accept.
-fn objection(role: Role, task: &Task, ending: &Ending) -> Result<Option<Verdict>> {
+fn jurys_verdict(role: Role, task: &Task, ending: &Ending) -> Result<Option<Verdict>> {
     let stderr = Tail::of(&task.stderr)?;
-    // testlib's `_pc(N)` exits with N, which may be 0. Only its message tells.
+    // For partial credit, testlib's `_pc(N)` exits with N, which may be 0. So only its message
+    // shows that this is no pass.
     let mut lines = stderr.bytes.split(|&byte| byte == b'\n');
     let is_partial = lines.any(|line| line.starts_with(b"partially correct"));
     Ok(match ending {
@@ -251,7 +256,7 @@ fn objection(role: Role, task: &Task, ending: &Ending) -> Result<Option<Verdict>
 }
 
 /// The verdict of a solution that did not come to a good end.
-fn fault(task: &Task, report: &Report, stderr: &Tail) -> Option<Verdict> {
+fn verdict_on_ending(task: &Task, report: &Report, stderr: &Tail) -> Option<Verdict> {
     if let Ending::Exit { code, .. } = report.ending
         && code != Some(0)
     {

@@ -19,8 +19,8 @@ pub const ARGUMENT: &str = "--supervise-for-local-judge";
 const LAST_WORD: Duration = Duration::from_millis(200);
 /// A longer gap between two looks means that we did not get to run, not that the program waited.
 const LONGEST_GAP: Duration = Duration::from_millis(50);
-/// No more of an interactor's thinking in one turn counts against the solution. A longer thought, as
-/// for setting up a case, is the interactor's own affair.
+/// At most this much of an interactor's processor time in one turn counts as the solution's
+/// waiting. More, as for setting up a case, is not the solution's doing.
 const LONGEST_THOUGHT: Duration = Duration::from_millis(500);
 const STDERR_LIMIT: u64 = 64 << 20;
 
@@ -46,7 +46,8 @@ fn serve() -> io::Result<()> {
             Ok(()) => supervise(&job, &caller).map_err(|error| error.to_string()),
             Err(error) => Err(error.to_string()),
         };
-        // A dialogue leaves its buffers here, and those would count into the next program's peak.
+        // After a dialogue this process ends. The memory of its buffers would otherwise count into
+        // the next program's peak.
         let goes_on = process::end_strays() && job.interactor.is_none();
         writeln!(io::stdout(), "{}", serde_json::to_string(&Reply { report, goes_on })?)?;
     }
@@ -65,8 +66,8 @@ fn supervise(job: &Job, caller: &JoinHandle<()>) -> io::Result<Report> {
         return Ok(Report { ending, usage, stack, interactor: None, dialogue: Vec::new() });
     };
     let (mut dialogue, [solution_ends, interactor_ends]) = Dialogue::open()?;
-    let mut interactor = Party::start(interactor, interactor_ends.0, interactor_ends.1)?;
-    let mut solution = Party::start(&job.main, solution_ends.0, solution_ends.1)?;
+    let mut interactor = Party::start(interactor, interactor_ends.stdin, interactor_ends.stdout)?;
+    let mut solution = Party::start(&job.main, solution_ends.stdin, solution_ends.stdout)?;
     let rest = watch_dialogue(&mut solution, &mut interactor, &mut dialogue, caller)?;
     let usage = solution.usage;
     let [ending, interactor] = [solution, interactor].map(|it| it.ending.unwrap_or(rest.clone()));
@@ -85,8 +86,9 @@ fn watch_alone(main: &mut Party, caller: &JoinHandle<()>) -> io::Result<Ending> 
     Ok(Ending::WaitLimit)
 }
 
-/// Returns the ending of those who have none yet. Nobody learns of the other's end unless it was a
-/// good one, so a failure is never the mere echo of the other's.
+/// Watches both programs until the dialogue is over, and returns the ending for any that is still
+/// running then. A program's input is closed only if the other has ended well. So neither fails
+/// just because the other has crashed.
 fn watch_dialogue(
     solution: &mut Party,
     interactor: &mut Party,
@@ -198,7 +200,8 @@ impl<'a> Party<'a> {
         self.usage.time = self.usage.time.max(state.usage.time);
         self.usage.memory = self.usage.memory.max(state.usage.memory);
         self.usage.stack = self.usage.stack.max(state.usage.stack);
-        // The margin lets a recursion reach the end of a stack as large as the limit, and say so.
+        // The program is stopped only somewhat above the limit. An endless recursion can then fill
+        // a stack as large as the limit, and be reported as a stack overflow.
         let is_hoarding = self.usage.memory > limits.memory + limits.memory / 8 + (16 << 20);
         let is_flooding = (self.task.output_file.iter().chain([&self.task.stdout]))
             .any(|path| fs::metadata(path).is_ok_and(|file| file.len() > *output_limit));

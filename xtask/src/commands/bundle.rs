@@ -6,17 +6,17 @@ use crate::delivery::leftovers;
 use crate::delivery::shelf::{Record, Shelf};
 use crate::judging::compile::{self, Compiler};
 use crate::judging::size::USUAL_LIMIT;
-use crate::judging::verify::vouch_for;
-use crate::terminal;
-use crate::terminal::Activity;
+use crate::judging::verify::{FORCE_HELP, vouch_for};
 use crate::watch::{self, Watch};
-use crate::workspace::catalog::Catalog;
-use crate::workspace::problem::Problem;
-use crate::workspace::project::Project;
-use crate::workspace::samples;
 use anyhow::{Context, Result, anyhow};
 use local_judge::Case;
-use ninebit_bundler::{Bundler, Output, Step, Workspace};
+use ninebit_bundler::{Bundler, Error, Output, Step, Workspace};
+use ninebit_workspace::catalog::Catalog;
+use ninebit_workspace::problem::Problem;
+use ninebit_workspace::project::Project;
+use ninebit_workspace::samples;
+use ninebit_workspace::terminal;
+use ninebit_workspace::terminal::Activity;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Mutex;
@@ -68,7 +68,9 @@ pub fn run(args: &Args, project: &Project) -> Result<ExitCode> {
         }
         let outcome = bundle_all(args, project, watch);
         let shelf = watch.memory().shelf.clone();
-        shelf.inspect(Shelf::clear_stale);
+        if let Some(shelf) = shelf {
+            shelf.clear_stale();
+        }
         outcome
     })
 }
@@ -100,7 +102,8 @@ fn bundle_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
     } else if !(args.watch && is_unnamed) || catalog.is_in_a_problem() {
         return deliver(args.example.or(&args.choice, workspace));
     }
-    // Only the last saved solution gets the clipboard and `--output`.
+    // The watcher may have several solutions to bundle. Only the one that was saved last gets the
+    // clipboard and `--output`, and the others go to their default files.
     let shelve = |problem: Result<Problem>| {
         let problem = problem?;
         let destination = Destination::File(default_file(workspace, &problem));
@@ -110,7 +113,9 @@ fn bundle_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
     for (index, entry) in watch.follow(&catalog, &workspace.metadata).into_iter().enumerate() {
         terminal::status("Taking", terminal::plain(entry.id()));
         let outcome = if index == 0 { deliver(open(entry)) } else { shelve(open(entry)) };
-        let _ = outcome.inspect_err(terminal::error);
+        if let Err(error) = outcome {
+            terminal::error(&error);
+        }
         watch.memory().follower.finish(entry);
     }
     Ok(())
@@ -151,10 +156,15 @@ fn write(
         watch.memory().list.add_inputs(record.files.clone());
         let checks = checks?;
         Shelf::of(workspace).put(&record, || {
-            // The round must not be ended halfway through, nor by what it writes itself.
+            // The watcher cannot end this round while the memory is held, so the file is written
+            // whole. It is then told to ignore the file, or writing it would start another round.
             let mut memory = watch.memory();
             destination.write(&bundle.text)?;
-            Ok(destination.existing_file().inspect(|file| memory.list.ignore(file)))
+            let file = destination.existing_file();
+            if let Some(file) = &file {
+                memory.list.ignore(file);
+            }
+            Ok(file)
         })?;
 
         bundle.notes.iter().for_each(terminal::note);
@@ -170,6 +180,7 @@ fn write(
 
 fn make(workspace: &Workspace, problem: &Problem, cases: &[Case], args: &Args) -> Result<Output> {
     let activity = Activity::start("reading the program");
+    // The notes that were shown early, and are not to be shown again at the end.
     let told = Mutex::new(Vec::new());
     let progress = |step: Step| {
         let (verb, object) = match step {
@@ -178,8 +189,11 @@ fn make(workspace: &Workspace, problem: &Problem, cases: &[Case], args: &Args) -
             Step::Pruning => ("Pruning", "unused library code"),
             Step::Verifying => ("Checking", "the bundle"),
             Step::Inlining(note) => {
-                told.lock().iter_mut().for_each(|told| told.push(note.clone()));
-                return terminal::note(note);
+                if let Ok(mut told) = told.lock() {
+                    told.push(note.clone());
+                }
+                terminal::note(note);
+                return;
             }
             _ => return,
         };
@@ -204,11 +218,30 @@ fn make(workspace: &Workspace, problem: &Problem, cases: &[Case], args: &Args) -
     if let Some(argument) = compile::stack_argument(problem)? {
         bundler = bundler.linker_argument(argument);
     }
-    let mut bundle = bundler.run()?;
-    told.lock().iter().for_each(|told| bundle.notes.retain(|note| !told.contains(note)));
+    let mut bundle = bundler.run().map_err(with_helpful_flag)?;
+    if let Ok(told) = told.lock() {
+        bundle.notes.retain(|note| !told.contains(note));
+    }
     Ok(bundle)
 }
 
+/// Adds the flag that may get around one of the bundler's errors.
+fn with_helpful_flag(error: Error) -> anyhow::Error {
+    let help = match error {
+        Error::Doubt(_) => FORCE_HELP,
+        Error::TooManyRuns { .. } => {
+            "`--no-prune` needs fewer runs, as it keeps the libraries whole"
+        }
+        Error::Bug(_) => {
+            "`--no-prune` may get around it; please report it, with what NINEBIT_LOG=1 prints"
+        }
+        _ => return error.into(),
+    };
+    anyhow!("{error}\n  help: {help}")
+}
+
+/// Adds to an error that the old bundle at the `destination`, and with `copies` the clipboard, must
+/// not be submitted.
 fn note_stale(
     error: anyhow::Error,
     destination: Option<&Destination>,

@@ -1,22 +1,23 @@
-use crate::files::Changes;
-use crate::making::lints;
-use crate::making::scaffold;
-use crate::making::starter::{self, STD_TEMPLATE};
-use crate::terminal;
-use crate::workspace::config::Config;
-use crate::workspace::judges::OnlineJudge;
-use crate::workspace::manifest::Manifest;
-use crate::workspace::project::Project;
 use anstream::eprintln;
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Edition, Metadata};
+use ninebit_workspace::config::Config;
+use ninebit_workspace::files::Changes;
+use ninebit_workspace::judges::OnlineJudge;
+use ninebit_workspace::making::lints;
+use ninebit_workspace::making::scaffold;
+use ninebit_workspace::making::starter::{self, STD_TEMPLATE};
+use ninebit_workspace::manifest::Manifest;
+use ninebit_workspace::project::Project;
+use ninebit_workspace::terminal;
 use std::path::{Path, PathBuf};
 use toml_edit::{Array, InlineTable};
 
 /// The files of a crate's `src`, each with its name.
 type Sources = &'static [(&'static str, &'static str)];
 
-/// A package cannot read files outside itself, so these are copies. A test keeps them up to date.
+/// The sources of judge-io. A package cannot read files outside itself, so these are copies, which
+/// a test keeps up to date.
 macro_rules! judge_io_sources {
     ($($name:literal),*) => {
         &[$(($name, include_str!(concat!("../../templates/judge-io/", $name)))),*]
@@ -66,7 +67,8 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     let root = metadata.workspace_root.as_std_path();
     let mut manifest = Manifest::of(root)?;
 
-    // Nothing is known of a judge-io that is there already, so only our own gets its template and macros.
+    // The template and the library use judge-io only if this command adds that crate. One that is
+    // there already may have any other interface.
     let mut first_text = STD_TEMPLATE;
     if config.dependencies.is_none() {
         let mut add = |name, sources, siblings: &[&str]| {
@@ -80,9 +82,10 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
         }
         let mut own = libraries(&metadata);
         if own.is_empty() {
-            added.push(match is_judge_io_ours {
-                true => add("library", PRINTING_LIBRARY, &["judge-io"])?,
-                false => add("library", LIBRARY, &[])?,
+            added.push(if is_judge_io_ours {
+                add("library", PRINTING_LIBRARY, &["judge-io"])?
+            } else {
+                add("library", LIBRARY, &[])?
             });
             own.push("library".into());
         }
@@ -121,7 +124,8 @@ fn libraries(metadata: &Metadata) -> Vec<String> {
     all.iter().map(|package| package.name.to_string()).filter(|name| !is_part(name)).collect()
 }
 
-/// The crate depends on its `siblings`, which this has added before.
+/// Writes a crate, adds it to the workspace, and returns its folder. It depends on its `siblings`,
+/// which must have been added before.
 fn add_crate(
     name: &str,
     sources: Sources,
@@ -155,7 +159,8 @@ fn add_crate(
     Ok(dir)
 }
 
-/// Returns the .gitignore, if it had to be written.
+/// Adds `/target` to the `.gitignore` unless it has that. Returns the file's path if it was
+/// changed.
 fn ignore_target(root: &Path, changes: &mut Changes) -> Result<Option<PathBuf>> {
     let path = root.join(".gitignore");
     let old = path.exists().then(|| std::fs::read(&path)).transpose();
@@ -164,7 +169,7 @@ fn ignore_target(root: &Path, changes: &mut Changes) -> Result<Option<PathBuf>> 
     if String::from_utf8_lossy(&old).lines().any(is_target) {
         return Ok(None);
     }
-    let gap = if old.is_empty() || old.ends_with(b"\n") { "" } else { "\n" };
-    changes.write(&path, [&old, gap.as_bytes(), b"/target\n"].concat())?;
+    let line_break = if old.is_empty() || old.ends_with(b"\n") { "" } else { "\n" };
+    changes.write(&path, [&old, line_break.as_bytes(), b"/target\n"].concat())?;
     Ok(Some(path))
 }

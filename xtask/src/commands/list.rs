@@ -1,9 +1,8 @@
-use crate::terminal::{self, plain};
-use crate::workspace::catalog::Catalog;
-use crate::workspace::project::Project;
-use crate::workspace::samples;
-
 use anyhow::Result;
+use ninebit_workspace::catalog::Catalog;
+use ninebit_workspace::project::Project;
+use ninebit_workspace::samples;
+use ninebit_workspace::terminal::{self, plain};
 
 /// List the problems, with their limits and their number of samples
 #[derive(clap::Args)]
@@ -28,9 +27,12 @@ pub fn run(project: &Project) -> Result<()> {
     }
     let width =
         |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(width);
+    let [id_width, title_width, time_width, memory_width, samples_width] =
+        [0, 1, 2, 3, 4].map(width);
     for [id, title, time, memory, samples] in &rows {
-        terminal::print(format!("{id:a$}  {title:b$}  {time:>c$}  {memory:>d$}  {samples:>e$}"))?;
+        let names = format!("{id:id_width$}  {title:title_width$}");
+        let limits = format!("{time:>time_width$}  {memory:>memory_width$}");
+        terminal::print(format!("{names}  {limits}  {samples:>samples_width$}"))?;
     }
     if rows.len() == 1 && !catalog.entries().is_empty() {
         terminal::note("a binary is listed once its manifest has [package.metadata.problem]");

@@ -1,18 +1,17 @@
-use crate::files::Changes;
-use crate::making::batch::{Batch, Twin};
-use crate::making::companion::{PORTS, Page};
-use crate::making::scaffold::{self, Made, Plan};
-use crate::making::server;
-use crate::terminal;
-use crate::workspace::catalog::Catalog;
-use crate::workspace::manifest::Manifest;
-use crate::workspace::problem::Problem;
-use crate::workspace::project::Project;
-use crate::workspace::samples;
-use crate::workspace::settings::FileName;
-
 use anyhow::{Result, anyhow};
 use local_judge::Comparison;
+use ninebit_workspace::catalog::Catalog;
+use ninebit_workspace::files::Changes;
+use ninebit_workspace::making::batch::{Batch, Twin};
+use ninebit_workspace::making::companion::{PORTS, Page};
+use ninebit_workspace::making::scaffold::{self, Made, Plan};
+use ninebit_workspace::making::server;
+use ninebit_workspace::manifest::Manifest;
+use ninebit_workspace::problem::Problem;
+use ninebit_workspace::project::Project;
+use ninebit_workspace::samples;
+use ninebit_workspace::settings::FileName;
+use ninebit_workspace::terminal;
 use std::path::{Path, PathBuf};
 use toml_edit::Value;
 
@@ -68,7 +67,8 @@ fn take(pages: &[Page], project: &Project) {
             }
         }
         (Err(error), [page]) => complain(page, error),
-        // Nothing is left of the batch, and one page's fault must not cost the others.
+        // The whole batch was undone. Each page is now tried alone, so that one bad page does not
+        // cost the others.
         (Err(_), _) => pages.chunks(1).for_each(|one| take(one, project)),
     }
 }
@@ -115,36 +115,46 @@ fn announce(page: &Page, Placed { verb, id, samples_dir, solution }: &Placed) ->
     terminal::print(terminal::path(solution))
 }
 
-/// Gives a problem that `new` made the facts that only its page has. Other manifests are the user's.
+/// For a page whose problem exists already. If `new` has made that from an id alone, it gets the
+/// page's title and limits. Any other manifest is the user's work, and is left as it is.
 fn complete(problem: &Problem, plan: &Plan, changes: &mut Changes) -> Result<()> {
     let settings = &problem.settings;
     let is_bare = settings.title.is_empty() && settings.interactor.is_none();
-    if !(is_bare && problem.is_declared && problem.owns_package) {
-        let file = |name: &Option<FileName>| name.as_ref().map_or("", FileName::as_str).into();
-        let stored: [(&str, Value); 5] = [
-            ("time-limit-seconds", scaffold::number(settings.time_limit_seconds)),
-            ("memory-limit-mb", scaffold::number(settings.memory_limit_mb.into())),
-            ("interactive", settings.is_interactive().into()),
-            ("input-file", file(&settings.input_file)),
-            ("output-file", file(&settings.output_file)),
-        ];
-        let table = plan.table();
-        for (key, ours) in stored {
-            let Some((_, theirs)) = table.iter().find(|(it, _)| *it == key) else { continue };
-            if theirs.to_string() != ours.to_string() {
-                terminal::note(format!(
-                    "{} keeps {key} = {ours}; the page has {theirs}",
-                    problem.id()
-                ));
-            }
-        }
-        return Ok(());
+    if is_bare && problem.is_declared && problem.owns_package {
+        fill_in_from_page(problem, plan, changes)
+    } else {
+        note_other_values(problem, plan);
+        Ok(())
     }
+}
+
+/// Tells of each limit or file that the page has otherwise than the problem's manifest.
+fn note_other_values(problem: &Problem, plan: &Plan) {
+    let settings = &problem.settings;
+    let file = |name: &Option<FileName>| name.as_ref().map_or("", FileName::as_str).into();
+    let stored: [(&str, Value); 5] = [
+        ("time-limit-seconds", scaffold::number(settings.time_limit_seconds)),
+        ("memory-limit-mb", scaffold::number(settings.memory_limit_mb.into())),
+        ("interactive", settings.is_interactive().into()),
+        ("input-file", file(&settings.input_file)),
+        ("output-file", file(&settings.output_file)),
+    ];
+    let table = plan.table();
+    let id = problem.id();
+    for (key, ours) in stored {
+        let Some((_, theirs)) = table.iter().find(|(it, _)| *it == key) else { continue };
+        if theirs.to_string() != ours.to_string() {
+            terminal::note(format!("{id} keeps {key} = {ours}; the page has {theirs}"));
+        }
+    }
+}
+
+/// Sets each key of the problem's manifest that is missing, empty or at its default to the page's
+/// value.
+fn fill_in_from_page(problem: &Problem, plan: &Plan, changes: &mut Changes) -> Result<()> {
+    let id = problem.id();
     for (key, name) in plan.files.keys() {
-        terminal::note(format!(
-            "{} has {key} = {name}, which its solution must open",
-            problem.id()
-        ));
+        terminal::note(format!("{id} has {key} = {name}, which its solution must open"));
     }
     let mut manifest = Manifest::of(problem.dir())?;
     let table = manifest.table(&["package", "metadata", "problem"])?;

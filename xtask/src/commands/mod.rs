@@ -11,11 +11,11 @@ pub mod sample;
 pub mod stress;
 pub mod test;
 
-use crate::workspace::catalog::Catalog;
-use crate::workspace::problem::{Problem, binaries_of};
 use anyhow::Result;
 use cargo_metadata::Metadata;
 use ninebit_bundler::Workspace;
+use ninebit_workspace::catalog::Catalog;
+use ninebit_workspace::problem::{Problem, binaries_of};
 
 /// Which problem, on which judge.
 #[derive(clap::Args)]
@@ -57,7 +57,8 @@ struct Debugging {
     debug: bool,
 }
 
-/// How this workspace's users call us. It goes by the sources, so a bundle's header does too.
+/// The command by which this workspace's users run ninebit. It is read from the workspace, and not
+/// from how this process was started, so that a bundle's header is always the same.
 fn own_name(metadata: &Metadata) -> &'static str {
     let mut binaries = metadata.workspace_packages().into_iter().flat_map(binaries_of);
     if binaries.any(|binary| binary.name == "ninebit") { "cargo xtask" } else { "ninebit" }

@@ -1,13 +1,13 @@
 use super::own_name;
-use crate::files::Changes;
-use crate::making::batch::{Batch, Twin};
-use crate::making::identity::Identity;
-use crate::making::scaffold::{self, Plan};
-use crate::terminal;
-use crate::workspace::catalog::Catalog;
-use crate::workspace::project::Project;
 use anstream::eprintln;
 use anyhow::{Result, bail, ensure};
+use ninebit_workspace::catalog::Catalog;
+use ninebit_workspace::files::Changes;
+use ninebit_workspace::making::batch::{Batch, Twin};
+use ninebit_workspace::making::identity::Identity;
+use ninebit_workspace::making::scaffold::{self, Plan};
+use ninebit_workspace::project::Project;
+use ninebit_workspace::terminal;
 
 /// Make a crate for each problem
 #[derive(clap::Args)]
@@ -45,7 +45,8 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
             keys: Vec::new(),
             files: Default::default(),
         };
-        // An id that the user spelled out is not swapped for a free one.
+        // An id that is taken by another problem is an error here. `listen` would pick a free one,
+        // but this user has asked for that very id.
         match batch.find(&plan)?.or(batch.with_id(id.trim())?) {
             Some(Twin::OfThisBatch(_)) => {}
             Some(Twin::Stored(old)) => {

@@ -1,10 +1,10 @@
 use super::{Choice, Debugging, Example};
 use crate::judging::compile::Compiler;
-use crate::terminal;
-use crate::workspace::project::Project;
-use crate::workspace::samples;
 use anyhow::{Context, Result, ensure};
 use local_judge::run_attached;
+use ninebit_workspace::project::Project;
+use ninebit_workspace::samples;
+use ninebit_workspace::terminal;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal};
 use std::process::{ExitCode, Stdio};
@@ -53,7 +53,8 @@ pub fn run(args: &Args, project: &Project) -> Result<ExitCode> {
         );
     }
 
-    // Named files live in a folder of our own, and stand in for the streams.
+    // A problem with an input or an output file runs in a temporary folder. Standard input is
+    // copied to the one file, and the other is printed afterwards.
     let dir = tempfile::tempdir_in(compiler.scratch())?;
     if settings.input_file.is_some() || settings.output_file.is_some() {
         command.current_dir(&dir);

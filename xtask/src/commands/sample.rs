@@ -1,10 +1,10 @@
-use crate::files::check_id;
-use crate::terminal;
-use crate::workspace::catalog::Catalog;
-use crate::workspace::project::Project;
-use crate::workspace::samples;
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
+use ninebit_workspace::catalog::Catalog;
+use ninebit_workspace::files::check_id;
+use ninebit_workspace::project::Project;
+use ninebit_workspace::samples;
+use ninebit_workspace::terminal;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -34,8 +34,10 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     let catalog = Catalog::of(&workspace.metadata)?;
     let problem = catalog.open(catalog.choose(&workspace, args.id.as_deref())?, None)?;
     let dir = problem.samples_dir();
-    // What can be refused is, before anything is typed.
-    args.name.as_deref().map(check_id).transpose().context("--name")?;
+    // The name and the answer's file are checked first, so that nothing is typed in vain.
+    if let Some(name) = &args.name {
+        check_id(name).context("--name")?;
+    }
     let name = match &args.name {
         Some(name) => samples::free_name(&dir, [name.clone()])?,
         None => samples::free_name(&dir, samples::numbers())?,

@@ -4,16 +4,15 @@ use crate::judging::compile::Compiler;
 use crate::judging::helper::Helper;
 use crate::judging::recheck::Recheck;
 use crate::judging::report::{self, Report};
-use crate::judging::stress::{End, Extent, Fault, Round, Stress};
-use crate::terminal;
-use crate::workspace::problem::{Problem, binaries_of, example_name};
-use crate::workspace::project::Project;
-use crate::workspace::samples;
-
+use crate::judging::stress::{End, Extent, Round, RoundFailure, Stress};
 use anyhow::{Result, bail};
 use cargo_metadata::Target;
 use clap::builder::RangedU64ValueParser;
 use local_judge::{Tail, Verdict};
+use ninebit_workspace::problem::{Problem, binaries_of, example_name};
+use ninebit_workspace::project::Project;
+use ninebit_workspace::samples;
+use ninebit_workspace::terminal;
 use std::path::Path;
 use std::time::Duration;
 
@@ -54,7 +53,7 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
     let workspace = project.open_for(args.choice.id.as_deref())?;
     let problem = args.choice.problem(&workspace)?;
     problem.ensure_judgeable()?;
-    let (generator, reference) = helpers(&problem)?;
+    let Helpers { generator, reference } = helpers(&problem)?;
     let compiler = Compiler::new(&workspace, &problem, args.debugging.debug)?;
     let stress = Stress {
         generator: compiler.helper(Helper::Generator, generator)?,
@@ -63,61 +62,63 @@ pub fn run(args: &Args, project: &Project) -> Result<()> {
         judge: judging::judge_for(&compiler)?,
     };
     terminal::status("Stressing", problem.heading());
-    let most = args.rounds.unwrap_or(args.seconds.map_or(DEFAULT_ROUNDS, |_| usize::MAX));
+    let default_rounds = if args.seconds.is_some() { usize::MAX } else { DEFAULT_ROUNDS };
+    let most = args.rounds.unwrap_or(default_rounds);
     let extent = Extent { first_seed: args.seed, rounds: most, time: args.seconds };
     match stress.run(&extent, compiler.scratch())? {
-        End::NoFault { rounds } => {
+        End::Passed { rounds } => {
             let rounds = terminal::count(rounds, "round");
-            terminal::print(match problem.settings.any_answer {
-                true => {
-                    format!("{}: no crash in {rounds}, but `any-answer` judges none", problem.id())
-                }
-                false => format!("{}: no difference in {rounds}", problem.id()),
-            })
+            let id = problem.id();
+            if problem.settings.any_answer {
+                terminal::print(format!("{id}: no crash in {rounds}, but `any-answer` judges none"))
+            } else {
+                terminal::print(format!("{id}: no difference in {rounds}"))
+            }
         }
         End::OneInput => bail!(
             "the generator `{generator}` prints the same for every seed: make it use the seed in its \
              first argument"
         ),
-        End::Fault(round, fault) => {
+        End::Failed(round, failure) => {
             let kept = workspace.metadata.target_directory.join("stress").join(problem.file_stem());
-            bail!(explain(&compiler, &stress, &round, fault, kept.as_ref())?)
+            bail!(explain(&compiler, &stress, &round, failure, kept.as_ref())?)
         }
     }
 }
 
-/// Shows a fault, saves its case, and returns the closing message. An input on which one of the jury's
-/// programs fails would be a false sample, and goes to the folder `kept`.
+/// Shows how a round has failed, saves its case among the samples, and returns the closing message.
+/// If the reference, the checker or the interactor has failed, the case would make a false sample,
+/// and goes to the folder `kept` instead.
 fn explain(
     compiler: &Compiler,
     stress: &Stress,
     round: &Round,
-    fault: Fault,
+    failure: RoundFailure,
     kept: &Path,
 ) -> Result<String> {
     let problem = compiler.problem;
     let rules = stress.judge.rules();
     let seed = round.seed;
-    let judgement = match fault {
-        Fault::Generator(failure) => {
+    let judgement = match failure {
+        RoundFailure::Generator(failure) => {
             return Ok(format!(
                 "the generator failed with seed {seed}: {}",
                 report::failure(&failure)
             ));
         }
-        Fault::NoInput => {
+        RoundFailure::NoInput => {
             return Ok(format!(
                 "the generator printed nothing with seed {seed}: an input goes to its standard output"
             ));
         }
-        Fault::Reference(failure) => {
+        RoundFailure::Reference(failure) => {
             let details = report::failure(&failure) + &report::input(&Tail::of(&round.input)?);
             let kept = save(kept, round, None)?;
             return Ok(format!(
                 "the reference failed with seed {seed}: {details}\n  the input is kept as {kept}"
             ));
         }
-        Fault::Judged(judgement) => judgement,
+        RoundFailure::Judged(judgement) => judgement,
     };
     let name = &format!("seed {seed}");
     let answer = stress.answer_of(round);
@@ -132,7 +133,9 @@ fn explain(
     } else {
         let finding =
             Recheck::new(compiler).finding(&stress.judge, &round.input, answer, &judgement);
-        finding.map(terminal::print).transpose()?;
+        if let Some(finding) = finding {
+            terminal::print(finding)?;
+        }
         let sample = save(&problem.samples_dir(), round, answer)?;
         format!("{} fails with seed {seed}; the case is saved as {sample}", problem.id())
     })
@@ -153,15 +156,24 @@ fn save(dir: &Path, round: &Round, answer: Option<&Path>) -> Result<String> {
     Ok(terminal::path(&path))
 }
 
-/// The names of the generator and the reference. Writes a start for each that is needed and missing.
-fn helpers<'p>(problem: &'p Problem) -> Result<(&'p str, Option<&'p str>)> {
+/// The names of a problem's programs for stress testing.
+struct Helpers<'p> {
+    generator: &'p str,
+    reference: Option<&'p str>,
+}
+
+/// Finds the generator and the reference. If one is needed and missing, this writes a skeleton and
+/// fails.
+fn helpers<'p>(problem: &'p Problem) -> Result<Helpers<'p>> {
     let settings = &problem.settings;
     let generator = settings.generator.as_deref().or(usual_example(problem, Helper::Generator));
     let reference = settings.reference.as_deref().or(usual_example(problem, Helper::Reference));
     let needs_reference = problem.jury_names().next().is_none() && !settings.any_answer;
     let lacks_reference = needs_reference && reference.is_none();
-    if let (Some(generator), false) = (generator, lacks_reference) {
-        return Ok((generator, reference));
+    if let Some(generator) = generator
+        && !lacks_reference
+    {
+        return Ok(Helpers { generator, reference });
     }
     let mut roles = Vec::new();
     let mut paths = Vec::new();
@@ -176,8 +188,9 @@ fn helpers<'p>(problem: &'p Problem) -> Result<(&'p str, Option<&'p str>)> {
     bail!("{} had no {roles}: finish {paths}, and run this again", problem.id())
 }
 
-/// The example that is named after the solution and the helper, or else the only one named after the
-/// helper that is no other binary's.
+/// The example that serves as a helper if the manifest names none. For the solution `a`, that is
+/// `a_generator`; or else the only example whose name ends in `generator`, unless that is another
+/// binary's.
 fn usual_example<'w>(problem: &Problem<'w>, helper: Helper) -> Option<&'w str> {
     let is_for = |example: &Target, binary| {
         example.name.replace('-', "_") == example_name(binary, helper.name())

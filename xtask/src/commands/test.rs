@@ -2,15 +2,14 @@ use super::{Choice, Debugging, Example};
 use crate::judging::compile::Compiler;
 use crate::judging::recheck::Recheck;
 use crate::judging::{self, Outcome};
-use crate::terminal;
 use crate::watch::{self, Watch};
-use crate::workspace::catalog::Catalog;
-use crate::workspace::problem::Problem;
-use crate::workspace::project::Project;
-use crate::workspace::samples;
-
 use anyhow::{Result, bail, ensure};
 use ninebit_bundler::Workspace;
+use ninebit_workspace::catalog::Catalog;
+use ninebit_workspace::problem::Problem;
+use ninebit_workspace::project::Project;
+use ninebit_workspace::samples;
+use ninebit_workspace::terminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -61,7 +60,8 @@ fn test_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
         let is_first_pass = !watch.memory().follower.has_begun();
         let saved = watch.follow(&catalog, &workspace.metadata);
         if !is_first_pass || entries.is_empty() {
-            // The last saved is the one to be read, so its result comes last.
+            // The user is looking at the solution that was saved last, so its result is printed
+            // last.
             entries = saved.into_iter().rev().collect();
         }
     } else if entries.is_empty() {
@@ -88,7 +88,8 @@ fn test_all(args: &Args, project: &Project, watch: &Watch) -> Result<()> {
     }
 }
 
-/// A problem that takes any answer is not judged. Any other passes, or gives an error.
+/// Tests one problem. A failed test is an error. Otherwise the outcome is a pass, or "not judged"
+/// if the problem has `any-answer`.
 fn test(workspace: &Workspace, problem: &Problem, args: &Args) -> Result<Outcome> {
     let id = problem.id();
     let debugs = args.debugging.debug;

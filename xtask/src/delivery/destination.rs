@@ -1,9 +1,9 @@
 //! Where a bundle goes.
 
 use super::header;
-use crate::files::write_atomically;
-use crate::terminal;
 use anyhow::{Context, Result, ensure};
+use ninebit_workspace::files::write_atomically;
+use ninebit_workspace::terminal;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
@@ -31,7 +31,8 @@ impl std::fmt::Display for Destination {
 impl Destination {
     pub fn existing_file(&self) -> Option<PathBuf> {
         let Destination::File(path) = self else { return None };
-        // A folder that does not exist yet must not hide the file that `new/../src/main.rs` is.
+        // The path is resolved part by part. `canonicalize` alone fails on `new/../src/main.rs`
+        // while `new` does not exist, and would so miss that this is an existing file.
         let mut real = PathBuf::new();
         for part in std::path::absolute(path).ok()?.components() {
             match part {
@@ -46,7 +47,8 @@ impl Destination {
         real.is_file().then_some(real)
     }
 
-    /// Below a Cargo.toml any file may be someone's source or sample, so only bundles are replaced.
+    /// Refuses to overwrite a file of a Cargo project, which may be a source or a sample. An
+    /// earlier bundle, or a file in the target folder, may be overwritten.
     pub fn refuse_if_someones(&self, target_dir: &Path) -> Result<()> {
         let Some(path) = self.existing_file() else { return Ok(()) };
         let is_built = target_dir.canonicalize().is_ok_and(|dir| path.starts_with(dir));
@@ -58,7 +60,8 @@ impl Destination {
         Ok(())
     }
 
-    /// A program's files can also lie outside of its package.
+    /// Refuses to overwrite one of these files of the program, which can also lie outside any Cargo
+    /// project.
     pub fn refuse_if_among(&self, sources: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         let Some(path) = self.existing_file() else { return Ok(()) };
         let is_source = sources
@@ -75,10 +78,9 @@ impl Destination {
             }
             Destination::File(path) => write_atomically(path, text.as_bytes()),
         };
-        outcome
-            .or_else(
-                |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-            )
-            .with_context(|| format!("cannot write {self}"))
+        match outcome {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            outcome => outcome.with_context(|| format!("cannot write {self}")),
+        }
     }
 }

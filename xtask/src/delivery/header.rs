@@ -1,8 +1,8 @@
 //! The comment that starts a bundle, and by which one is recognised.
 
-use crate::workspace::judges::NO_JUDGE;
-use crate::workspace::problem::Problem;
 use cargo_metadata::Edition;
+use ninebit_workspace::judges::NO_JUDGE;
+use ninebit_workspace::problem::Problem;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -26,7 +26,9 @@ pub fn lines(
     };
     if problem.builds_at_home {
         command += &format!(" --judge {NO_JUDGE}");
-    } else if let Some(judge) = problem.judge.as_ref().filter(|_| problem.is_on_another_judge()) {
+    } else if let Some(judge) = &problem.judge
+        && problem.is_on_another_judge()
+    {
         command += &format!(" --judge {}", judge.name);
     }
     if is_whole {
@@ -35,11 +37,16 @@ pub fn lines(
     if is_forced {
         command += " --force";
     }
-    let about = [problem.heading(), problem.settings.url.clone()];
-    let about = about.into_iter().filter(|line| problem.is_declared && !line.is_empty());
-    let forced = is_forced
-        .then(|| "It was forced: it compiles, but need not have passed the checks.".into());
-    about.chain([format!("Made by `{command}` for edition {edition}.")]).chain(forced).collect()
+    let mut lines = Vec::new();
+    if problem.is_declared {
+        lines.extend([problem.heading(), problem.settings.url.clone()]);
+        lines.retain(|line| !line.is_empty());
+    }
+    lines.push(format!("Made by `{command}` for edition {edition}."));
+    if is_forced {
+        lines.push("It was forced: it compiles, but need not have passed the checks.".into());
+    }
+    lines
 }
 
 pub fn is_bundle(path: &Path) -> bool {

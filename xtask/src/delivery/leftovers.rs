@@ -1,16 +1,14 @@
 //! Debugging code that is still in a solution.
 
-use crate::terminal;
-use crate::workspace::problem::Problem;
 use ninebit_bundler::Output;
-use ninebit_syntax::{Macros, lex, walk};
+use ninebit_syntax::{Macros, STDERR_MACROS, lex, walk};
+use ninebit_workspace::problem::Problem;
+use ninebit_workspace::terminal;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// The macros that write to standard error, each with its article.
-const WRITERS: [(&str, &str); 3] = [("dbg", "a"), ("eprintln", "an"), ("eprint", "an")];
-
-/// A judge's time limit counts what goes to standard error, and samples are too small to show it.
+/// Warns of each `dbg!` or `eprintln!` of the solution that can run on the judge. Writing to
+/// standard error counts against the time limit, and samples are too small to show that.
 pub fn warn(problem: &Problem, bundle: &Output) {
     if bundle.stderr_writes.is_empty() {
         return;
@@ -21,7 +19,7 @@ pub fn warn(problem: &Problem, bundle: &Output) {
     };
     let tokens = lex(&bundle.text).unwrap_or_default();
     let macros = Macros::of(&tokens);
-    let writing = macros.reaching(WRITERS.map(|(name, _)| name));
+    let writing = macros.reaching(STDERR_MACROS);
     let mut found = BTreeMap::new();
     walk(&tokens, |spot| {
         if let Some(name) = spot.callee().filter(|name| writing.contains(name))
@@ -33,9 +31,10 @@ pub fn warn(problem: &Problem, bundle: &Output) {
         }
     });
     for ((file, line), name) in found {
-        let what = match WRITERS.iter().find(|(writer, _)| *writer == name) {
-            Some((_, article)) => format!("{article} `{name}!`"),
-            None => format!("`{name}!`, which writes to standard error,"),
+        let what = match name {
+            "dbg" => "a `dbg!`".into(),
+            _ if STDERR_MACROS.contains(&name) => format!("an `{name}!`"),
+            _ => format!("`{name}!`, which writes to standard error,"),
         };
         terminal::warning(format!("{file}:{line}: {what} is left in, and can cause a TLE"));
     }

@@ -2,12 +2,12 @@
 //! the files that are stale, so that none of them is submitted.
 
 use super::header;
-use crate::terminal::{self, plain};
-use crate::workspace::project::settings_files;
 use anyhow::{Context, Result};
 use cargo_metadata::PackageId;
 use ninebit_bundler::{Output, Workspace};
 use ninebit_toolchain::{Lock, Scope, Snapshot, digest, read_json, write_json};
+use ninebit_workspace::project::settings_files;
+use ninebit_workspace::terminal::{self, plain};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fs;
@@ -16,13 +16,14 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
-/// Looking at many files takes at most one part in this many of a core's time.
+/// The pause after a look at the files is at least this many times as long as the look, so that
+/// many files do not keep a core busy.
 const PAUSE_PER_LOOK: u32 = 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Shelf {
     pub dir: PathBuf,
-    /// Where a stale file goes. It may be the last one that worked.
+    /// Where a stale file is moved. It is not deleted, as it may be the last one that worked.
     stale_dir: PathBuf,
     records_dir: PathBuf,
     /// The published packages that the workspace has now.
@@ -73,7 +74,8 @@ impl Shelf {
         }
     }
 
-    /// Has `write` write a bundle and return its file. If that is in the folder, the record is kept.
+    /// Calls `write`, which writes a bundle and returns its path. If that is in `target/bundle`,
+    /// the `record` of its sources is saved with it.
     pub fn put(
         &self,
         record: &Record,
@@ -93,11 +95,13 @@ impl Shelf {
         let files = WalkDir::new(&self.dir).into_iter().flatten().map(|entry| entry.into_path());
         for file in files.filter(|file| header::is_bundle(file)) {
             let cannot = || format!("{} is stale, and cannot be removed", terminal::path(&file));
-            let _ = self.clear_if_stale(&file).with_context(cannot).inspect_err(terminal::error);
+            if let Err(error) = self.clear_if_stale(&file).with_context(cannot) {
+                terminal::error(&error);
+            }
         }
     }
 
-    /// Goes on doing that for as long as the process lasts.
+    /// Takes away stale bundles again and again, for as long as the process lasts.
     pub fn keep_clear(self) {
         std::thread::spawn(move || {
             loop {
@@ -111,7 +115,10 @@ impl Shelf {
     fn clear_if_stale(&self, file: &Path) -> Result<()> {
         let _lock = self.lock()?;
         let name = file.strip_prefix(&self.dir)?;
-        let Some(reason) = self.why_stale(name).filter(|_| file.exists()) else { return Ok(()) };
+        let Some(reason) = self.why_stale(name) else { return Ok(()) };
+        if !file.exists() {
+            return Ok(());
+        }
         let kept = self.stale_dir.join(name);
         fs::create_dir_all(kept.parent().unwrap_or(&self.stale_dir))?;
         fs::rename(file, &kept)?;

@@ -2,20 +2,20 @@
 
 use super::helper::Helper;
 use super::hiding::hide_variables;
-use crate::files::check_id;
-use crate::terminal::Activity;
-use crate::workspace::judges::OnlineJudge;
-use crate::workspace::problem::Problem;
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::Target;
 use local_judge::Program;
 use ninebit_bundler::{JUDGES_PROFILE, Workspace};
+use ninebit_workspace::files::check_id;
+use ninebit_workspace::judges::OnlineJudge;
+use ninebit_workspace::problem::Problem;
+use ninebit_workspace::terminal::Activity;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
-/// Optimisation stays on with these, so that time limits keep their meaning.
+/// What `--debug` turns on. Optimisation stays on, so that time limits keep their meaning.
 const DEBUG_PROFILE: [(&str, &str); 4] = [
     ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "true"),
     ("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", "true"),
@@ -26,7 +26,7 @@ const DEBUG_PROFILE: [(&str, &str); 4] = [
 /// The stack that std gives a thread unless the code asks for another, in bytes.
 pub const THREAD_STACK: u64 = 2 << 20;
 
-/// The programs that it builds last as long as it does.
+/// Builds one problem's programs. They are deleted when it is dropped.
 pub struct Compiler<'a> {
     pub workspace: &'a Workspace,
     pub problem: &'a Problem<'a>,
@@ -60,8 +60,9 @@ impl<'a> Compiler<'a> {
         Ok(self.as_solution(&self.run(cargo, target)?, true))
     }
 
-    /// An example of the package, or a program's path from its folder. If the name could be an
-    /// example's, and nothing there has it, a start is written.
+    /// The checker, interactor, generator or reference of this `name`: an example of the package,
+    /// or a program's path from the package's folder. If there is neither, this writes the skeleton
+    /// of such an example and fails.
     pub fn helper(&self, helper: Helper, name: &str) -> Result<Program> {
         let problem = self.problem;
         if let Some(example) = problem.example(name) {
@@ -70,7 +71,8 @@ impl<'a> Compiler<'a> {
         if let Some(path) = problem.program_paths(name).into_iter().find(|path| is_program(path)) {
             return Ok(Program::new(path));
         }
-        // An example would hide the program that is yet to be compiled from `checker.cpp`.
+        // If there is a source such as `checker.cpp`, the user has yet to compile it. No skeleton
+        // is written then, as that example would be taken in place of their program.
         let mut files = problem.dir().read_dir().into_iter().flatten().flatten();
         let has_source = files.any(|file| file.path().file_stem() == Some(name.as_ref()));
         let role = helper.name();
@@ -116,7 +118,9 @@ impl<'a> Compiler<'a> {
         self.as_solution(path, self.debugs)
     }
 
-    /// A judge has none of the user's variables. With no judge, only a thread's stack is held to std's own.
+    /// The program at `path`, with the environment that a solution gets. For a judge that has none
+    /// of the user's variables. With no judge it has them, but `RUST_MIN_STACK` is set to std's
+    /// default.
     fn as_solution(&self, path: &Path, debugs: bool) -> Program {
         let program = match self.problem.build_judge() {
             Some(_) => Program::new(path).isolated(),
@@ -151,8 +155,9 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// A bundle is one crate, so the judge's `cfg`s reach the libraries too. The profile is repeated here,
-/// since only flags win over a `[profile.release.package.NAME]`.
+/// The flags with which every crate is compiled for a judge. The libraries get the judge's `cfg`s
+/// too, as they would in a bundle. The optimisation level and the checks are flags, since a
+/// `[profile.release.package.NAME]` would win over the profile.
 fn rustflags(judge: &OnlineJudge, debugs: bool) -> Vec<String> {
     let checks = ["overflow-checks", "debug-assertions"].map(|check| format!("-C{check}={debugs}"));
     let set = judge.cfgs.iter().map(|cfg| format!("--cfg={cfg}"));
@@ -161,7 +166,7 @@ fn rustflags(judge: &OnlineJudge, debugs: bool) -> Vec<String> {
     code.chain(checks).chain(set).chain(declared).collect()
 }
 
-/// A source file is none.
+/// Whether the path is a file that can be run, and not a source file.
 fn is_program(path: &Path) -> bool {
     #[cfg(unix)]
     let may_run = |file: fs::Metadata| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0;
@@ -170,7 +175,8 @@ fn is_program(path: &Path) -> bool {
     path.is_file() && path.metadata().is_ok_and(may_run)
 }
 
-/// What gives a program the problem's stack, on the systems where only the linker can.
+/// The linker's argument that gives the main thread the problem's stack size. That is needed on
+/// Windows and macOS, where it cannot be set when the program is started.
 pub fn stack_argument(problem: &Problem) -> Result<Option<String>> {
     let bytes = problem.limits().stack;
     Ok(if cfg!(windows) {
@@ -179,7 +185,7 @@ pub fn stack_argument(problem: &Problem) -> Result<Option<String>> {
         let is_msvc = host.trim_ascii().ends_with(b"msvc");
         Some(if is_msvc { format!("/STACK:{bytes}") } else { format!("-Wl,--stack,{bytes}") })
     } else if cfg!(target_os = "macos") {
-        // Apple's linker takes no more on its own processors.
+        // On Apple's own processors, the linker takes no more than 512 MB.
         let most = if cfg!(target_arch = "aarch64") { 512 << 20 } else { u64::MAX };
         Some(format!("-Wl,-stack_size,{:#x}", bytes.min(most)))
     } else {

@@ -5,8 +5,8 @@ use local_judge::{Comparison, Judgement, Mismatch, Tail, Token};
 
 const SPELLED_WIDTH: usize = 40;
 
-/// Both texts whole, with a mark on each line that differs. There is none if either is long, nor if
-/// both are one line, which [`first_difference`] shows.
+/// The answer and the output in full, with a mark on each line that differs. It is `None` if either
+/// is long, or if both are one line, which [`first_difference`] shows anyway.
 pub fn whole(judgement: &Judgement, comparison: Comparison) -> Option<String> {
     let Judgement { output, answer, .. } = judgement;
     let found = short_lines(output)?;
@@ -42,7 +42,8 @@ pub fn first_difference(Mismatch { expected, found, .. }: &Mismatch) -> String {
     });
     let mut text = format!("expected {expected_line}\n    found    {found_line}");
     let tokens = [expected, found].map(|token| token.as_ref().map_or(&[][..], |it| &it.text));
-    // Tokens can look alike through a character that is invisible, or another script's, or far in.
+    // Two tokens can look alike: one has an invisible character or one of another script, or they
+    // differ only far in. They are then also spelled out with escapes.
     let is_plain = |token: &&[u8]| token.iter().all(u8::is_ascii_graphic);
     let common = tokens[0].iter().zip(tokens[1]).take_while(|(a, b)| a == b).count();
     if !tokens.iter().all(is_plain) || common >= SHORT_WIDTH / 2 {

@@ -1,6 +1,6 @@
 //! A program's text, cut to what a report has room for.
 
-use crate::terminal::plain;
+use ninebit_workspace::terminal::plain;
 
 pub const SHORT_LINES: usize = 20;
 pub const SHORT_WIDTH: usize = 100;

@@ -3,13 +3,16 @@
 
 use std::process::Command;
 
-/// It has their names, with the one character between them that no name has.
+/// The variable in which the names of the hidden ones are passed. They are separated by `=`, which
+/// no name can have.
 const NAMES: &str = "NINEBIT_HIDDEN_VARIABLES";
 const SEPARATOR: &str = "=";
 
 pub fn hide_variables(cargo: &mut Command, names: &[&str]) -> std::io::Result<()> {
     if !names.is_empty() {
-        names.iter().for_each(|name| _ = cargo.env_remove(name));
+        for name in names {
+            cargo.env_remove(name);
+        }
         cargo.env("RUSTC_WRAPPER", std::env::current_exe()?).env(NAMES, names.join(SEPARATOR));
     }
     Ok(())
@@ -21,7 +24,9 @@ pub fn be_rustc_if_asked() {
     let mut arguments = std::env::args_os().skip(1);
     let (Ok(names), Some(program)) = (names, arguments.next()) else { return };
     let mut rustc = Command::new(program);
-    names.split(SEPARATOR).for_each(|name| _ = rustc.env_remove(name));
+    for name in names.split(SEPARATOR) {
+        rustc.env_remove(name);
+    }
     let status =
         rustc.args(arguments).status().inspect_err(|error| eprintln!("cannot run rustc: {error}"));
     std::process::exit(status.ok().and_then(|status| status.code()).unwrap_or(1))

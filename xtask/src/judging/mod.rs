@@ -11,12 +11,12 @@ pub mod size;
 pub mod stress;
 pub mod verify;
 
-use crate::terminal::Activity;
-use crate::terminal::{self, plain};
 use anyhow::{Result, bail};
 use compile::Compiler;
 use helper::Helper;
 use local_judge::{Case, Judge, Program, Rules, Verdict};
+use ninebit_workspace::terminal::Activity;
+use ninebit_workspace::terminal::{self, plain};
 use recheck::Recheck;
 use report::Report;
 

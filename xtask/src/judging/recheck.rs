@@ -2,9 +2,9 @@
 
 use super::Outcome;
 use super::compile::Compiler;
-use crate::terminal::{self, Activity, plain};
 use local_judge::{Judge, Judgement, Program, Tail};
 use ninebit_toolchain::dir_of;
+use ninebit_workspace::terminal::{self, Activity, plain};
 use regex_lite::Regex;
 use std::cell::OnceCell;
 use std::path::Path;
@@ -23,18 +23,20 @@ fn pattern(text: &str) -> Regex {
 
 pub struct Recheck<'a> {
     pub compiler: &'a Compiler<'a>,
-    /// It is built when it is first needed, so a pass costs nothing.
+    /// The solution with the checks. It is built when it is first needed, so a run that passes
+    /// never pays for it.
     checked: OnceCell<Option<Program>>,
     takes_unjudged: bool,
 }
 
 impl<'a> Recheck<'a> {
-    /// For the cases that fail.
+    /// A recheck of the cases that fail.
     pub fn new(compiler: &'a Compiler<'a>) -> Recheck<'a> {
         Recheck { compiler, checked: OnceCell::new(), takes_unjudged: false }
     }
 
-    /// Also for those that are not judged, where nothing else would show an overflow.
+    /// A recheck of the cases that fail or are not judged. For the latter, nothing else would show
+    /// an overflow.
     pub fn with_unjudged(compiler: &'a Compiler<'a>) -> Recheck<'a> {
         Recheck { takes_unjudged: true, ..Recheck::new(compiler) }
     }
@@ -47,7 +49,8 @@ impl<'a> Recheck<'a> {
         }
     }
 
-    /// A line to follow the report of the `first` run, if the checks find a panic that it had not.
+    /// Runs a case again with the checks. If it then panics in a way that the `first` run did not,
+    /// returns a line to add to that run's report.
     pub fn finding(
         &self,
         judge: &Judge,
@@ -71,7 +74,8 @@ impl<'a> Recheck<'a> {
         Some(plain(&format!("    with the checks of `--debug` it panics{place}: {message}")))
     }
 
-    /// An overflow in std, as in `sum`, has the user's line only in its backtrace.
+    /// The first place in a panic's text that is in the user's own code. For an overflow inside
+    /// std, as in `sum`, that is in the backtrace.
     fn first_own_place(&self, panic: &str) -> Option<String> {
         let workspace = self.compiler.workspace;
         let packages = workspace.local_packages(self.compiler.problem.binary.package);

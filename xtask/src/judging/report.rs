@@ -4,10 +4,10 @@ use super::compile::THREAD_STACK;
 use super::difference::{self, first_difference};
 use super::excerpt::{SHORT_LINES, SHORT_WIDTH, clipped, excerpt};
 use super::helper::Helper;
-use crate::terminal::{BAD, GOOD, plain};
-use crate::workspace::problem::{Problem, example_name};
 use local_judge::{Ending, Failure, Judgement, Remedy, Role, Rules, Speaker, Tail};
 use local_judge::{Timeout, Turn, Verdict, Wrong};
+use ninebit_workspace::problem::{Problem, example_name};
+use ninebit_workspace::terminal::{BAD, GOOD, plain};
 use std::fmt;
 
 /// Enough for a panic's message to stay in sight above its backtrace.
@@ -122,9 +122,10 @@ impl Report<'_> {
             }
             Verdict::RuntimeError(description) => ("RE", description.clone()),
             Verdict::StackOverflow(stack) => {
-                let cause = match *stack < limits.stack {
-                    true => "which is all that `ulimit -Hs` allows",
-                    false => "which `stack-mb` sets",
+                let cause = if *stack < limits.stack {
+                    "which is all that `ulimit -Hs` allows"
+                } else {
+                    "which `stack-mb` sets"
                 };
                 ("RE", format!("stack overflow: the main thread has {} MB, {cause}", stack >> 20))
             }

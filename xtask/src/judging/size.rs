@@ -8,9 +8,13 @@ pub const USUAL_LIMIT: usize = 64 << 10;
 /// Where rand's versions have the cipher of their `StdRng`.
 const STD_RNG_CRATES: [&str; 2] = ["rand_chacha", "chacha20"];
 
-/// If the bundle is over the limit, a message with what takes the room. `whose` comes before the limit.
+/// If the bundle is over the limit, a message that tells what takes the room. `whose` is the word
+/// for the limit's owner, such as "the judge's".
 pub fn excess(bundle: &Output, limit: usize, whose: &str) -> Option<String> {
-    let size = Some(bundle.text.len()).filter(|&size| size > limit)?;
+    let size = bundle.text.len();
+    if size <= limit {
+        return None;
+    }
     let shown_limit = match limit % 1024 {
         0 => format!("{} KB", limit / 1024),
         _ => format!("{limit} bytes"),
@@ -43,8 +47,8 @@ fn remedies(bundle: &Output, excess: usize) -> Vec<String> {
         );
     }
     let in_modules: usize = bundle.own_modules.iter().map(|module| module.bytes).sum();
-    if let Some(Share { name, bytes, .. }) =
-        bundle.own_modules.first().filter(|_| in_modules >= excess)
+    if let Some(Share { name, bytes, .. }) = bundle.own_modules.first()
+        && in_modules >= excess
     {
         remedies.push(format!(
             "`mod {name}` has {bytes} bytes, and a module of the solution is not pruned; make a \

@@ -1,9 +1,9 @@
 //! Rounds of generated inputs, one on each core at a time.
 
-use crate::terminal::{self, Activity};
 use anyhow::Result;
 use local_judge::{Failure, Judge, Judgement, Program, Verdict};
 use ninebit_toolchain::digest;
+use ninebit_workspace::terminal::{self, Activity};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -31,13 +31,13 @@ pub struct Extent {
 }
 
 pub enum End {
-    NoFault {
+    Passed {
         rounds: usize,
     },
     /// The generator has printed the same for all seeds, so the rounds have shown nothing.
     OneInput,
-    /// The first round that has a fault, or a later one that fails on a shorter input.
-    Fault(Round, Fault),
+    /// The first round that has failed, or a later one that fails on a shorter input.
+    Failed(Round, RoundFailure),
 }
 
 pub struct Round {
@@ -46,7 +46,7 @@ pub struct Round {
     answer: PathBuf,
 }
 
-pub enum Fault {
+pub enum RoundFailure {
     Generator(Failure),
     NoInput,
     Reference(Failure),
@@ -54,7 +54,8 @@ pub enum Fault {
     Judged(Box<Judgement>),
 }
 
-/// Hands out the rounds in order. Each that is begun is finished, so none before a fault is missed.
+/// Hands out the rounds in order. Each that is begun is finished, so no round before a failing one
+/// is skipped.
 struct Queue<'a> {
     extent: &'a Extent,
     start: Instant,
@@ -84,7 +85,9 @@ impl Variety {
     fn note(&self, input: &Path) -> Result<()> {
         if !self.is_seen() {
             let content = digest(fs::read(input)?);
-            self.is_seen.fetch_or(*self.first.get_or_init(|| content) != content, Ordering::SeqCst);
+            if *self.first.get_or_init(|| content) != content {
+                self.is_seen.store(true, Ordering::SeqCst);
+            }
         }
         Ok(())
     }
@@ -106,26 +109,30 @@ impl Round {
     }
 }
 
-impl Fault {
+impl RoundFailure {
     fn is_solutions(&self) -> bool {
-        matches!(self, Fault::Judged(it) if !matches!(it.verdict, Verdict::JuryFailure(..)))
+        matches!(self, RoundFailure::Judged(it) if !matches!(it.verdict, Verdict::JuryFailure(..)))
     }
 }
 
 impl Stress {
     /// The rounds' files are in `scratch`.
     pub fn run(&self, extent: &Extent, scratch: &Path) -> Result<End> {
-        let (begun, is_closed) = Default::default();
-        let queue = &Queue { extent, start: Instant::now(), begun, is_closed };
+        let queue = &Queue {
+            extent,
+            start: Instant::now(),
+            begun: AtomicUsize::new(0),
+            is_closed: AtomicBool::new(false),
+        };
         let variety = &Variety::default();
         let activity = &Activity::start("in the first round");
         let work = |worker: usize| {
             let mut round = Round::in_files(scratch, worker);
             while let Some(index) = queue.next() {
                 round.seed = extent.first_seed.wrapping_add(index as u64);
-                if let Some(fault) = self.play(&round, variety).transpose() {
+                if let Some(failure) = self.play(&round, variety).transpose() {
                     queue.is_closed.store(true, Ordering::SeqCst);
-                    return Some((index, round, fault));
+                    return Some((index, round, failure));
                 }
                 activity
                     .is_now(format!("stressing, after {}", terminal::count(index + 1, "round")));
@@ -133,25 +140,28 @@ impl Stress {
             None
         };
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let first_fault = thread::scope(|scope| {
+        let first_failure = thread::scope(|scope| {
             let workers = Vec::from_iter((0..cores).map(|it| scope.spawn(move || work(it))));
-            let faults = workers.into_iter().filter_map(|it| it.join().expect("no worker panics"));
-            faults.min_by_key(|(index, ..)| *index)
+            let failures =
+                workers.into_iter().filter_map(|it| it.join().expect("no worker panics"));
+            failures.min_by_key(|(index, ..)| *index)
         });
-        let Some((_, round, fault)) = first_fault else {
+        let Some((_, round, failure)) = first_failure else {
             let rounds = queue.begun.load(Ordering::SeqCst);
             return self.require_variety(extent.first_seed, rounds, variety, scratch);
         };
-        let fault = fault?;
-        // One round is asked for to see that very seed again.
-        if !fault.is_solutions() || extent.rounds == 1 {
-            return Ok(End::Fault(round, fault));
+        let failure = failure?;
+        // `--rounds 1` asks to see that very seed again, so no other is tried.
+        if !failure.is_solutions() || extent.rounds == 1 {
+            return Ok(End::Failed(round, failure));
         }
         activity.is_now("looking for a shorter input that fails");
-        self.shrink(round, fault, scratch)
+        self.shrink(round, failure, scratch)
     }
 
-    /// A few rounds may have the same input by chance, so the generator is run with further seeds.
+    /// Ends a run in which all `rounds` have passed. That counts only if the generator prints
+    /// different inputs. A few rounds may have had the same by chance, so it is first run with
+    /// further seeds.
     fn require_variety(
         &self,
         first_seed: u64,
@@ -160,33 +170,38 @@ impl Stress {
         scratch: &Path,
     ) -> Result<End> {
         let mut round = Round::in_files(scratch, "further");
-        for index in (rounds as u64..SAMENESS_SEEDS).take_while(|_| !variety.is_seen()) {
+        for index in rounds as u64..SAMENESS_SEEDS {
+            if variety.is_seen() {
+                break;
+            }
             round.seed = first_seed.wrapping_add(index);
             if self.generate(&round)?.is_none() {
                 variety.note(&round.input)?;
             }
         }
-        Ok(if variety.is_seen() { End::NoFault { rounds } } else { End::OneInput })
+        Ok(if variety.is_seen() { End::Passed { rounds } } else { End::OneInput })
     }
 
-    /// Only an input that is shorter than the best so far is judged, so few are.
-    fn shrink(&self, mut best: Round, mut fault: Fault, scratch: &Path) -> Result<End> {
+    /// Tries the next seeds for a shorter input that also fails. Only an input that is shorter than
+    /// the best so far is judged, so this is quick.
+    fn shrink(&self, mut best: Round, mut failure: RoundFailure, scratch: &Path) -> Result<End> {
         let first_seed = best.seed;
         let mut round = Round::in_files(scratch, "shorter");
         for index in 1..=SHRINKING_SEEDS {
             round.seed = first_seed.wrapping_add(index);
             if self.generate(&round)?.is_none()
                 && round.size()? < best.size()?
-                && let Some(found) = self.compare(&round)?.filter(Fault::is_solutions)
+                && let Some(found) = self.compare(&round)?.filter(RoundFailure::is_solutions)
             {
                 std::mem::swap(&mut best, &mut round);
-                fault = found;
+                failure = found;
             }
         }
-        Ok(End::Fault(best, fault))
+        Ok(End::Failed(best, failure))
     }
 
-    /// A checker with no interactor is given a file, even if no reference fills it.
+    /// The round's answer file, if judging takes one. A checker with no interactor always does,
+    /// even if there is no reference and the file is empty.
     pub fn answer_of<'r>(&self, round: &'r Round) -> Option<&'r Path> {
         let rules = self.judge.rules();
         let has_answer =
@@ -194,40 +209,40 @@ impl Stress {
         has_answer.then_some(&round.answer)
     }
 
-    fn play(&self, round: &Round, variety: &Variety) -> Result<Option<Fault>> {
-        if let Some(fault) = self.generate(round)? {
-            return Ok(Some(fault));
+    fn play(&self, round: &Round, variety: &Variety) -> Result<Option<RoundFailure>> {
+        if let Some(failure) = self.generate(round)? {
+            return Ok(Some(failure));
         }
         variety.note(&round.input)?;
         self.compare(round)
     }
 
-    fn generate(&self, round: &Round) -> Result<Option<Fault>> {
+    fn generate(&self, round: &Round) -> Result<Option<RoundFailure>> {
         let generator = self.generator.clone().args([round.seed.to_string()]);
         Ok(match self.judge.generate(&generator, &round.input)? {
-            Some(failure) => Some(Fault::Generator(failure)),
-            None => (round.size()? == 0).then_some(Fault::NoInput),
+            Some(failure) => Some(RoundFailure::Generator(failure)),
+            None => (round.size()? == 0).then_some(RoundFailure::NoInput),
         })
     }
 
-    fn compare(&self, round: &Round) -> Result<Option<Fault>> {
+    fn compare(&self, round: &Round) -> Result<Option<RoundFailure>> {
         let Some(reference) = &self.reference else {
             fs::write(&round.answer, "")?;
             return self.judge_solution(round);
         };
         match self.judge.solve(reference, &round.input, &round.answer)? {
-            Some(failure) => Ok(Some(Fault::Reference(failure))),
+            Some(failure) => Ok(Some(RoundFailure::Reference(failure))),
             None => self.judge_solution(round),
         }
     }
 
-    fn judge_solution(&self, round: &Round) -> Result<Option<Fault>> {
+    fn judge_solution(&self, round: &Round) -> Result<Option<RoundFailure>> {
         let judgement = self.judge.judge(&self.solution, &round.input, self.answer_of(round))?;
         let is_sound = match judgement.verdict {
             Verdict::Accepted => true,
             Verdict::Unjudged => self.judge.rules().takes_any_answer,
             _ => false,
         };
-        Ok((!is_sound).then(|| Fault::Judged(judgement.into())))
+        Ok((!is_sound).then(|| RoundFailure::Judged(judgement.into())))
     }
 }

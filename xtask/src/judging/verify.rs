@@ -4,12 +4,14 @@ use super::compile::Compiler;
 use super::recheck::Recheck;
 use super::size::{USUAL_LIMIT, excess};
 use super::{Outcome, count, judge_all, judge_for};
-use crate::making::compilers;
-use crate::terminal;
 use anstream::eprintln;
 use anyhow::{Result, ensure};
 use local_judge::Case;
 use ninebit_bundler::Output;
+use ninebit_workspace::making::compilers;
+use ninebit_workspace::terminal;
+
+pub const FORCE_HELP: &str = "`--force` writes the file all the same";
 use std::fmt::Display;
 use std::path::Path;
 
@@ -21,11 +23,12 @@ pub fn vouch_for(
     forces: bool,
 ) -> Result<String> {
     bundle.doubts.iter().for_each(terminal::warning);
-    match compiler.problem.source_limit() {
-        Some(limit) => {
-            excess(bundle, limit, "the judge's").map_or(Ok(()), |it| object(it, forces))?
+    if let Some(limit) = compiler.problem.source_limit() {
+        if let Some(message) = excess(bundle, limit, "the judge's") {
+            refuse_unless_forced(message, forces)?;
         }
-        None => excess(bundle, USUAL_LIMIT, "the usual").into_iter().for_each(terminal::warning),
+    } else if let Some(message) = excess(bundle, USUAL_LIMIT, "the usual") {
+        terminal::warning(message);
     }
     let mut checks = check(compiler, bundle, cases, forces)?;
     if let Some(rust) = &bundle.untried_rust {
@@ -54,8 +57,8 @@ fn way_to_the_compiler(bundle: &Output) -> String {
     }
 }
 
-fn object(reason: impl Display, forces: bool) -> Result<()> {
-    ensure!(forces, "{reason}\n  help: `--force` writes the file all the same");
+fn refuse_unless_forced(reason: impl Display, forces: bool) -> Result<()> {
+    ensure!(forces, "{reason}\n  help: {FORCE_HELP}");
     terminal::warning(reason);
     Ok(())
 }
@@ -72,22 +75,24 @@ fn check(compiler: &Compiler, bundle: &Output, cases: &[Case], forces: bool) -> 
     let runs = match run_samples(compiler, bundle, cases) {
         Ok(runs) => runs,
         Err(error) => {
-            object(format!("{error:#}"), forces)?;
+            refuse_unless_forced(format!("{error:#}"), forces)?;
             return Ok("only compiled: the samples could not be judged".into());
         }
     };
     let takes_any_answer = compiler.problem.settings.any_answer;
+    // The numbers of passed and of failed cases of the build that has passed the fewest.
     let mut least = (usize::MAX, 0);
     for (build, outcomes) in bundle.builds.iter().zip(&runs) {
         let flags: String = build.cfgs.iter().map(|cfg| format!(" with `--cfg {cfg}`")).collect();
         let [passed, failed] = [Outcome::Passed, Outcome::Failed].map(|it| count(outcomes, it));
         if failed > 0 {
             let judged = terminal::count(passed + failed, "sample");
-            let reason = match takes_any_answer {
-                true => format!("the bundle fails on {}{flags}", terminal::count(failed, "sample")),
-                false => format!("the bundle passes only {passed} of {judged}{flags}"),
+            let reason = if takes_any_answer {
+                format!("the bundle fails on {}{flags}", terminal::count(failed, "sample"))
+            } else {
+                format!("the bundle passes only {passed} of {judged}{flags}")
             };
-            object(reason, forces)?;
+            refuse_unless_forced(reason, forces)?;
         }
         least = least.min((passed, failed));
     }
@@ -97,12 +102,15 @@ fn check(compiler: &Compiler, bundle: &Output, cases: &[Case], forces: bool) -> 
         let failures = if failed > 0 { format!(", {failed} failed") } else { String::new() };
         return Ok(format!("{ran} run{failures}, none judged because of `any-answer`"));
     }
-    let others = [(failed, "failed"), (cases.len() - passed - failed, "not judged")];
-    let others = others
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!(", {count} {what}"));
-    Ok(format!("{} passed{}", terminal::count(passed, "sample"), String::from_iter(others)))
+    let mut summary = format!("{} passed", terminal::count(passed, "sample"));
+    let unjudged = cases.len() - passed - failed;
+    if failed > 0 {
+        summary += &format!(", {failed} failed");
+    }
+    if unjudged > 0 {
+        summary += &format!(", {unjudged} not judged");
+    }
+    Ok(summary)
 }
 
 /// The outcomes of each build. A case that does not pass is shown.

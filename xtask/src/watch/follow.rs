@@ -2,22 +2,25 @@
 //! or cases have.
 
 use super::list::Watchlist;
-use crate::workspace::catalog::{Catalog, Entry};
 use cargo_metadata::Metadata;
 use ninebit_toolchain::{dir_of, time_of};
+use ninebit_workspace::catalog::Catalog;
+use ninebit_workspace::entry::Entry;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// Solutions go by their main files.
+/// Keeps track of which solutions were saved. Each is known by the path of its main file.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Follower {
-    /// Each solution's time in the last round. None before the first.
+    /// When each solution had last been saved, as of the last round. It is `None` before the first
+    /// round.
     times: Option<BTreeMap<PathBuf, Option<SystemTime>>>,
     last_saved: Option<PathBuf>,
-    /// The solutions that were made while watching, and of which only cases have changed since. Their
-    /// samples come a moment after them, and must not take the clipboard from a problem that is solved.
+    /// The solutions that were made during the watching, and that the user has not edited yet.
+    /// `listen` adds their samples a moment later. That must not count as a save, or the empty
+    /// template would replace a solved problem on the clipboard.
     untouched: BTreeSet<PathBuf>,
     /// The solutions that no round has finished since they were saved, the last saved last.
     unfinished: Vec<PathBuf>,
@@ -77,8 +80,9 @@ impl Follower {
         self.unfinished.iter().rev().filter_map(entry_of).collect()
     }
 
-    /// The main files that have changed since the last round, with their times. The first round takes the
-    /// newest, which is the last of `times`.
+    /// The main files that have changed since the last round, with their times. In the first round
+    /// that is the newest solution, which is the last of `times`, and any that was saved since the
+    /// round began.
     fn saves_of_solutions<'w>(
         &mut self,
         times: &[(&Entry<'w>, Option<SystemTime>)],
@@ -102,8 +106,9 @@ impl Follower {
         saves
     }
 
-    /// The solution that a changed file is about, if that is no main file. A file of a package with several
-    /// solutions is about the one that was saved last. One of the workspace's root is about none.
+    /// The solution that a changed case, module or manifest belongs to. In a package with several
+    /// solutions, a shared file belongs to the one that was saved last. A main file gives `None`,
+    /// and so does a file of the workspace's root.
     fn owner<'e, 'w>(
         &self,
         file: &Path,
@@ -133,7 +138,7 @@ impl Follower {
         newest_first().find(has_module).or_else(|| newest_first().find(shares))
     }
 
-    /// For a solution that has had its turn, whether or not it has passed.
+    /// Notes that a solution was tested or bundled, whether or not it has passed.
     pub fn finish(&mut self, entry: &Entry) {
         self.unfinished.retain(|solution| solution != entry.solution());
     }

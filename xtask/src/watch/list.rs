@@ -3,11 +3,11 @@
 //! A change is found by looking at them again and again, which also works on the shared and remote
 //! drives where the system sends no notices.
 
-use crate::workspace::problem::Problem;
-use crate::workspace::project::settings_files;
 use cargo_metadata::{CrateType, Metadata, Package, Target};
 use ninebit_bundler::Workspace;
 use ninebit_toolchain::{Scope, Snapshot, Stamp, dir_of};
+use ninebit_workspace::problem::Problem;
+use ninebit_workspace::project::settings_files;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,9 +18,10 @@ const LOCK_FILE: &str = "Cargo.lock";
 /// What a command depends on. The default list takes nothing, and serves where nothing is watched.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Watchlist {
-    /// It only grows, so a round that fails early forgets nothing.
+    /// The files to watch. None is ever taken out, so a round that fails early forgets nothing.
     scope: Scope,
-    /// From before the round read the files, so that an edit during it starts the next.
+    /// Each file's time and size from before the round read it, so that an edit during the round
+    /// starts the next.
     seen: BTreeMap<PathBuf, Stamp>,
     /// The files that have changed since [`Watchlist::take_saved`] was last called.
     saved: Vec<PathBuf>,
@@ -30,7 +31,8 @@ pub struct Watchlist {
 
 struct Round {
     start: SystemTime,
-    /// What cargo has read. A build script may write its own data files, so these go by content.
+    /// The files that cargo has read. They are compared by content, since a build script may write
+    /// the same data again each time.
     inputs: Snapshot,
     /// A file that was saved in this round before it came on the list.
     missed: Option<PathBuf>,
@@ -58,10 +60,12 @@ impl Watchlist {
         self.add(&workspace.metadata, &packages, programs.chain(cases));
     }
 
-    /// Adds the workspace's own files and cargo's settings too.
+    /// Adds these packages and paths, with the workspace's manifest, its lock file and cargo's
+    /// settings.
     ///
-    /// A build script may write Rust files each time that it runs. So of a package that has one, only
-    /// the manifest and the programs' main files are added; the rest comes with the round's inputs.
+    /// A build script may write Rust files each time that it runs. So of a package that has one,
+    /// only the manifest and the programs' main files are added; the rest comes with the round's
+    /// inputs.
     pub fn add(
         &mut self,
         metadata: &Metadata,
@@ -102,7 +106,7 @@ impl Watchlist {
         }
     }
 
-    /// For a file that the command itself has written.
+    /// Stops watching a file that the command itself has written.
     pub fn ignore(&mut self, output: &Path) {
         self.scope.outputs.insert(output.into());
         self.seen.remove(output);

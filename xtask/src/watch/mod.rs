@@ -8,17 +8,17 @@ mod follow;
 mod list;
 mod process;
 
-use list::{Watchlist, has_build_script};
-
 use crate::delivery::shelf::Shelf;
-use crate::terminal;
-use crate::workspace::catalog::{Catalog, Entry};
-use crate::workspace::problem::Problem;
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Metadata;
 use follow::Follower;
+use list::{Watchlist, has_build_script};
 use ninebit_bundler::{Binary, Workspace, named_files};
 use ninebit_toolchain::dir_of;
+use ninebit_workspace::catalog::Catalog;
+use ninebit_workspace::entry::Entry;
+use ninebit_workspace::problem::Problem;
+use ninebit_workspace::terminal;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -26,20 +26,23 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
-/// Makes a process a round, and names the file with the [`Memory`].
+/// The variable that tells a process that it is one round of a watcher. Its value is the file with
+/// the [`Memory`].
 const MEMORY_VARIABLE: &str = "NINEBIT_WATCH_MEMORY";
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
-/// Looking at many files takes at most one part in this many of a core's time.
+/// The pause after a look at the files is at least this many times as long as the look, so that
+/// many files do not keep a core busy.
 const PAUSE_PER_LOOK: u32 = 20;
 
 /// What lasts from round to round.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
     pub list: Watchlist,
-    /// These two let `bundle` deal with its stale files even if a manifest is broken: the default
-    /// output of the solution that it took last, and the folder of all.
+    /// The default file of the solution that `bundle` took last. With a broken manifest, only this
+    /// tells which file is stale.
     pub output: Option<PathBuf>,
+    /// The folder of all bundles, which is kept here for the same reason.
     pub shelf: Option<Shelf>,
     pub has_copied: bool,
     pub follower: Follower,
@@ -48,7 +51,7 @@ pub struct Memory {
 pub struct Watch(Mutex<Memory>);
 
 impl Watch {
-    /// The round is not ended while this is held.
+    /// Locks the memory. A change of a file cannot end the round while the lock is held.
     pub fn memory(&self) -> MutexGuard<'_, Memory> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -146,7 +149,8 @@ fn start_rounds() -> Result<ExitCode> {
 fn be_round(file: &Path, round: impl FnOnce(&Watch) -> Result<()>) -> Result<ExitCode> {
     let memory = fs::read(file).and_then(|json| fs::write(file, "").map(|()| json))?;
     let watch = Arc::new(Watch(Mutex::new(serde_json::from_slice(&memory)?)));
-    // A file's time comes from a coarser clock than `SystemTime::now`.
+    // The round's start is the time of the file that was just written. Files get their times from a
+    // coarser clock than `SystemTime::now`, and the start is compared with those.
     watch.memory().list.begin_round(fs::metadata(file)?.modified()?);
     process::begin_round(file.into())?;
     let watcher = {
@@ -158,7 +162,9 @@ fn be_round(file: &Path, round: impl FnOnce(&Watch) -> Result<()>) -> Result<Exi
     if watch.memory().list.is_empty() {
         return outcome.map(|()| ExitCode::SUCCESS);
     }
-    let _ = outcome.inspect_err(terminal::error);
+    if let Err(error) = outcome {
+        terminal::error(&error);
+    }
     end_if_changed(watch.memory(), file);
     terminal::status("Watching", "for changes; Ctrl-C stops");
     let _ = watcher.join();

@@ -16,12 +16,14 @@ pub fn run_round(variable: &str, file: &Path) -> io::Result<ExitStatus> {
     round.wait()
 }
 
-/// On Linux this still works after the file has been replaced by a new build.
+/// The path by which this program can be started again. On Linux it works even after a new build
+/// has replaced the file.
 fn own_executable() -> io::Result<PathBuf> {
     if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
 }
 
-/// For a round to call first. If the command is ended, as by Ctrl-C, the round removes its `file`.
+/// Ties this process and its children to the command that started it. If the command is ended, as
+/// by Ctrl-C, they end too, and the `file` is removed.
 pub fn begin_round(file: PathBuf) -> io::Result<()> {
     #[cfg(windows)]
     {
@@ -38,7 +40,8 @@ pub fn begin_round(file: PathBuf) -> io::Result<()> {
     std::thread::Builder::new().spawn(await_commands_end).map(drop)
 }
 
-/// On Windows, the job ends the other processes.
+/// Ends this process and all that it has started. On Windows, the job from [`begin_round`] ends the
+/// children.
 pub fn end_round() -> ! {
     #[cfg(unix)]
     let _ = rustix::process::kill_process_group(

@@ -76,8 +76,18 @@ impl<'a> Io<'a> {
     }
 
     fn of(input: &'a mut dyn Read, output: Box<dyn Write + 'a>) -> Io<'a> {
-        let (text, pending, start, at, indent, had_line, looks_ahead) = Default::default();
-        Io { input, output, text, pending, start, at, line: 1, indent, had_line, looks_ahead }
+        Io {
+            input,
+            output,
+            text: String::new(),
+            pending: Vec::new(),
+            start: 0,
+            at: 0,
+            line: 1,
+            indent: 0,
+            had_line: false,
+            looks_ahead: false,
+        }
     }
 
     /// The next [`Value`].
@@ -133,10 +143,13 @@ impl<'a> Io<'a> {
     /// white space is left of the line that was last read from, it is that rest.
     pub fn raw_line(&mut self) -> Result<String> {
         let is_within_line = self.had_line || self.at > 0;
-        (self.start, self.had_line, self.looks_ahead) = (self.at, true, false);
+        self.start = self.at;
+        self.had_line = true;
+        self.looks_ahead = false;
         if self.skip_to_break()?.trim().is_empty() && is_within_line {
             let line_break = usize::from(self.at < self.text.len());
-            (self.at, self.line) = (self.at + line_break, self.line + line_break);
+            self.at += line_break;
+            self.line += line_break;
             self.start = self.at;
             self.skip_to_break()?;
         }
@@ -276,11 +289,16 @@ impl<'a> Io<'a> {
     fn skip_space(&mut self) -> Result<()> {
         self.looks_ahead = false;
         loop {
-            let (bytes, mut at, mut line) = (self.text.as_bytes(), self.at, self.line);
+            let bytes = self.text.as_bytes();
+            let mut at = self.at;
+            let mut line = self.line;
             while bytes.get(at).is_some_and(u8::is_ascii_whitespace) {
-                (at, line) = (at + 1, line + usize::from(bytes[at] == b'\n'));
+                line += usize::from(bytes[at] == b'\n');
+                at += 1;
             }
-            (self.start, self.at, self.line) = (at, at, line);
+            self.start = at;
+            self.at = at;
+            self.line = line;
             if at < bytes.len() || !self.refill()? {
                 return Ok(());
             }
@@ -313,7 +331,8 @@ impl<'a> Io<'a> {
         }
         self.indent = self.indent_of(self.start);
         self.text.drain(..self.start);
-        (self.start, self.at) = (0, self.at - self.start);
+        self.at -= self.start;
+        self.start = 0;
         self.text += &piece;
         Ok(true)
     }

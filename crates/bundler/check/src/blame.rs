@@ -14,28 +14,29 @@ const AMBIGUITIES: [&str; 5] = ["E0034", "E0282", "E0283", "E0284", "E0790"];
 /// The errors of a `#![feature]`, and of code that needs one.
 const UNSTABLE: [&str; 2] = ["E0554", "E0658"];
 
-/// A crate whose edition is the cause of a flaw.
+/// A crate whose code fails the check because the file has another edition than the crate.
 #[derive(Clone, Copy)]
 struct Blame {
     krate: CrateId,
-    /// Whether the flaw is gone in the crate's edition. A change in the order of drops is sure even if
-    /// it cannot be tested there, since pruning does not move drops.
+    /// Whether it is certain that the edition is the cause. It is if the draft passes this check in
+    /// the crate's own edition. It also is if the order of drops has changed, since pruning cannot
+    /// do that.
     is_sure: bool,
     /// Whether the whole file is right in that edition.
     is_cure: bool,
 }
 
-/// How an edition causes a flaw, or may.
+/// The finding that a check has failed because of the file's edition, or may have.
 pub struct EditionCause {
     pub is_sure: bool,
-    /// What may mend it.
+    /// The rewrites that may make the check pass.
     pub rewrites: Rewrites,
     pub diagnostic: Diagnostic,
 }
 
 impl Trial<'_> {
-    /// There is a cause if the failing code has a form that is known to depend on the edition, and
-    /// whose rewrite has not been `made`. This runs no rustc.
+    /// Blames the edition, without running rustc, if the failing code has a form that is known to
+    /// depend on it, such as a let chain. Code whose rewrite is `made` already does not count.
     pub fn evident_edition(&self, failed: &FailedCheck, made: &Rewrites) -> Option<EditionCause> {
         let sites = match failed {
             FailedCheck::Errors(errors) => self.sites().for_errors(errors, made),
@@ -45,7 +46,8 @@ impl Trial<'_> {
         Some(self.edition_cause(failed, blame, sites))
     }
 
-    /// Looks for a cause by compiling the draft in the edition of the failing code.
+    /// Tests whether the edition is to blame, by compiling the draft in the edition of the crate
+    /// that has the failing code.
     pub fn tested_edition(
         &self,
         failed: &FailedCheck,
@@ -86,10 +88,10 @@ impl Trial<'_> {
         let crates = &self.program.crates;
         let owner = self.owner(failed);
         let below = crates[owner].below.iter().copied().rev();
-        // A macro's code stands in the crate that calls it, and a library may drop the solution's
-        // closure.
         let is_order =
             matches!(failed, FailedCheck::Differences(all) if all[0].change == Change::Order);
+        // The cause may also be in a crate that the owner depends on: its macro may have written
+        // the failing code, or its code may drop the owner's closure.
         let others = below.filter(|&it| {
             (crates[it].has_macros() || is_order) && crates[it].placement == Placement::Bundled
         });
@@ -120,8 +122,9 @@ impl Trial<'_> {
                 return Ok(Some(blame));
             }
         }
-        // rustc's fixes for the newer edition are in the draft's text. If one of them has changed the
-        // order, the difference is still there in the old edition.
+        // A changed order of drops can remain even in the owner's own edition, because the draft
+        // has rustc's fixes for the newer one. One of those fixes is then the cause, so the edition
+        // is still to blame.
         let is_fixed = is_order && crates[owner].edition() < self.edition;
         Ok(is_fixed.then_some(Blame { krate: owner, is_sure: true, is_cure: false }).or(possible))
     }
@@ -151,7 +154,8 @@ impl Trial<'_> {
         if krate.is_published() {
             way_out += ", in a copy of the crate that [patch.crates-io] names";
         }
-        // A named judge's editions that could help have been tried.
+        // Another edition is suggested only if no judge is named. With a judge, each of its
+        // editions that could help has been tried already.
         if blame.is_cure && self.program.judge.is_none() && own > Edition::E2015 {
             let first = if own > edition { "run `cargo fix --edition`, and " } else { "" };
             way_out += &format!("; or {first}set `edition = \"{own}\"` in the solution's manifest");
@@ -160,7 +164,7 @@ impl Trial<'_> {
         self.draft.files.diagnostic(self.draft.source().origin_of(offset), cause, way_out)
     }
 
-    /// The refusal for a flaw that is not an edition's doing.
+    /// What to tell the user of a failed check that is not due to an edition.
     pub fn explain(&self, failed: &FailedCheck) -> Diagnostic {
         let (cause, way_out) = match failed {
             FailedCheck::Errors(errors) => (
@@ -181,8 +185,9 @@ impl Trial<'_> {
         )
     }
 
-    /// The differences after the first, one for each line. A function that only one program has is
-    /// left out, since its caller's difference tells the same.
+    /// A diagnostic for each difference after the first, but no more than one for a line. A
+    /// function that only one of the two programs has gets none, since its caller differs too and
+    /// tells more.
     pub fn explain_further(&self, differences: &[Difference]) -> Vec<Diagnostic> {
         let mut lines = BTreeSet::from([None, differences[0].line]);
         let telling =
@@ -190,7 +195,7 @@ impl Trial<'_> {
         telling.map(|it| self.explain(&FailedCheck::Differences(vec![it.clone()]))).collect()
     }
 
-    /// Where the flaw is in the draft.
+    /// The offset in the draft of the first error or difference.
     fn offset(&self, failed: &FailedCheck) -> Option<usize> {
         let source = self.draft.source();
         match failed {
@@ -204,13 +209,13 @@ impl Trial<'_> {
 }
 
 impl FailedCheck {
-    /// No other draft would then compile either.
+    /// Whether the code needs a nightly compiler. No other draft would then compile either.
     pub fn needs_nightly(&self) -> bool {
         matches!(self, FailedCheck::Errors(errors) if UNSTABLE.contains(&&*errors[0].code))
     }
 }
 
-/// For the errors whose number tells what to do.
+/// The advice for an error, if its number alone tells what to do.
 pub fn way_out_of(error: &Finding) -> Option<&'static str> {
     if AMBIGUITIES.contains(&&*error.code) {
         Some("the crates now share their impls: spell out the type here")
@@ -220,8 +225,9 @@ pub fn way_out_of(error: &Finding) -> Option<&'static str> {
     }
 }
 
-/// Whether `other` is at another place than `error`, and cannot hide it. An error in syntax or in a
-/// name hides those in types, which have numbers.
+/// Whether a compilation that gives the error `other` shows that `error` is gone. `other` must be
+/// at another place, and must not have stopped rustc before it got to `error`. An error with no
+/// number, as in syntax, stops it before those with a number, as in types.
 fn is_elsewhere(other: &Finding, error: &Finding) -> bool {
     other.offset() != error.offset() && (error.code.is_empty() || !other.code.is_empty())
 }
@@ -234,6 +240,7 @@ fn describe(Difference { change, function, .. }: &Difference) -> String {
         Change::Values | Change::Arrangement => "would have other constants",
         Change::Presence => "would take the place of another function, or lose its own",
     };
-    // The only drops that are compared by themselves are those of closures.
+    // A function that drops a value is compared only if the value is a closure, so the message can
+    // say "a closure" in place of its long name.
     if is_drop_glue(function) { format!("a closure {how}") } else { format!("`{function}` {how}") }
 }

@@ -3,14 +3,15 @@
 
 use crate::checker::Checker;
 use crate::places::doubts_on_functions;
-use crate::proof::distrust;
+use crate::proof::{Distrust, distrust};
 use crate::review::does_not_compile;
 use crate::streams::doubts_on_streams;
 use ninebit_link::Draft;
 use ninebit_program::{Diagnostic, LoadMode, Result};
 use ninebit_prune::{Extent, Selection, StudiedWorld, Study, UnitId, WORLD_LIMIT};
 
-/// A doubt is a way in which a file that compiles may differ from the program.
+/// What is said about a finished file. A doubt is a way in which the file may differ from the
+/// program, although it compiles.
 #[derive(Default)]
 pub struct Caveats {
     pub doubts: Vec<Diagnostic>,
@@ -19,7 +20,9 @@ pub struct Caveats {
 }
 
 impl Caveats {
-    /// For a draft that has these `doubts` already, and whose libraries were `widened_for` a problem.
+    /// Gathers all that is to be said about a draft, which has these `doubts` already.
+    /// `widened_for` is the failure because of which the libraries keep more than is used, if they
+    /// do.
     pub fn of(
         &Checker { tools, selection, .. }: &Checker,
         draft: &Draft,
@@ -35,9 +38,9 @@ impl Caveats {
             cause: format!("the bundle was not checked with {world}, nor made for it"),
             way_out: format!("only {WORLD_LIMIT} sets of `cfg`s are tried: name the judge"),
         }));
-        let failed = study.failed_worlds.iter().filter(|(world, _)| !world.is_likely);
+        let failed = study.failed_worlds.iter().filter(|it| !it.world.is_likely);
         caveats.notes.extend(failed.map(does_not_compile));
-        if let Some((note, doubt)) = distrust(&study.program, draft) {
+        if let Some(Distrust { note, doubt }) = distrust(&study.program, draft) {
             caveats.notes.push(note);
             caveats.doubts.extend(doubt);
         }
@@ -46,15 +49,13 @@ impl Caveats {
         Ok(caveats)
     }
 
-    /// Adds the first gap that the draft has in each world.
+    /// For each world, tells of the first item in the draft that could not be compiled here.
     fn add_uncheckable(&mut self, draft: &Draft, study: &Study) {
         for StudiedWorld { world, uncheckable, .. } in &study.worlds {
-            let Some((offset, uncheckable_item)) = uncheckable.found_in(draft.source()).next()
-            else {
+            let Some((offset, item)) = uncheckable.found_in(draft.source()).next() else {
                 continue;
             };
-            let mut cause =
-                format!("with {world} this does not compile here: {}", uncheckable_item.error);
+            let mut cause = format!("with {world} this does not compile here: {}", item.error);
             let own = study.program.crates[draft.text.owner(offset)].edition();
             if own != draft.edition {
                 cause += &format!("; nor can it be moved from edition {own}");

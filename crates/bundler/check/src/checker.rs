@@ -10,7 +10,7 @@ use ninebit_prune::{Extent, Selection, WorldId};
 use ninebit_syntax::Origin;
 use ninebit_toolchain::{Product, Report};
 
-/// One unused import can hide another, so a draft is tidied up to this many times.
+/// Removing an unused import can make another unused, so a draft is tidied up to this many times.
 const TIDY_LIMIT: usize = 3;
 
 pub struct Checker<'a> {
@@ -23,10 +23,11 @@ pub struct Checker<'a> {
 
 pub enum Verdict {
     Passed(CompiledBundle),
-    /// A draft that only differs from the program has compiled all the same.
     Failed {
+        /// The first world in which the check has failed.
         world: WorldId,
         failed: FailedCheck,
+        /// The judge's build, if the draft compiles and only does something else than the program.
         compiled: Option<CompiledBundle>,
     },
 }
@@ -34,12 +35,20 @@ pub enum Verdict {
 /// The trials of one draft in all the worlds.
 struct Trials {
     reports: Vec<Report>,
-    /// That of the first world which has one.
+    /// The first world in which the trial has failed, and how.
     failed: Option<(WorldId, FailedCheck)>,
 }
 
+/// A full check of one draft.
+struct Checked {
+    /// What rustc has said in each world.
+    reports: Vec<Report>,
+    verdict: Verdict,
+}
+
 impl Checker<'_> {
-    /// The draft's libraries without the solution, if those do not compile by themselves.
+    /// Type-checks the draft's libraries without the solution. If that fails, returns the text that was
+    /// checked, and its errors.
     pub fn check_libraries(&self, draft: &Draft) -> Result<Option<(Draft, FailedCheck)>> {
         if !self.tools.options.prunes || draft.text.libraries().next().is_none() {
             return Ok(None);
@@ -50,31 +59,40 @@ impl Checker<'_> {
         Ok((!errors.is_empty()).then_some((libraries, FailedCheck::Errors(errors))))
     }
 
-    /// Tidies the draft, and checks what is left of it.
-    pub fn tidy_and_check(&self, mut draft: Draft) -> Result<(Draft, Verdict)> {
-        let rounds = if self.tools.options.prunes { TIDY_LIMIT } else { 0 };
-        for _ in 0..rounds {
-            // The likely file is likely to be tidy, and the reports of its check tell that too.
-            let (reports, verdict) = if self.forecast.is_likely(&draft) {
-                let (reports, verdict) = self.check(&draft)?;
-                (reports, Some(verdict))
+    /// Removes the draft's unused imports and macro rules, and checks what is left of it.
+    pub fn tidy_and_check(&self, draft: &mut Draft) -> Result<Verdict> {
+        if self.tools.options.prunes
+            && let Some(verdict) = self.tidy(draft)?
+        {
+            return Ok(verdict);
+        }
+        Ok(self.check(draft)?.verdict)
+    }
+
+    /// Removes the draft's unused imports and macro rules. Returns the verdict on the draft, if that has
+    /// become known on the way.
+    fn tidy(&self, draft: &mut Draft) -> Result<Option<Verdict>> {
+        for _ in 0..TIDY_LIMIT {
+            let (reports, verdict) = if self.forecast.is_likely(draft) {
+                // This is the last bundle with the user's edit, and probably tidy already. So the full
+                // check runs at once, and its warnings tell whether anything is unused.
+                let checked = self.check(draft)?;
+                (checked.reports, Some(checked.verdict))
             } else {
-                let Trials { reports, failed } = self.trials(&draft, Product::Check)?;
+                let Trials { reports, failed } = self.trials(draft, Product::Check)?;
                 if let Some((world, failed)) = failed {
-                    return Ok((draft, Verdict::Failed { world, failed, compiled: None }));
+                    return Ok(Some(Verdict::Failed { world, failed, compiled: None }));
                 }
                 (reports, None)
             };
             let compiles = reports.iter().all(|report| report.errors.is_empty());
-            let tidied = if compiles { self.tidied(&draft, &reports)? } else { None };
-            match (tidied, verdict) {
-                (Some(text), _) => draft.text = text,
-                (None, Some(verdict)) => return Ok((draft, verdict)),
-                (None, None) => break,
+            let tidied = if compiles { self.tidied(draft, &reports)? } else { None };
+            match tidied {
+                Some(text) => draft.text = text,
+                None => return Ok(verdict),
             }
         }
-        let (_, verdict) = self.check(&draft)?;
-        Ok((draft, verdict))
+        Ok(None)
     }
 
     /// The text without the imports and macro rules that the reports of all worlds call unused, if it
@@ -93,9 +111,9 @@ impl Checker<'_> {
         tidied.map(|text| format(&study.program, &text, &draft.files)).transpose()
     }
 
-    /// Compares the draft with the program in each world, and meanwhile builds it as the judge does.
-    /// Also returns each world's report.
-    fn check(&self, draft: &Draft) -> Result<(Vec<Report>, Verdict)> {
+    /// Compares the draft with the program in each world, and meanwhile builds it as the judge
+    /// does.
+    fn check(&self, draft: &Draft) -> Result<Checked> {
         let tools = self.tools;
         let study = self.selection.study;
         tools.progress.announce(Step::Verifying);
@@ -111,7 +129,8 @@ impl Checker<'_> {
             let building = spawn(scope, || build.run());
             let Trials { reports, failed } = self.trials(draft, Product::Ir)?;
             if let Some((world, failed @ FailedCheck::Errors(_))) = failed {
-                return Ok((reports, Verdict::Failed { world, failed, compiled: None }));
+                let verdict = Verdict::Failed { world, failed, compiled: None };
+                return Ok(Checked { reports, verdict });
             }
             let compiled = join(building)?;
             let verdict = match failed {
@@ -124,7 +143,7 @@ impl Checker<'_> {
                 }
                 None => Verdict::Passed(compiled),
             };
-            Ok((reports, verdict))
+            Ok(Checked { reports, verdict })
         })
     }
 
@@ -137,8 +156,9 @@ impl Checker<'_> {
         Trial { program, tools: self.tools, draft, world, studied, edition, has_unsafe }
     }
 
-    /// What the program does in a world. The first has it from the untouched files. Those cannot be
-    /// built for another system, so the other worlds have it from the study's marked crates.
+    /// What the user's program does under the `cfg`s of a `world`. For the first world, that comes
+    /// from a compilation of the untouched files. Those cannot be compiled as for another system,
+    /// so for the other worlds it comes from the copies that were compiled to study them.
     pub fn behaviour(&self, world: WorldId) -> Behaviour {
         let listings = match world {
             WorldId::FIRST => self.original,
@@ -159,11 +179,13 @@ impl Checker<'_> {
         let worlds = Vec::from_iter(self.selection.study.worlds.keys());
         let outcomes = try_in_parallel(&worlds, |&world| self.run_trial(draft, world, product))?;
         let (reports, differences): (Vec<Report>, Vec<_>) = outcomes.into_iter().unzip();
-        // Without pruning there is unused code, which need not compile in an imitated world.
-        let counted = &reports[..if self.tools.options.prunes { reports.len() } else { 1 }];
+        // Without pruning, errors count only in the first world. The draft then has unused code,
+        // which need not compile when another system is imitated.
+        let counted = if self.tools.options.prunes { &reports[..] } else { &reports[..1] };
         let failed = match counted.iter().position(|report| !report.errors.is_empty()) {
             Some(index) => {
-                // The errors of all worlds are mended at once.
+                // The errors of all worlds are reported together, so that one more draft can put
+                // back all that they miss.
                 let errors = counted.iter().flat_map(|report| report.errors.clone());
                 Some((worlds[index], FailedCheck::Errors(errors.collect())))
             }
@@ -177,7 +199,8 @@ impl Checker<'_> {
         Ok(Trials { reports, failed })
     }
 
-    /// There are differences only for [`Product::Ir`], and only if the draft compiles.
+    /// Compiles the draft in one world. Returns rustc's report, and how the draft differs from the
+    /// program. The two are compared only if `product` is IR and the draft compiles.
     fn run_trial(
         &self,
         draft: &Draft,
@@ -189,9 +212,11 @@ impl Checker<'_> {
             let reference =
                 (product == Product::Ir).then(|| spawn(scope, || self.behaviour(world)));
             let (report, output) = trial.compile(product)?;
-            let differences = match reference.filter(|_| report.errors.is_empty()) {
-                Some(reference) => trial.compare(&output, &join(reference))?,
-                None => Vec::new(),
+            let differences = match reference {
+                Some(reference) if report.errors.is_empty() => {
+                    trial.compare(&output, &join(reference))?
+                }
+                _ => Vec::new(),
             };
             Ok((report, differences))
         })

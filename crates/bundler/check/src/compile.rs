@@ -18,7 +18,8 @@ pub struct Compilation<'a> {
     pub flags: &'a Flags,
     /// The judge's crates.
     pub libraries: &'a Substitutes,
-    /// Whether the text is only the forecast's guess.
+    /// Whether the text is only a guess at the finished file. It is then compiled at a lower
+    /// priority.
     pub is_guess: bool,
 }
 
@@ -39,7 +40,9 @@ impl<'a> Compilation<'a> {
         let mut command = rustc.command(edition, product, flags, &dir);
         command.current_dir(&dir).args(["--crate-name", &name]);
         // A judge has stable Rust. This variable makes a nightly compiler act as a stable one.
-        command.envs(program.judge.map(|_| ("RUSTC_BOOTSTRAP", "-1")));
+        if program.judge.is_some() {
+            command.env("RUSTC_BOOTSTRAP", "-1");
+        }
         add_libraries(&mut command, program, program.provided(), libraries);
         let command = adjust(&mut command);
         let file = Path::new(BUNDLE_FILE);

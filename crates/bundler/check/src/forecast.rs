@@ -16,14 +16,15 @@ pub struct Forecast<'a> {
     program: &'a Program<'a>,
     tools: &'a Tools<'a>,
     precedent: Option<Precedent>,
+    /// The text that the file will probably have.
     likely: OnceLock<String>,
-    /// The builds of the likely file, by whichever thread first asks for them.
+    /// The builds of that text. They are made once, by whichever thread first asks for them.
     runs: OnceLock<Option<Vec<Run>>>,
 }
 
 /// An earlier bundle with the same libraries.
 pub struct Precedent {
-    /// The solution, as it was loaded for it.
+    /// The solution's text at the time of that bundle.
     pub solution: Source,
     pub bundle: Source,
     pub edition: Edition,
@@ -31,7 +32,7 @@ pub struct Precedent {
 
 impl<'a> Forecast<'a> {
     pub fn new(program: &'a Program, tools: &'a Tools, precedent: Option<Precedent>) -> Self {
-        let precedent = precedent.filter(|_| tools.options.builds);
+        let precedent = if tools.options.builds { precedent } else { None };
         Forecast { program, tools, precedent, likely: OnceLock::new(), runs: OnceLock::new() }
     }
 
@@ -42,7 +43,8 @@ impl<'a> Forecast<'a> {
         }
     }
 
-    /// The builds of the likely file. An error is dropped, as it comes again for a draft.
+    /// Builds the guessed file, or returns the builds if that was done before. An error is ignored:
+    /// if the guess is right, the same error comes again when the draft is built.
     pub fn build(&self) -> Option<Vec<Run>> {
         let likely = self.submission()?;
         let build = || {
@@ -61,7 +63,7 @@ impl<'a> Forecast<'a> {
         let likely = self.submission()?;
         let is_same = (&likely.text, likely.edition) == (&draft.text, draft.edition)
             && likely.program.provided().eq(draft.program.provided());
-        is_same.then(|| self.build())?
+        if is_same { self.build() } else { None }
     }
 
     fn submission(&self) -> Option<Submission<'a>> {
@@ -72,7 +74,8 @@ impl<'a> Forecast<'a> {
 }
 
 impl Precedent {
-    /// The bundle with the edit that leads to the `new` solution, unless linking changed that part.
+    /// The old bundle, with the edit that turns the old solution into the `new` one. It is `None`
+    /// if the bundle does not have the edited part just as the solution had it.
     fn edited_as(&self, new: &str) -> Option<String> {
         let solution = &self.solution;
         let mut text = self.bundle.text.clone();
@@ -92,7 +95,8 @@ impl Precedent {
         })
     }
 
-    /// Where a byte of the solution is. All the bytes of a macro's output have one origin.
+    /// The offset in the old bundle of a byte of the old solution, found by its origin. All bytes
+    /// of a macro's output share one origin, so the byte's rank among those counts too.
     fn offset_in_bundle(&self, offset: usize) -> Option<usize> {
         let origin = self.solution.origin(offset);
         let earlier = self.solution.origins[..offset].iter().filter(|&&it| it == origin).count();

@@ -19,7 +19,7 @@ pub struct JudgeBuild<'a> {
     pub tools: &'a Tools<'a>,
     pub forecast: &'a Forecast<'a>,
     pub draft: &'a Draft,
-    /// The judge's crates, good enough to check against.
+    /// The crates that the judge provides, compiled far enough for a type check against them.
     pub libraries: Substitutes,
 }
 
@@ -31,7 +31,8 @@ pub struct CompiledBundle {
     pub doubts: Vec<Diagnostic>,
     /// The judge's version, if it is another than this machine's and has not compiled the file.
     pub untried_rust: Option<Version>,
-    /// The errors of the judge's compiler, if it has reached a stub. The draft then needs that body.
+    /// The errors of the judge's compiler, if it has found a call of a method whose body was left
+    /// out. The next draft must have that body.
     pub reached_stubs: Vec<Finding>,
 }
 
@@ -45,8 +46,9 @@ pub struct Build {
     pub cfgs: Vec<String>,
 }
 
-/// The judge's own compiler, as far as it is installed. Where both would be for this machine's system,
-/// the build is also the check.
+/// The judge's own version of rustc in its two roles: `building` a program that runs here, and
+/// `checking` the file for the judge's system. If that system is this machine's, the build is also
+/// the check.
 struct JudgesCompilers<'a> {
     building: Option<JudgesCompiler<'a>>,
     checking: Option<JudgesCompiler<'a>>,
@@ -64,15 +66,15 @@ struct Compiled<'c> {
 impl<'a> JudgesCompilers<'a> {
     fn of(program: &Program, tools: &'a Tools) -> Result<JudgesCompilers<'a>> {
         let building = JudgesCompiler::for_running(program, tools)?;
-        let checking = match building.is_some() && tools.judges_rust.system.is_none() {
-            true => None,
-            false => JudgesCompiler::for_checking(program, tools)?,
-        };
+        let build_is_check = building.is_some() && tools.judges_rust.system.is_none();
+        let checking =
+            if build_is_check { None } else { JudgesCompiler::for_checking(program, tools)? };
         Ok(JudgesCompilers { building, checking })
     }
 
-    /// Whether the judge's compiler has the file, for the judge's system if rustup has that.
-    fn has_file(&self, tools: &Tools) -> bool {
+    /// Whether the judge's version of rustc compiles the file, and does so for the judge's system
+    /// if rustup has that.
+    fn compiles_file(&self, tools: &Tools) -> bool {
         self.checking.is_some() || (self.building.is_some() && tools.judges_rust.system.is_none())
     }
 }
@@ -86,7 +88,8 @@ impl JudgeBuild<'_> {
             let submission = self.submission(self.draft.source());
             let flags = &submission.variants()[0];
             let compilation = submission.compilation(flags, &self.libraries);
-            let limits = judge_limits::check(compilation, self.draft, judges.has_file(self.tools));
+            let limits =
+                judge_limits::check(compilation, self.draft, judges.compiles_file(self.tools));
             let built = join(building)?;
             limits.map(|()| built)
         })
@@ -107,7 +110,7 @@ impl JudgeBuild<'_> {
         let Compiled { source, runs, rejection } = self.compile_allowing_lints(judges)?;
         let rust = &self.tools.judges_rust;
         let is_untried = rust.missing_version.is_some()
-            || (rust.rustc.is_some() && !judges.has_file(self.tools));
+            || (rust.rustc.is_some() && !judges.compiles_file(self.tools));
         let judges_rust = self.program.judge.and_then(|judge| judge.rust.clone());
         let mut bundle = CompiledBundle {
             source,
@@ -127,7 +130,7 @@ impl JudgeBuild<'_> {
             );
             self.draft.files.refuse_for_all(&errors, &bundle.source, &what, way_out)?;
         }
-        for (report, path, flags) in runs {
+        for Run { report, path, flags } in runs {
             let inputs = self.require_compiled(&report, &path, &flags, &bundle.source)?;
             bundle.doubts.extend(self.doubt_of(&report, &inputs, &bundle.source));
             bundle.warnings.extend(self.cfgs_read_as_variables(&inputs));
@@ -138,8 +141,9 @@ impl JudgeBuild<'_> {
         Ok(bundle)
     }
 
-    /// Cargo lets a library off the lints that are errors by default, and a judge does not. So each
-    /// of those that fires gets an `#![allow]`, and the text is compiled again.
+    /// Compiles the draft as the judge does. Some lints are errors by default; cargo turns those
+    /// off for a library, but in the bundle they fire. Each that does gets an `#![allow]`, and the
+    /// text is compiled again.
     fn compile_allowing_lints<'c>(&self, judges: &'c JudgesCompilers) -> Result<Compiled<'c>> {
         let mut source = self.draft.source().clone();
         let mut allowed = BTreeSet::new();
@@ -153,7 +157,8 @@ impl JudgeBuild<'_> {
             });
             let runs = runs?;
             let check_errors = checked.transpose()?.unwrap_or_default().errors;
-            let build_errors = Vec::from_iter(runs.iter().flat_map(|run| run.0.errors.clone()));
+            let build_errors =
+                Vec::from_iter(runs.iter().flat_map(|run| run.report.errors.clone()));
 
             let denied = build_errors.iter().chain(&check_errors).filter(|it| it.is_lint());
             let mut edits = Edits::default();
@@ -164,7 +169,8 @@ impl JudgeBuild<'_> {
                 source = source.edited(edits);
                 continue;
             }
-            // What this machine's own compiler rejects too is no matter of the judge's version.
+            // Errors of this machine's own compiler are not blamed on the judge's. The caller
+            // reports them from `runs`.
             let rejection = if !build_errors.is_empty() && judges.building.is_none() {
                 None
             } else if !check_errors.is_empty() {
@@ -197,7 +203,8 @@ impl JudgeBuild<'_> {
         inputs.variables.iter().map(|(name, _)| name).filter(is_only_a_cfg).map(warning).collect()
     }
 
-    /// That is only a check, unless the request is for builds.
+    /// Compiles the draft with the judge's flags. A program is built only if the request asks for
+    /// one; otherwise this is a type check.
     fn compile(&self, draft: &Submission, judges: Option<&JudgesCompiler>) -> Result<Vec<Run>> {
         let rustc = &self.tools.rustc;
         let check = || draft.compile("the draft", rustc, Product::OptimisedCheck, &self.libraries);
@@ -208,17 +215,19 @@ impl JudgeBuild<'_> {
             Some(runs) => runs,
             None => draft.build("the draft", judges)?,
         };
-        // An old compiler does not tell which `cfg`s the file asks for, and `doubt_of` must know.
+        // `doubt_of` needs rustc's warnings about unknown `cfg`s, which an old judge's compiler
+        // does not give. So they are taken from a check with this machine's.
         let has_cargos_cfgs = self.program.crates.iter().any(|krate| !krate.cfg.is_empty());
         if has_cargos_cfgs && judges.is_some_and(|judges| !has_check_cfg(judges.rustc)) {
-            for ((report, ..), (checked, ..)) in runs.iter_mut().zip(check()?) {
-                report.warnings = checked.warnings;
+            for (run, checked) in runs.iter_mut().zip(check()?) {
+                run.report.warnings = checked.report.warnings;
             }
         }
         Ok(runs)
     }
 
-    /// Returns what the compilation read, which must be no other file.
+    /// Refuses the bundle if this compilation has failed, or has read another file or one of
+    /// cargo's variables. Otherwise returns what it has read.
     fn require_compiled(
         &self,
         report: &Report,
@@ -236,7 +245,8 @@ impl JudgeBuild<'_> {
         }
         let inputs = Inputs::read(&path.with_extension("d"))?;
         let included = inputs.files.iter().skip(1).filter_map(|file| file.file_name()?.to_str());
-        // The file has only compiled because such a variable is set here, as all are under `cargo run`.
+        // One of cargo's variables that was set means that the file may compile only here. They are
+        // all set when ninebit itself runs under `cargo run`.
         let set = inputs.variables.iter().filter(|(_, value)| value.is_some());
         let variables = set.map(|(name, _)| name.as_str()).filter(|name| self.is_cargos(name));
         match variables.chain(included).next() {
@@ -283,8 +293,8 @@ impl JudgeBuild<'_> {
     }
 }
 
-/// Where a crate's attribute can go. A doc comment belongs to the item after it, so it ends the
-/// comment.
+/// The offset after the comment that starts the text, where a `#![allow]` can go. A `///` is no
+/// part of that comment, as it belongs to the item after it.
 fn after_first_comment(text: &str) -> usize {
     let is_comment = |line: &&str| line.starts_with("//") && !line.starts_with("///");
     text.split_inclusive('\n').take_while(is_comment).map(str::len).sum()

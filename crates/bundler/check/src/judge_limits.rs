@@ -1,37 +1,42 @@
-//! Holds a bundle against what this machine has and the judge lacks, a newer Rust and its system, as far
-//! as that can be done without the judge's compiler.
+//! Checks that a bundle uses nothing that this machine has and the judge lacks: a newer Rust, or
+//! another system's API. This is the stand-in for when the judge's own compiler is not installed.
 
 use crate::compile::Compilation;
 use cargo_metadata::semver::Version;
 use ninebit_link::{Draft, LinkedText};
-use ninebit_program::{Result, Worlds};
-use ninebit_prune::{Selection, UnitId, UnitIndex, WorldId};
-use ninebit_syntax::{Conditions, Predicate, Vocabulary, walk};
+use ninebit_program::{Result, World, Worlds};
+use ninebit_prune::{Selection, Study, UnitId, UnitIndex, WorldId};
+use ninebit_syntax::{Conditions, Vocabulary, walk};
 use ninebit_toolchain::{Product, write};
 use std::process::Command;
 
 const MSRV_LINT: &str = "clippy::incompatible_msrv";
 
-/// `is_compiled` tells whether the judge's own compiler has the file, which makes most of this needless.
+/// Refuses a draft that needs a newer Rust or another system than the judge's. `is_compiled` tells
+/// that the judge's own compiler checks the file too, and what that covers is skipped here.
 pub fn check(compilation: Compilation, draft: &Draft, is_compiled: bool) -> Result<()> {
     let Some(judge) = compilation.program.judge else { return Ok(()) };
-    if let Some(system) = judge
-        .system
-        .as_ref()
-        .filter(|_| !is_compiled || compilation.tools.judges_rust.system.is_none())
+    let is_compiled_for_system = is_compiled && compilation.tools.judges_rust.system.is_some();
+    if let Some(system) = &judge.system
+        && !is_compiled_for_system
     {
         check_system(compilation, draft, system)?;
     }
-    let older = judge.rust_before(compilation.rustc.version()).filter(|_| !is_compiled);
-    older.map_or(Ok(()), |version| check_version(compilation, draft, version))
+    if let Some(older) = judge.rust_before(compilation.rustc.version())
+        && !is_compiled
+    {
+        check_version(compilation, draft, older)?;
+    }
+    Ok(())
 }
 
 fn without_lints(command: &mut Command) -> &mut Command {
     command.arg("--cap-lints=allow")
 }
 
-/// An imitated world still has this machine's `std::os`. So the modules of it that the judge lacks are
-/// misspelled here, and an error at one of them shows that the judge would compile that code.
+/// Refuses a draft that uses a part of `std::os` which the judge's `system` lacks. Setting that
+/// system's `cfg`s does not hide `std::os::unix` here. So its name is misspelled in a copy of the
+/// text, and an error at that name shows that the judge would compile the code around it.
 fn check_system(compilation: Compilation, draft: &Draft, system: &str) -> Result<()> {
     let LinkedText { source, tokens, .. } = &draft.text;
     let files = &draft.files;
@@ -67,7 +72,8 @@ fn check_system(compilation: Compilation, draft: &Draft, system: &str) -> Result
     Err(files.refuse(source.origin(offset), cause, "use `std::io`, or put this under a `cfg`"))
 }
 
-/// clippy knows which items of std are too new, but not which syntax is.
+/// Refuses a draft that uses an item of std which is newer than the judge's `version`. This asks
+/// clippy, which knows the age of each item, but not that of syntax.
 fn check_version(compilation: Compilation, draft: &Draft, version: &Version) -> Result<()> {
     let Some(rustc) = &compilation.rustc.clippy() else { return Ok(()) };
     let source = draft.source();
@@ -88,50 +94,48 @@ fn check_version(compilation: Compilation, draft: &Draft, version: &Version) -> 
     draft.files.refuse_for_all(report.lint(MSRV_LINT), source, &what, way_out)
 }
 
-/// Refuses a draft that lacks something of its own on the judge's system. Any other gap may be only for
-/// lack of that system's std, and may cause further ones.
+/// Refuses a selection that surely does not compile on the judge's system, as when code for all systems
+/// calls a `#[cfg(unix)]` function and the judge has Windows.
+///
+/// That is sure only if every item that fails there fails in this way. Any other may fail only because this
+/// machine lacks that system's std, and the names that it would have defined are then missing too.
 pub fn refuse_missing_names(selection: &Selection) -> Result<()> {
     let study = selection.study;
     let Some(system) = study.program.judge.and_then(|judge| judge.system.as_ref()) else {
         return Ok(());
     };
     for studied in study.worlds.iter().filter(|it| it.world.is_likely) {
-        let is_same_here =
-            |it: &Predicate| studied.world.is_like(&study.worlds[WorldId::FIRST].world, &[it]);
-        let mut certain = Vec::new();
+        let mut failing = Vec::new();
         for root in selection.kept().filter(|id| id.unit == UnitIndex::ROOT) {
-            let outline = study.outline(root.krate);
-            for (offset, uncheckable_item) in studied.uncheckable.found_in(study.source(root.krate))
-            {
-                let id = UnitId { unit: outline.unit_at(offset), ..root };
-                let within = outline
-                    .conditions
-                    .predicates
-                    .iter()
-                    .filter(|(_, at)| study.unit(id).span.contains(at));
-                let around = outline.ancestry(id.unit).flat_map(|it| &outline.units[it].cfgs);
-                let is_common = within.map(|(it, _)| it).chain(around).all(is_same_here);
-                certain.extend(selection.keeps(id).then(|| {
-                    uncheckable_item
-                        .missing_name
-                        .filter(|_| is_common)
-                        .map(|at| (at, uncheckable_item))
-                }));
+            for (offset, item) in studied.uncheckable.found_in(study.source(root.krate)) {
+                let id = UnitId { unit: study.outline(root.krate).unit_at(offset), ..root };
+                if selection.keeps(id) {
+                    failing.push((id, item));
+                }
             }
         }
-        if let Some(&(origin, uncheckable_item)) =
-            Option::<Vec<_>>::from_iter(certain).iter().flatten().next()
+        let are_all_sure = failing.iter().all(|&(id, item)| {
+            item.missing_name.is_some() && is_same_on_this_machine(study, id, &studied.world)
+        });
+        if are_all_sure
+            && let Some((_, first)) = failing.first()
+            && let Some(origin) = first.missing_name
         {
-            let cause = format!(
-                "this does not compile on the judge's system, {system}: {}",
-                uncheckable_item.error
-            );
-            return Err(study.files.refuse(
-                origin,
-                cause,
-                "do without it, or put this under the same `cfg`",
-            ));
+            let cause =
+                format!("this does not compile on the judge's system, {system}: {}", first.error);
+            let way_out = "do without it, or put this under the same `cfg`";
+            return Err(study.files.refuse(origin, cause, way_out));
         }
     }
     Ok(())
+}
+
+/// Whether each `cfg` in and around a unit has the same value in `world` as on this machine's system.
+fn is_same_on_this_machine(study: &Study, id: UnitId, world: &World) -> bool {
+    let outline = study.outline(id.krate);
+    let span = &study.unit(id).span;
+    let within = outline.conditions.predicates.iter().filter(|(_, at)| span.contains(at));
+    let around = outline.ancestry(id.unit).flat_map(|it| &outline.units[it].cfgs);
+    let predicates = Vec::from_iter(within.map(|(predicate, _)| predicate).chain(around));
+    world.is_like(&study.worlds[WorldId::FIRST].world, &predicates)
 }

@@ -12,7 +12,7 @@ const FIRST_WITH_CHECK_CFG: Version = Version::new(1, 80, 0);
 
 pub struct JudgesCompiler<'a> {
     pub rustc: &'a Rustc,
-    /// None for this machine's.
+    /// The system that it compiles for, or `None` for this machine's.
     pub system: Option<&'a str>,
     pub libraries: Substitutes,
 }
@@ -25,14 +25,15 @@ enum Purpose {
 }
 
 impl<'a> JudgesCompiler<'a> {
-    /// The one that only checks a file, for the judge's system.
+    /// The judge's compiler for checking a file, set to the judge's system if rustup has that.
     pub fn for_checking(program: &Program, tools: &'a Tools) -> Result<Option<Self>> {
         let Some(rustc) = &tools.judges_rust.rustc else { return Ok(None) };
         let system = tools.judges_rust.system.as_deref();
         JudgesCompiler::with_crates(program, tools, rustc, system, Purpose::Checking)
     }
 
-    /// The one that builds a program for this machine. There is none if it is this machine's own.
+    /// The judge's compiler for building a program that runs on this machine. It is `None` if that
+    /// is the same version as this machine's own.
     pub fn for_running(program: &Program, tools: &'a Tools) -> Result<Option<Self>> {
         match &tools.judges_rust.rustc {
             Some(rustc) if tools.options.builds && rustc.release != tools.rustc.release => {
@@ -42,7 +43,8 @@ impl<'a> JudgesCompiler<'a> {
         }
     }
 
-    /// There is none if it cannot build the judge's crates as they are locked here.
+    /// The compiler, with the judge's crates built by it. It is `None` if it cannot build them in
+    /// the versions of the user's lock file.
     fn with_crates(
         program: &Program,
         tools: &Tools,
@@ -95,7 +97,7 @@ fn build_provided(
         flags.extend(cfgs.map(|cfg| format!("--cfg={cfg}")));
         flags.extend(program.judge.and_then(Target::cpu_flag).map(String::from));
     }
-    // Today's cargo always passes `--check-cfg`.
+    // Cargo always passes `--check-cfg`, which an old rustc takes only as an unstable option.
     if !has_check_cfg(rustc) {
         cargo.env("RUSTC_BOOTSTRAP", "1");
         flags.push("-Zunstable-options".into());
@@ -111,10 +113,15 @@ fn build_provided(
         let krate = program.crates.position(|it| {
             it.package.id == artifact.package_id && it.target.kind == artifact.target.kind
         });
-        // Cargo reports a copy of what it was asked for, apart from all that the copy depends on.
+        // For a crate that it was asked for, cargo reports a copy of the `.rlib` in a folder that
+        // lacks the crate's dependencies. The original is beside the `.rmeta`.
         let built = artifact.filenames.iter().find(|it| it.extension() == Some("rmeta"));
         let path = built.map_or(path.into(), |it| it.with_extension("rlib").into());
-        libraries.extend(krate.filter(|_| is_for_judge).map(|krate| (krate, path)));
+        if let Some(krate) = krate
+            && is_for_judge
+        {
+            libraries.insert(krate, path);
+        }
     }
     Ok(libraries)
 }

@@ -1,17 +1,22 @@
-//! Tells whether a draft does what the program does, and compiles as the judge compiles it. It never
-//! knows other drafts, or what follows a flaw.
+//! Tells whether a draft does what the program does, and compiles as the judge compiles it. It
+//! never knows other drafts, or what follows a failed check.
 //!
-//! Its `review` needs no compiler. The `checker` then runs a `trial` in each world, in
-//! the first against the `original`. Beside that it makes the `judge_build` of its `submission`,
-//! which a `forecast` may have begun, and gives the file to the `judges_compiler`, or else holds it
-//! against the `judge_limits`. For a trial that fails, `blame` finds the cause and the words for it.
-//! A file that compiles gets its `caveats`.
+//! A draft goes through these modules:
+//!
+//! 1. `review` refuses what can be seen without a compiler.
+//! 2. `checker` runs a `trial` in each world: it compiles the draft, and compares its code with the
+//!    program's. For the first world, `original` compiles the program from its untouched files.
+//! 3. Meanwhile `judge_build` compiles the text, a `submission`, with the judge's flags. A
+//!    `forecast` may have begun that build. The `judges_compiler` is used if it is installed, and
+//!    otherwise `judge_limits` stands in for it.
+//! 4. If a trial fails, `blame` finds the cause and the words for it.
+//! 5. A file that compiles gets its `caveats`. Among them are the doubts about the program itself:
+//!    that it goes around its output buffer (`streams`), or asks for names and `places` in its
+//!    source.
 //!
 //! A trial does not see which value goes where. So what the bundler itself made of macro calls is
-//! compared exactly, on the study's unlinked crates: what was `written_out`, and what was `pasted`.
-//!
-//! The program itself can be at fault too, by the way in which it uses the standard `streams`, or
-//! by asking for names and `places`. And the comparison must give a `proof` of itself.
+//! compared instruction by instruction, before the crates are joined: in `written_out` for
+//! `macro_rules!`, and in `pasted` for proc macros. `proof` tests the comparison itself.
 #![forbid(unsafe_code)]
 
 mod blame;

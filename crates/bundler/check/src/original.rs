@@ -4,24 +4,20 @@ use ninebit_ir::{Listing, Place, stderr_writes};
 use ninebit_program::{
     CompiledCrates, Diagnostic, Error, Program, Recipe, Result, Substitutes, Tools, Worlds,
 };
+use ninebit_syntax::{CrateId, STDERR_MACROS};
 use ninebit_toolchain::Product;
 use std::path::PathBuf;
 
-/// Compiles each crate from its own files, in the first world.
+/// Compiles each crate from its own files to IR, with the judge's `cfg`s on this machine's system.
 pub fn compile_original(program: &Program, tools: &Tools) -> Result<Vec<Listing>> {
     let world = Worlds::of(program, tools).first();
     let flags = |krate| world.plain_flags(|word| program.may_mention(krate, word));
-    let compiled = CompiledCrates::compile(
-        program,
-        tools,
-        "as it was written, for comparison",
-        &Substitutes::new(),
-        |krate| {
-            program.crates[krate]
-                .is_compiled_to_code()
-                .then(|| Recipe::plain(Product::Ir, flags(krate)))
-        },
-    )?;
+    let recipe = |krate: CrateId| {
+        let is_needed = program.crates[krate].is_compiled_to_code();
+        is_needed.then(|| Recipe::plain(Product::Ir, flags(krate)))
+    };
+    let purpose = "as it was written, for comparison";
+    let compiled = CompiledCrates::compile(program, tools, purpose, &Substitutes::new(), recipe)?;
     if let Some((krate, [error, ..])) = compiled.failure() {
         let dir = &program.crates[krate].working_dir;
         let place = error.place.as_ref().map(|(file, line)| (dir.join(file), *line));
@@ -42,10 +38,11 @@ pub fn compile_original(program: &Program, tools: &Tools) -> Result<Vec<Listing>
 /// Whether the solution, or a macro that it may call, has `dbg!`, `eprint!` or `eprintln!`. A function of
 /// a library that writes there is its author's own business.
 pub fn may_write_to_stderr(program: &Program) -> bool {
-    ["dbg", "eprint", "eprintln"].iter().any(|name| program.may_mention(program.binary(), name))
+    STDERR_MACROS.iter().any(|name| program.may_mention(program.binary(), name))
 }
 
-/// The files and lines at which a run of the `original` can call one of those macros.
+/// The files and lines at which a run of the `original` program can call `dbg!`, `eprint!` or
+/// `eprintln!`.
 pub fn reached_stderr_writes(program: &Program, original: &[Listing]) -> Vec<(PathBuf, usize)> {
     if !may_write_to_stderr(program) {
         return Vec::new();

@@ -28,12 +28,15 @@ pub fn check_pasted(
         let pasted = &study.worlds[id];
         let symbols = match unpasted.study_world(tools, pasted.world.clone(), &others.crates)? {
             Ok(with_calls) => altered(&with_calls.listings, &pasted.listings),
-            // The marks may upset a macro, and then nothing vouches for the pastes.
+            // The program with its calls in place does not compile, perhaps because a macro rejects
+            // the `#[deprecated]` that each item gets for the study. Then nothing shows that the
+            // pasted outputs are right.
             Err(_) if id == WorldId::FIRST => return Err(expansion.blame_paste(last, files)),
             Err(_) => continue,
         };
         let Some(symbol) = symbols.first() else { continue };
-        // The function may use a constant or a macro from a crate below its own.
+        // The wrong paste may be in a crate that the function's crate depends on, as in a constant.
+        // So the nearest crate with an unsure paste is blamed, from the function's own downward.
         let function = pasted.functions.iter().find(|function| function.symbol == *symbol);
         let nearest = function.and_then(|it| unsure.range(..=it.unit.krate).next_back());
         return Err(expansion.blame_paste(nearest.map_or(last, |(&krate, _)| krate), files));

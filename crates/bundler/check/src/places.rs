@@ -1,7 +1,7 @@
 //! The doubts about code that asks for a name or a place in the source, which is another in a bundle.
 //! An answer that only goes into a message for people does no harm.
 
-use ninebit_ir::{Question, questions};
+use ninebit_ir::{Position, Question, questions};
 use ninebit_link::{Draft, PLACE_MACROS};
 use ninebit_program::Diagnostic;
 use ninebit_prune::{Role, Study, UnitId};
@@ -10,7 +10,8 @@ use std::collections::HashSet;
 
 const WAY_OUT: &str = "write the answer as a constant, or use it only in `panic!` or `eprintln!`";
 
-/// The calls of macros that give out what `line!` or its like has told them.
+/// A doubt for each call of a macro that leads to `line!`, `file!` or the like, if the value goes
+/// anywhere but into a panic or to standard error. That value is another in the bundle.
 pub fn doubts_on_macros(study: &Study, draft: &Draft) -> Vec<Diagnostic> {
     let tokens = &draft.text.tokens;
     let source = draft.source();
@@ -46,8 +47,9 @@ pub fn doubts_on_macros(study: &Study, draft: &Draft) -> Vec<Diagnostic> {
     }
 }
 
-/// The functions that run, and ask for their caller's place or for the name of one of the bundle's
-/// own types. The IR tells of those under any alias.
+/// A doubt for each function that runs and calls `Location::caller`, or `type_name` of a type that
+/// is in the bundle. The calls are found in the IR, so an import under another name does not hide
+/// them.
 pub fn doubts_on_functions(study: &Study, draft: &Draft) -> Vec<Diagnostic> {
     let inlined = || study.texts.keys().map(|&krate| &study.program.crates[krate]);
     if !inlined().any(|krate| krate.may_ask_for_names()) {
@@ -86,7 +88,8 @@ pub fn doubts_on_functions(study: &Study, draft: &Draft) -> Vec<Diagnostic> {
     doubts
 }
 
-/// Whether the unit or its macros have one of these words, and each such word only feeds a message.
+/// Whether the function `id`, or a macro that it calls, has a call of one of the functions in
+/// `asking`, and each such call's result only goes into a panic or to standard error.
 fn only_reports(study: &Study, id: UnitId, asking: &[&str]) -> bool {
     let uses = study.facts(id.krate).into_iter().flat_map(|facts| &facts.units[id.unit].uses);
     let called = uses.map(|it| it.target).filter(|&it| study.unit(it).role == Role::Macro);
@@ -106,10 +109,18 @@ fn only_reports(study: &Study, id: UnitId, asking: &[&str]) -> bool {
     !verdicts.is_empty() && verdicts.into_iter().all(|it| it)
 }
 
-/// The lines and columns of the code whose own constants the comparison lets off, and the numbers among
-/// those constants. It is each macro call that has one such as `line!` or `dbg!` in it, and each line of a
-/// statement in which linking has filled one in.
-pub fn placed_calls(draft: &Draft, lines: &Lines) -> (Vec<(usize, Option<usize>)>, Vec<usize>) {
+/// The code of a draft that puts its own position into the program. The comparison lets those
+/// constants differ.
+#[derive(Default)]
+pub struct PositionCalls {
+    /// Each macro call that leads to a `line!`, a `dbg!` or the like, and each line of a statement in which
+    /// the bundler has filled in a `line!`.
+    pub calls: Vec<Position>,
+    /// The line and column numbers that those may put into the program.
+    pub numbers: Vec<usize>,
+}
+
+pub fn position_calls(draft: &Draft, lines: &Lines) -> PositionCalls {
     let tokens = &draft.text.tokens;
     let macros = Macros::of(&draft.text.tokens);
     let debugging = &macros.reaching(["stringify"]) - &macros.stringifying();
@@ -117,20 +128,21 @@ pub fn placed_calls(draft: &Draft, lines: &Lines) -> (Vec<(usize, Option<usize>)
     let is_filled = |it: &Token| draft.positions.contains(&draft.source().origin(it.span.start));
     let asks = |it: &Token| asking.contains(it.name()) || is_filled(it);
     let line_of = |spot: Spot| lines.number_at(spot.token().span.start);
-    let mut calls = Vec::new();
-    let mut numbers = Vec::new();
+    let mut found = PositionCalls::default();
     walk(tokens, |spot| {
         if spot.call().is_some_and(|call| flatten(call.tokens).any(asks)) {
             let line = line_of(spot);
             let column = lines.span(line).map(|span| spot.token().span.start - span.start + 1);
-            calls.push((line, column));
-            numbers.extend([line].into_iter().chain(column));
+            found.calls.push(Position { line, column });
+            found.numbers.push(line);
+            found.numbers.extend(column);
         } else if is_filled(spot.token()) {
             let statement =
                 spot.ancestors().take_while(|it| !it.token().is("{")).last().unwrap_or(spot);
-            calls.extend((line_of(statement)..=line_of(spot)).map(|line| (line, None)));
-            numbers.extend(spot.token().text.trim_end_matches("u32").parse::<usize>());
+            let its_lines = line_of(statement)..=line_of(spot);
+            found.calls.extend(its_lines.map(|line| Position { line, column: None }));
+            found.numbers.extend(spot.token().text.trim_end_matches("u32").parse::<usize>());
         }
     });
-    (calls, numbers)
+    found
 }

@@ -35,12 +35,15 @@ const PRELUDE: &str =
     "use std::{cell::RefCell, io::{BufWriter, stdout}, rc::Rc}; fn see<T>(_: T) {}
 struct Loud; impl Drop for Loud { fn drop(&mut self) { println!() } }\n";
 
-/// The names of the pairs whose difference the comparison misses. It is tried once for each compiler.
+/// Tests the comparison on the [`PAIRS`], and returns the names of those in which it sees no
+/// difference. The result is cached for each compiler.
 pub fn missed_pairs(rustc: &Rustc, cache: &Cache) -> Result<Vec<String>> {
     cache.value(("proof", &rustc.program, &rustc.release), |dir| try_pairs(rustc, dir))
 }
 
-/// Each side of the pairs is a module of one program, and is read in turn as the crate `side`.
+/// Both bodies of each pair are compiled in one program, in the modules `first` and `second`. Its
+/// IR is then read twice, each time with one of those modules renamed to `side`, so that the two
+/// bodies meet under one name.
 fn try_pairs(rustc: &Rustc, dir: &Path) -> Result<Vec<String>> {
     let first = PAIRS.map(|(name, body, _)| format!("pub fn {name}() {{ {body} }}\n")).concat();
     let second = PAIRS.map(|(name, _, body)| format!("pub fn {name}() {{ {body} }}\n")).concat();
@@ -65,8 +68,15 @@ fn try_pairs(rustc: &Rustc, dir: &Path) -> Result<Vec<String>> {
         .collect())
 }
 
-/// If the comparison has missed a pair: a note, and a doubt if a crate has changed its edition.
-pub fn distrust(program: &Program, draft: &Draft) -> Option<(Diagnostic, Option<Diagnostic>)> {
+/// What the user is told if the comparison has failed its own test.
+pub struct Distrust {
+    pub note: Diagnostic,
+    /// Set if a crate has changed its edition, since only the comparison could tell that this is
+    /// safe.
+    pub doubt: Option<Diagnostic>,
+}
+
+pub fn distrust(program: &Program, draft: &Draft) -> Option<Distrust> {
     let missed = program.missed_pairs.first()?;
     let why = format!(
         "ninebit cannot compare programs from this version of Rust (its test `{missed}` fails)"
@@ -88,5 +98,5 @@ pub fn distrust(program: &Program, draft: &Draft) -> Option<(Diagnostic, Option<
         ),
         way_out: format!("give all crates one edition that the judge has; or {}", note.way_out),
     });
-    Some((note, doubt))
+    Some(Distrust { note, doubt })
 }

@@ -3,8 +3,8 @@
 use crate::judge_limits::refuse_missing_names;
 use crate::places::doubts_on_macros;
 use ninebit_link::Draft;
-use ninebit_program::{Diagnostic, Error, LoadMode, PendingDiagnostic, Result, Severity, World};
-use ninebit_prune::{Role, Selection, UnitId, route};
+use ninebit_program::{Diagnostic, Error, LoadMode, PendingDiagnostic, Result, Severity};
+use ninebit_prune::{FailedWorld, Role, Selection, UnitId, route};
 use ninebit_syntax::CrateId;
 
 /// A draft, with the doubts about it that needed no compiler.
@@ -44,27 +44,29 @@ pub fn review(selection: &Selection, draft: Draft) -> Result<Reviewed> {
         return Err(Error::Refused(traced(pending)));
     }
     refuse_missing_names(selection)?;
-    let failed = study.failed_worlds.iter().filter(|(world, _)| world.is_likely);
+    let failed = study.failed_worlds.iter().filter(|it| it.world.is_likely);
     let mut doubts = Vec::from_iter(failed.map(does_not_compile));
     let pending = draft.pending(Severity::Doubt).filter(|it| !selection.is_off_on_judge(it.at));
     doubts.extend(pending.map(traced).chain(doubts_on_macros(study, &draft)));
     Ok(Reviewed { draft, doubts })
 }
 
-pub fn does_not_compile((world, error): &(World, String)) -> Diagnostic {
+pub fn does_not_compile(FailedWorld { world, error }: &FailedWorld) -> Diagnostic {
     let cause = format!("no bundle can be checked with {world}, which fails here: {error}");
     let way_out = "leave out the code for other systems, or name a judge like this machine";
     Diagnostic { place: None, cause, way_out: way_out.into() }
 }
 
-/// Moves a problem of `krate` to the solution's line that leads to one of the `goals`, which have it.
+/// Rewords a `diagnostic` about the library `krate` so that it points at the line of the solution
+/// which leads to one of the `goals`, the library's items that it is about.
 fn trace(
     selection: &Selection,
     diagnostic: Diagnostic,
     krate: CrateId,
     goals: &[UnitId],
 ) -> Diagnostic {
-    // Nothing uses an import as such, so whatever is in its module will do.
+    // rustc reports no uses of an import. So for a goal that is one, any item of the same module
+    // counts.
     let is_near = |id: UnitId, goal: UnitId| match selection.unit(goal).role {
         Role::Import(_) => selection.parent(id) == selection.parent(goal),
         _ => id == goal,

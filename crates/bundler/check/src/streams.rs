@@ -20,7 +20,8 @@ pub fn doubts_on_streams(selection: &Selection, may_be_dialogue: bool) -> Vec<Di
     doubts
 }
 
-/// The place is the nearest one that the user can edit.
+/// The doubt for code that goes around the output buffer. It points at the innermost call on the
+/// way there that is in the user's own crates.
 fn explain(study: &Study, bypass: &Bypass) -> Diagnostic {
     let mut places = bypass.route.iter().filter_map(|place| study.locate(place));
     let own = places.find(|&(krate, _)| !study.program.crates[krate].is_published());
@@ -29,15 +30,12 @@ fn explain(study: &Study, bypass: &Bypass) -> Diagnostic {
         BypassKind::Write => (
             "this writes to std's standard output, ahead of what the program has printed into its \
              buffer, so lines can come in the wrong order",
-            match is_in_solution {
-                true => {
-                    "write `io.print(..)?` or `writeln!(io, ..)?` here; `println!` will do only below \
+            if is_in_solution {
+                "write `io.print(..)?` or `writeln!(io, ..)?` here; `println!` will do only below \
                      the two macros of a template from `ninebit init`, inside `Io::run`"
-                }
-                false => {
-                    "write `println!` here, below the two macros that `ninebit init` puts at the top of \
+            } else {
+                "write `println!` here, below the two macros that `ninebit init` puts at the top of \
                      its library and its judge-io; or return the text and print it in the solution"
-                }
             },
         ),
         BypassKind::Read => (

@@ -15,15 +15,22 @@ pub struct Submission<'a> {
     pub tools: &'a Tools<'a>,
     pub text: String,
     pub edition: Edition,
-    /// Whether the text is only the forecast's guess.
+    /// Whether the text is only a guess at the finished file.
     pub is_guess: bool,
 }
 
-/// rustc's report, the path of the program, and the flags that it was compiled with.
-pub type Run = (Report, PathBuf, Flags);
+/// One compilation of a submission.
+#[derive(Clone)]
+pub struct Run {
+    pub report: Report,
+    /// Where the program is, if one was built.
+    pub path: PathBuf,
+    pub flags: Flags,
+}
 
 impl Submission<'_> {
-    /// How the judge compiles; with none named, each way in which one might.
+    /// The flags with which the judge compiles. If no judge is named and the text mentions
+    /// `ONLINE_JUDGE`, there are two sets: without that `cfg`, and with it.
     pub fn variants(&self) -> Vec<Flags> {
         let flags = |cfgs: &[String]| {
             let as_variables = cfgs.iter().map(|cfg| (cfg.clone(), "1".into()));
@@ -57,7 +64,8 @@ impl Submission<'_> {
         self.compile(what, &tools.rustc, Product::Optimised, &provided.libraries())
     }
 
-    /// Has the judge's compiler take it as far as code generation.
+    /// Has the judge's compiler compile the text for the judge's system. It generates code, which
+    /// finds more errors than a type check, but links nothing.
     pub fn check(&self, judges: &JudgesCompiler) -> Result<Report> {
         let flags = &self.variants()[0];
         let compilation =
@@ -89,7 +97,8 @@ impl Submission<'_> {
                 }
                 command
             })?;
-            Ok((report, output.with_extension(std::env::consts::EXE_EXTENSION), flags.clone()))
+            let path = output.with_extension(std::env::consts::EXE_EXTENSION);
+            Ok(Run { report, path, flags: flags.clone() })
         })
     }
 

@@ -1,7 +1,7 @@
 //! A trial: a draft is compiled in one world, and compared with the program that it was made from.
 
 use crate::compile::{BUNDLE_FILE, Compilation};
-use crate::places::placed_calls;
+use crate::places::position_calls;
 use cargo_metadata::Edition;
 use ninebit_ir::{Behaviour, Change, Difference, Listing, Rename, SourceFacts};
 use ninebit_link::{Draft, LinkedText, TIDY_LINTS};
@@ -17,12 +17,14 @@ pub struct Trial<'a> {
     pub draft: &'a Draft,
     pub world: WorldId,
     pub studied: &'a StudiedWorld,
-    /// The draft's, unless another is being tested.
+    /// The edition to compile in. It is the draft's, except in a test of whether the edition is to
+    /// blame.
     pub edition: Edition,
     pub has_unsafe: bool,
 }
 
-/// Neither list is empty.
+/// Why a draft has failed a check: it does not compile, or it does something else than the program.
+/// The list is never empty.
 pub enum FailedCheck {
     Errors(Vec<Finding>),
     Differences(Vec<Difference>),
@@ -50,7 +52,9 @@ impl Trial<'_> {
         })
     }
 
-    /// The draft as this world is imitated for it.
+    /// The text and the flags with which rustc compiles the draft as in this world. Items that
+    /// cannot be compiled here are blanked, and a `cfg` such as `windows` is renamed so that a flag
+    /// can set it.
     fn text_and_flags(&self) -> Result<(String, Flags)> {
         let Trial { program, draft, studied, .. } = *self;
         let LinkedText { source, tokens, .. } = &draft.text;
@@ -96,18 +100,20 @@ impl Trial<'_> {
             libraries.map(|(module, &it)| Rename::new(&name(program.binary()), module, &name(it))),
         );
         let lines = Lines::of(&draft.source().text);
-        let (placed_calls, place_numbers) = &placed_calls(draft, &lines);
+        let positions = position_calls(draft, &lines);
         let has_capture_fix = self.has_capture_fix();
         let facts = SourceFacts {
             renames,
             uncalled: &[],
-            placed_calls,
-            place_numbers,
+            position_calls: &positions.calls,
+            position_numbers: &positions.numbers,
             has_capture_fix,
             has_unsafe,
         };
         let mut differences = original.differences(&Behaviour::of(&listings, facts), BUNDLE_FILE);
-        // From 2021 on a closure captures parts of variables, and so may hold a constant itself.
+        // From edition 2021 on, a closure captures only the fields that it uses, which can move a
+        // constant between it and the function around it. So in a crate that crosses that edition,
+        // the same constants in other places are no difference.
         let captures_otherwise = |line: usize| {
             let owner = draft.text.owner(lines.span(line).map_or(0, |span| span.start));
             (program.crates[owner].edition() < Edition::E2021) != (self.edition < Edition::E2021)
@@ -118,7 +124,8 @@ impl Trial<'_> {
         Ok(differences)
     }
 
-    /// Whether the draft has a `let _` that no file has, as rustc writes into a closure for 2021.
+    /// Whether the draft has a `let _ = &x;` that rustc's fix for edition 2021 has put into a
+    /// closure. Such text is recognised by all its bytes having one origin.
     fn has_capture_fix(&self) -> bool {
         let text = &self.draft.text;
         let origin = |token: &Token| text.source.origin(token.span.start);

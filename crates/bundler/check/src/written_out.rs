@@ -7,7 +7,8 @@ use ninebit_program::{LoadMode, ReadingFailure, Result};
 use ninebit_prune::{Role, Study, WorldId};
 use ninebit_syntax::{CrateId, Origin, Source, Span, Vocabulary, lex, words};
 
-/// Blames the crate that is likeliest to have changed a function.
+/// Compares the libraries whose macro calls the bundler has expanded with the `original` ones. If a
+/// function differs, the failure names the crate that is the likeliest cause.
 pub fn check_written_out(study: &Study, original: &[Listing]) -> Result<(), ReadingFailure> {
     let first = &study.worlds[WorldId::FIRST];
     let crates = &study.program.crates;
@@ -16,7 +17,8 @@ pub fn check_written_out(study: &Study, original: &[Listing]) -> Result<(), Read
     if written_out.is_empty() {
         return Ok(());
     }
-    // A function that a macro wrote is the best lead. Any other only shows that something has changed.
+    // A differing function that came out of a macro call is blamed at once. Any other may differ
+    // only because of something that it uses, so it is kept here in case no better one is found.
     let mut indirect = None;
     for symbol in altered(original, &first.listings) {
         let name = name_of(&symbol, &[]);
@@ -28,7 +30,8 @@ pub fn check_written_out(study: &Study, original: &[Listing]) -> Result<(), Read
             )
         };
         let Some(function) = first.functions.iter().find(|it| it.symbol == symbol) else {
-            // It is a static, or a function of a crate that is not loaded.
+            // The symbol is a static, or a function of a crate that is not in the bundle. The crate
+            // to blame is guessed from its name.
             let named =
                 written_out.iter().find(|&&it| words(&name).any(|word| word == crates[it].name()));
             indirect.get_or_insert(blame(*named.unwrap_or(&written_out[0]), Origin::GLUE));
@@ -37,11 +40,16 @@ pub fn check_written_out(study: &Study, original: &[Listing]) -> Result<(), Read
         let krate = function.unit.krate;
         let unit = study.unit(function.unit);
         let source = study.source(krate);
-        let is_edited = matches!(&unit.role, Role::Function { body: Some(body), .. } if !source.is_untouched(body.clone()));
+        let is_edited = match &unit.role {
+            Role::Function { body: Some(body), .. } => !source.is_untouched(body.clone()),
+            _ => false,
+        };
         if is_edited && is_written_out(&krate) {
             return Err(blame(krate, source.origin(unit.anchor)));
         }
-        // A proc macro's output may have changed its edition. The trials judge that.
+        // A function that a proc macro wrote is not blamed here. Once pasted it has this crate's
+        // edition and not the macro's, so its instructions may differ harmlessly; the draft's own
+        // comparison covers it.
         let may_be_pasted =
             is_edited && crates[krate].below.iter().any(|&it| crates[it].is_proc_macro());
         if !may_be_pasted && !asks_its_place(source, &unit.span) {

@@ -15,7 +15,7 @@ pub struct Behaviour(BTreeMap<String, Entry>);
 
 #[derive(Default)]
 struct Entry {
-    /// Two versions of a crate may have the same name for different things.
+    /// Usually there is one. Two versions of a crate may each have a function of this name.
     summaries: BTreeSet<Summary>,
     place: Option<Place>,
     never_returns: bool,
@@ -27,7 +27,8 @@ pub struct Difference {
     pub function: String,
     /// The function's line in the bundle.
     pub line: Option<usize>,
-    /// For [`Change::ResultType`], how many closures start before this one in that line.
+    /// If the function is a closure whose result type has changed: how many other closures start
+    /// before it in that line. Otherwise 0.
     pub closures_before: usize,
 }
 
@@ -35,7 +36,8 @@ impl Behaviour {
     pub fn of(listings: &[Listing], facts: SourceFacts) -> Behaviour {
         let ir = Ir::read(listings);
         let graph = Graph::new(&ir, facts);
-        let (mut entries, mut seen) = (BTreeMap::<String, Entry>::new(), BTreeSet::new());
+        let mut entries = BTreeMap::<String, Entry>::new();
+        let mut seen = BTreeSet::new();
         let mut pending = Vec::from_iter(0..ir.roots);
         while let Some(index) = pending.pop() {
             if graph.is_left_out(index) || !seen.insert(index) {
@@ -43,7 +45,7 @@ impl Behaviour {
             }
             let node = &ir.nodes[index];
             let Some((summary, used)) = Summary::of(&graph, index) else {
-                pending.extend(node.targets.iter().map(|&(_, target)| target));
+                pending.extend(node.used());
                 continue;
             };
             let entry = entries.entry(graph.names[index].clone()).or_default();
@@ -55,7 +57,9 @@ impl Behaviour {
         Behaviour(entries)
     }
 
-    /// How a bundle, which was compiled from `file`, differs. The most telling difference comes first.
+    /// The functions in which the `bundle` differs from this program. `file` is the name of the
+    /// bundle's source file. The difference that is most likely the cause of the others comes
+    /// first.
     pub fn differences(&self, bundle: &Behaviour, file: &str) -> Vec<Difference> {
         let names: BTreeSet<&String> = self.0.keys().chain(bundle.0.keys()).collect();
         let mut differences = Vec::new();
@@ -94,7 +98,8 @@ impl Behaviour {
         }
     }
 
-    /// Whether some function is called with this closure and with `!` among its types.
+    /// Whether the program calls a generic function whose type arguments have both this closure and
+    /// the never type, `!`. That shows that the closure's result type is `!`.
     fn gives_never(&self, closure: &str) -> bool {
         let summaries = self.0.values().flat_map(|entry| &entry.summaries);
         let mut with_never = summaries.flat_map(Summary::callees).filter(|it| it.contains('!'));
@@ -102,14 +107,16 @@ impl Behaviour {
         with_never.any(|callee| arguments.iter().any(|it| callee.contains(it)))
     }
 
-    /// The drop of a closure has no line, so it gets that of the closure, or of the function around.
+    /// The line in `file` of the function `name`. The function that drops a closure has none, so it
+    /// gets the closure's line, or else that of the function around the closure.
     fn nearest_line(&self, name: &str, file: &str) -> Option<usize> {
         let closure = name.split_once("::<").map_or("", |(_, it)| it.trim_end_matches('>'));
         let enclosing = closure.split("::{").next().unwrap_or("");
         [name, closure, enclosing].into_iter().find_map(|name| self.0.get(name)?.line_in(file))
     }
 
-    /// A function's closures are numbered in the order of the text, and so sorted.
+    /// How many closures come before this one on its `line`. rustc numbers a function's closures in
+    /// the order of the text, so the earlier ones have names that sort first.
     fn closures_before(&self, closure: &String, line: Option<usize>, file: &str) -> usize {
         let earlier = self.0.range::<String, _>(..closure).filter(|(name, _)| name.ends_with('}'));
         earlier.filter(|(_, entry)| entry.line_in(file) == line).count()

@@ -12,9 +12,10 @@ pub struct Block<'a> {
 #[derive(Clone, Copy)]
 pub struct Instruction<'a> {
     pub text: &'a str,
-    /// For a call, the block that drops the function's values if the call panics.
+    /// If this is a call: the label of the block that drops the function's values when the call
+    /// panics.
     pub cleanup: Option<&'a str>,
-    /// The number of the metadata that has its place in the source.
+    /// The `N` of its `!dbg !N`, which leads to its line in the source.
     pub location: Option<&'a str>,
 }
 
@@ -33,8 +34,8 @@ impl Block<'_> {
     }
 }
 
-/// The blocks that can run, in an order that depends only on the branches. Those that run only after
-/// a panic come last.
+/// The blocks of a function that can run, each with its label. Their order depends only on the
+/// branches, and not on the text. Those that run only after a panic come last.
 pub fn blocks(code: &str) -> Vec<(&str, Block<'_>)> {
     let Some((entry, mut waiting)) = parse(code) else { return Vec::new() };
     let mut entrances = HashMap::<&str, usize>::new();
@@ -46,7 +47,9 @@ pub fn blocks(code: &str) -> Vec<(&str, Block<'_>)> {
     let mut order = Vec::new();
     while let Some(label) = pending.pop().or_else(|| cleanups.pop()) {
         let Some(mut block) = waiting.remove(label) else { continue };
-        // LLVM ends a block at each call that has a cleanup, so a drop that moves would move the ends.
+        // LLVM ends a block at each call after whose panic there is something to drop. So a
+        // harmless drop that moves would change where blocks end. To hide that, such blocks are
+        // joined again.
         while block.ends_in_call() {
             let next = match block.successors[..] {
                 ["unreachable"] => Some(Block { instructions: vec![NEVER], ..Block::default() }),
@@ -66,15 +69,16 @@ pub fn blocks(code: &str) -> Vec<(&str, Block<'_>)> {
 
 const NEVER: Instruction = Instruction { text: "  unreachable", cleanup: None, location: None };
 
-/// The first label, and each label's block.
+/// The label of a function's first block, and all its blocks by their labels.
 fn parse(code: &str) -> Option<(&str, HashMap<&str, Block<'_>>)> {
     let mut blocks: Vec<(&str, Block)> = Vec::new();
     for line in code.lines().skip(1).filter(|line| !line.is_empty() && !line.starts_with(';')) {
-        let Some((_, block)) = blocks.last_mut().filter(|_| line.starts_with(' ')) else {
+        if !line.starts_with(' ') || blocks.is_empty() {
             let label = line.split(": ").next().unwrap_or(line).trim_end_matches(':');
             blocks.push((label, Block::default()));
             continue;
-        };
+        }
+        let (_, block) = blocks.last_mut()?;
         let text = line.split(", !").next().unwrap_or(line);
         let location = line.split_once(", !dbg !").and_then(|(_, rest)| rest.split(',').next());
         let mut labels = text.split("label ").skip(1).filter_map(|rest| locals(rest).next());
@@ -92,7 +96,7 @@ fn parse(code: &str) -> Option<(&str, HashMap<&str, Block<'_>>)> {
     Some((blocks.first()?.0, blocks.into_iter().collect()))
 }
 
-/// The names after `%`. Those in quotes are types.
+/// The locals that a line names: each `%name`. A `%"name"` in quotes is a type, and is skipped.
 pub fn locals(line: &str) -> impl Iterator<Item = &str> {
     let names = line.split('%').skip(1).filter_map(|rest| rest.split([' ', ',', ')', '(']).next());
     names.filter(|name| !name.starts_with('"'))
@@ -100,11 +104,14 @@ pub fn locals(line: &str) -> impl Iterator<Item = &str> {
 
 /// An instruction without the local that gets its result.
 pub fn operation(line: &str) -> &str {
-    let assignment = line.split_once(" = ").filter(|_| line.starts_with("  %"));
-    assignment.map_or(line, |(_, operation)| operation).trim()
+    match line.split_once(" = ") {
+        Some((_, operation)) if line.starts_with("  %") => operation.trim(),
+        _ => line.trim(),
+    }
 }
 
-/// The words that end an operand and are no constant, beside the types such as `i32`.
+/// The words with which an operand can end although it is no constant. Integer types such as `i32`
+/// are recognised without this list.
 const NO_CONSTANTS: [&str; 12] = [
     "ptr",
     "half",
@@ -134,11 +141,13 @@ pub fn literals(operation: &str) -> impl Iterator<Item = &str> {
             || word.contains(['%', '@', '#', '[', ']', '{', '}', '<', '>'])
             || is_integer_type
             || NO_CONSTANTS.contains(&word);
-        (words[index - 1] != "align" && (is_number || (ends_operand && !is_known))).then_some(word)
+        let is_alignment = words[index - 1] == "align";
+        let is_constant = is_number || (ends_operand && !is_known);
+        (is_constant && !is_alignment).then_some(word)
     })
 }
 
-/// What follows the keyword, if the instruction is a call.
+/// If the instruction is a call, the text after its `call` or `invoke`.
 pub fn call(line: &str) -> Option<&str> {
     let (_, call) = line.split_once(" call ").or_else(|| line.split_once(" invoke "))?;
     (!line.starts_with(';')).then_some(call)

@@ -1,19 +1,20 @@
-//! Which functions have effects, so that it can matter in which order they run.
-//!
-//! Code that only changes what it borrows uniquely has none: the borrow checker lets nothing else
-//! look meanwhile. What is left is I/O, statics, cells, locks and counts.
+//! A function that only writes through a `&mut` has no effect in this sense: the borrow checker
+//! lets no other code look at that memory meanwhile. So the effects are I/O, statics, cells, locks
+//! and reference counts.
 
 use crate::code::{Block, is_indirect_call};
+use crate::listing::Position;
 use crate::names::{Rename, is_drop_glue, name_of};
 use crate::reader::{Ir, Node};
 use std::collections::HashSet;
 
-/// The modules that are known to have no effects, in whichever of the standard crates they are. Any
-/// other has, so a module that a new compiler adds or moves is never taken for harmless.
+/// The modules of `core`, `alloc` and `std` that are known to have no effects. Any other counts as
+/// having some, so a module that a new compiler adds or moves is never taken for harmless.
 const PURE: &str = "alloc any array ascii bool borrow boxed char clone cmp collections convert core_arch \
     default error escape f32 f64 fmt hash hint intrinsics io::error iter marker mem num ops option panic \
     panicking pin ptr range raw_vec result slice str string time tuple ub_checks unicode vec";
-/// These have effects in `std`, which has the clock, the allocator and the seeds of hashes.
+/// The exceptions to [`PURE`]: in `std`, these modules have the clock, the allocator, the random
+/// seeds of hashes, and the panic hook.
 const IMPURE_IN_STD: [&str; 4] = ["std::time::", "std::alloc::", "std::hash::", "std::panic::"];
 /// The modules of `Rc` and `Arc`.
 const COUNTED: [&str; 3] = ["alloc::rc::", "alloc::sync::", "alloc::rcs::"];
@@ -36,31 +37,35 @@ const WAITING: [&str; 3] = ["core::sync::", "std::sync::", "std::thread::"];
 const STREAMS: &str = "std::io::stdio::";
 const INPUT: &str = "std::io::stdio::Stdin";
 
-/// A guard is looked for within this many values, one inside the other.
+/// A [`Guard`] is still recognised inside this many wrappers, as in `Option<Box<Ref<T>>>`.
 const WRAPPER_LIMIT: usize = 8;
 
-/// What only a program's source tells about it.
+/// What the comparison of two programs must know of one of them, and cannot read from its IR.
 #[derive(Clone, Copy, Default)]
 pub struct SourceFacts<'a> {
     /// The modules that were crates in the other program.
     pub renames: &'a [Rename],
-    /// The methods that only a vtable refers to, and that the other program lacks.
+    /// The names of the methods that are only listed in a vtable, and that pruning took from the
+    /// other program.
     pub uncalled: &'a [String],
-    /// The lines and columns of the calls, such as `dbg!`, whose own constants may differ in the other
-    /// program. With no column it is all of the line.
-    pub placed_calls: &'a [(usize, Option<usize>)],
-    /// The numbers that those calls may give. Beside these, only texts are their own constants.
-    pub place_numbers: &'a [usize],
-    /// Whether an edition's fix may have changed the order in which a closure captures.
+    /// Where the macros are called that put their own position into the code, as `dbg!` does. That
+    /// constant may differ in the other program.
+    pub position_calls: &'a [Position],
+    /// The line and column numbers that those calls may put into the code. Any other number in such
+    /// a call must be the same in both programs.
+    pub position_numbers: &'a [usize],
+    /// Whether a closure was rewritten for a newer edition, which may have changed the order in
+    /// which it captures its variables.
     pub has_capture_fix: bool,
-    /// Whether any of its code can write through a raw pointer.
+    /// Whether the program has `unsafe` code, which can write anywhere through a raw pointer.
     pub has_unsafe: bool,
 }
 
-/// A value that holds a borrow or a lock. When it is dropped matters only to code that wants the same.
+/// A value that holds a borrow or a lock. The time of its drop matters only to code that needs the
+/// same borrow or lock.
 ///
-/// The guard of a `Mutex` or an `RwLock` is none of these. Its drop counts as an effect like any other,
-/// since another thread may be waiting for it.
+/// The guard of a `Mutex` or an `RwLock` is not listed. Its drop counts as an effect like any
+/// other, since another thread may be waiting for it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Guard {
     /// A shared borrow of a `RefCell`.
@@ -68,7 +73,7 @@ pub enum Guard {
     RefMut,
     /// The lock of standard input.
     Input,
-    /// The lock of standard output or error. Its own thread can take it again.
+    /// The lock of standard output or error. The thread that holds it can take it again.
     Output,
 }
 
@@ -76,7 +81,8 @@ impl Guard {
     pub const ALL: [Guard; 4] = [Guard::Ref, Guard::RefMut, Guard::Input, Guard::Output];
 }
 
-/// A program's nodes, with what is known of each by its index.
+/// A program's functions and globals, with what is known of each. All the lists have an entry for
+/// each node, at that node's index.
 pub struct Graph<'a> {
     pub nodes: &'a [Node<'a>],
     /// Each node's path with its generic arguments, the same in the program and in its bundle.
@@ -87,8 +93,9 @@ pub struct Graph<'a> {
     /// For each kind of [`Guard`], whether the node may need what such a guard holds.
     may_need: [Vec<bool>; Guard::ALL.len()],
     pub facts: SourceFacts<'a>,
-    /// The [locations](crate::code::Instruction::location) of the facts' `placed_calls`.
-    pub placed: HashSet<&'a str>,
+    /// The [locations](crate::code::Instruction::location) of the instructions that come from
+    /// [`SourceFacts::position_calls`].
+    pub position_locations: HashSet<&'a str>,
 }
 
 impl<'a> Graph<'a> {
@@ -96,15 +103,14 @@ impl<'a> Graph<'a> {
     pub fn named(ir: &'a Ir, facts: SourceFacts<'a>) -> Graph<'a> {
         let nodes = &ir.nodes[..];
         let names = nodes.iter().map(|node| name_of(node.symbol, facts.renames)).collect();
-        let (runs_opaque_drop, may_need) = Default::default();
         Graph {
             nodes,
             names,
             has_effects: vec![true; nodes.len()],
-            runs_opaque_drop,
-            may_need,
+            runs_opaque_drop: Vec::new(),
+            may_need: Default::default(),
             facts,
-            placed: ir.locations_at(facts.placed_calls),
+            position_locations: ir.locations_at(facts.position_calls),
         }
     }
 
@@ -114,7 +120,8 @@ impl<'a> Graph<'a> {
             |node: &Node| node.is_function() && node.code.lines().any(is_indirect_call);
         let is_dynamic = Vec::from_iter(graph.nodes.iter().map(has_indirect_call));
         let users = graph.users(&is_dynamic);
-        // `users` has accounted for what the drop of a `dyn Trait` may call.
+        // A call through a pointer may reach any function. The drop of a `dyn Trait` is the
+        // exception: `users` already links it to the drops that it may run.
         let calls_anything = |index: usize| is_dynamic[index] && !graph.is_drop(index);
         let has_effects = graph.find_effects(&users, &calls_anything);
         let runs_opaque_drop = graph.find_opaque_drops(&users, &has_effects);
@@ -135,15 +142,16 @@ impl<'a> Graph<'a> {
             self.is_impure(index)
                 || (counts_matter && self.is_in(index, &COUNTED))
                 || calls_anything(index)
-                || is_systems(&self.nodes[index])
+                || is_system_function(&self.nodes[index])
                 || is_variable(&self.nodes[index])
         };
         spread(users, has_own_effect, |_| true)
     }
 
-    /// With `unsafe`, a `Drop` of the program's own may write anywhere. Without, it is opaque only if
-    /// it shows no effect: it may still write to what its value borrows, and must not pass for
-    /// harmless.
+    /// For each node, whether it runs a `Drop` of the program's own whose effects cannot be seen in
+    /// the IR. If the program has `unsafe`, that is every such `Drop`, as it may write anywhere.
+    /// Otherwise it is one that shows no effect: it may still write to what its value borrows, and
+    /// must not pass for harmless.
     fn find_opaque_drops(&self, users: &[Vec<usize>], has_effects: &[bool]) -> Vec<bool> {
         let is_own = |index: usize| self.nodes[index].place.is_some();
         let is_opaque = |index: usize| {
@@ -152,6 +160,7 @@ impl<'a> Graph<'a> {
         spread(users, is_opaque, |user| !is_own(user))
     }
 
+    /// For each node, whether it may need the borrow or the lock that such a `guard` holds.
     fn find_needs(
         &self,
         guard: Guard,
@@ -161,7 +170,8 @@ impl<'a> Graph<'a> {
         let borrows = |index: usize| self.is_in(index, &BORROWING) || calls_anything(index);
         let waits = |index: usize| self.is_in(index, &WAITING) || calls_anything(index);
         let conflicts = |index: usize| !self.only_shares(index);
-        // A standard stream waits only for its own lock, so its waiting is not passed on.
+        // A standard stream waits only for its own lock. So a function that uses one does not count
+        // as waiting for other threads.
         let is_no_stream = |index: usize| {
             let released = self.released_guard(index);
             !self.is_in(index, &[STREAMS])
@@ -175,14 +185,14 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// For each node, the nodes that have its effects because they use it.
+    /// For each node, the nodes that use it, and so share its effects.
     fn users(&self, is_dynamic: &[bool]) -> Vec<Vec<usize>> {
         let mut users = vec![Vec::new(); self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate() {
             if self.is_in(index, &["__rustc::", "core::panicking::", "std::panicking::"]) {
                 continue;
             }
-            let mut targets = Vec::from_iter(node.targets.iter().map(|&(_, target)| target));
+            let mut targets = Vec::from_iter(node.used());
             if is_dynamic[index] && self.is_drop(index) {
                 targets.extend(self.dynamic_drops(index));
             }
@@ -204,18 +214,18 @@ impl<'a> Graph<'a> {
             }
             name => name,
         };
-        let is_its_method = |&(_, entry): &(&str, usize)| {
+        let is_its_method = |entry: usize| {
             let mut traits = self.names[entry].split(" as ").skip(1);
             traits.any(|it| it.strip_prefix(name).is_some_and(|rest| rest.starts_with(['<', '>'])))
                 && !self.facts.uncalled.contains(&self.names[entry])
         };
         let all = Vec::from_iter(self.nodes.iter().filter(|node| node.is_vtable()));
         let (own, others): (Vec<&Node>, Vec<&Node>) =
-            all.iter().partition(|vtable| vtable.targets.iter().any(is_its_method));
-        // The vtable of a trait with no method cannot be told from another's.
+            all.iter().partition(|vtable| vtable.used().any(is_its_method));
+        // A trait's vtables are recognised by its methods. If it has none, any vtable may be its.
         let vtables = if own.is_empty() { others } else { own };
-        let entries = vtables.into_iter().flat_map(|vtable| &vtable.targets);
-        entries.map(|&(_, entry)| entry).filter(|&entry| self.is_drop(entry)).collect()
+        let entries = vtables.into_iter().flat_map(Node::used);
+        entries.filter(|&entry| self.is_drop(entry)).collect()
     }
 
     /// Whether the node is the standard library's, and in one of these modules.
@@ -224,7 +234,8 @@ impl<'a> Graph<'a> {
         self.nodes[index].place.is_none() && modules.iter().any(|module| path.starts_with(module))
     }
 
-    /// Whether the node is in a module of the standard crates that may have effects, counts aside.
+    /// Whether the node is in a module of `core`, `alloc` or `std` that may have effects. The
+    /// modules of `Rc` and `Arc` do not count here.
     fn is_impure(&self, index: usize) -> bool {
         let path = self.names[index].trim_start_matches('<').split_once("::").map_or("", |it| it.1);
         let is_in_module =
@@ -252,7 +263,10 @@ impl<'a> Graph<'a> {
     pub fn released_guard(&self, mut index: usize) -> Option<Guard> {
         for _ in 0..WRAPPER_LIMIT {
             let (function, dropped) = self.names[index].split_once("::<")?;
-            match dropped.split(['<', '>']).next().filter(|_| is_drop_glue(function))? {
+            if !is_drop_glue(function) {
+                return None;
+            }
+            match dropped.split(['<', '>']).next()? {
                 "core::cell::Ref" => return Some(Guard::Ref),
                 "core::cell::RefMut" => return Some(Guard::RefMut),
                 "std::io::stdio::StdinLock" => return Some(Guard::Input),
@@ -261,14 +275,15 @@ impl<'a> Graph<'a> {
                 }
                 _ => {}
             }
-            let parts = self.nodes[index].targets.iter().map(|&(_, part)| part);
-            let mut noticeable = parts.filter(|&it| self.is_drop(it) && !self.is_harmless_drop(it));
-            index = noticeable.next().filter(|_| noticeable.next().is_none())?;
+            let parts = self.nodes[index].used();
+            let noticeable = parts.filter(|&it| self.is_drop(it) && !self.is_harmless_drop(it));
+            let [only] = Vec::from_iter(noticeable)[..] else { return None };
+            index = only;
         }
         None
     }
 
-    /// Whether a block of the function ends in a panic, as against an exit.
+    /// Whether a block of the function ends in a panic. One that ends in an `exit` does not count.
     pub fn panics(&self, function: &Node, block: &Block) -> bool {
         let [.., call, _] = block.instructions[..] else { return false };
         let is_panic = |callee: usize| match self.nodes[callee].place {
@@ -279,7 +294,8 @@ impl<'a> Graph<'a> {
         block.never_ends() && function.callee(call.text).is_some_and(is_panic)
     }
 
-    /// Whether the node could tell that such a guard is still held.
+    /// Whether the node may need the borrow or lock that such a guard holds, and so could notice
+    /// when the guard is dropped.
     pub fn may_need(&self, index: usize, guard: Guard) -> bool {
         self.may_need[guard as usize][index]
     }
@@ -302,7 +318,8 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// Marks each node that `starts`, and then each user of a marked node that `passes`.
+/// Spreads a property from functions to their callers. A node has the property if `starts` holds
+/// for it, or if `passes` holds for it and it uses a node that has the property.
 pub fn spread(
     users: &[Vec<usize>],
     starts: impl Fn(usize) -> bool,
@@ -318,8 +335,9 @@ pub fn spread(
     is_marked
 }
 
-/// Whether the node is a function of the system's, other than those that compilers call by themselves.
-fn is_systems(node: &Node) -> bool {
+/// Whether the node is a function of the operating system or the C library. Those that compilers
+/// call by themselves, such as `memcpy`, do not count.
+fn is_system_function(node: &Node) -> bool {
     let others = ["_R", "_ZN", "llvm.", "mem", "bcmp", "rust_eh", "__Cxx"];
     node.code.is_empty() && !others.iter().any(|start| node.symbol.starts_with(start))
 }

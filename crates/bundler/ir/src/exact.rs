@@ -13,7 +13,8 @@ use std::collections::HashMap;
 pub fn altered(original: &[Listing], copy: &[Listing]) -> Vec<String> {
     let irs = [original, copy].map(Ir::read);
     let [original, copy] = irs.each_ref().map(|ir| Graph::named(ir, SourceFacts::default()));
-    // Two versions of a crate may have the same name for different things.
+    // A name leads to a list of nodes, as two versions of a crate may each have a function of that
+    // name.
     let mut namesakes = HashMap::<&str, Vec<usize>>::new();
     for (index, name) in original.names.iter().enumerate() {
         namesakes.entry(name).or_default().push(index);
@@ -26,8 +27,10 @@ pub fn altered(original: &[Listing], copy: &[Listing]) -> Vec<String> {
     (0..copy.nodes.len()).filter(is_altered).map(|index| copy.nodes[index].symbol.into()).collect()
 }
 
-/// A static's value, or one of the program's own functions with its locals numbered and with what
-/// each symbol stands for. Panics and format strings are left out, since they may hold a place.
+/// A text that is equal for two nodes that do the same. For a static, that is its value. For one of
+/// the program's own functions it is the code, with numbers for the locals' names, and each symbol
+/// replaced by what it stands for. Panics and format strings are left out, since they may hold a
+/// line number.
 fn plain_code(graph: &Graph, index: usize) -> Option<String> {
     let node = &graph.nodes[index];
     if node.place.is_none() {
@@ -45,9 +48,9 @@ fn plain_code(graph: &Graph, index: usize) -> Option<String> {
         if values.iter().any(|value| is_format(value) || value == FILE_NAME) {
             continue;
         }
-        while let Some((before, mark, name, after)) = split_at_name(rest) {
+        while let Some(Name { before, sigil, name, after }) = first_name(rest) {
             plain += before;
-            if mark == "%" {
+            if sigil == "%" {
                 let next = numbers.len();
                 plain += &format!("%{}", numbers.entry(name).or_insert(next));
             }
@@ -58,13 +61,20 @@ fn plain_code(graph: &Graph, index: usize) -> Option<String> {
     Some(plain)
 }
 
-/// Splits at the first `%local`, `@symbol` or `#attributes`.
-fn split_at_name(text: &str) -> Option<(&str, &str, &str, &str)> {
+/// A `%local`, an `@symbol` or `#attributes`, with the text around it.
+struct Name<'a> {
+    before: &'a str,
+    sigil: &'a str,
+    name: &'a str,
+    after: &'a str,
+}
+
+fn first_name(text: &str) -> Option<Name<'_>> {
     let (before, rest) = text.split_at(text.find(['%', '@', '#'])?);
-    let (mark, rest) = rest.split_at(1);
+    let (sigil, rest) = rest.split_at(1);
     let (name, after) = match rest.strip_prefix('"') {
         Some(quoted) => quoted.split_once('"')?,
         None => rest.split_at(rest.find([' ', ',', '(', ')', ']']).unwrap_or(rest.len())),
     };
-    Some((before, mark, name, after))
+    Some(Name { before, sigil, name, after })
 }

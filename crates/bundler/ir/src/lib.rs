@@ -32,17 +32,17 @@ mod order;
 mod summary;
 
 // What one program does.
-mod complaints;
 mod questions;
+mod stderr;
 mod streams;
 
 pub use behaviour::{Behaviour, Difference};
-pub use complaints::stderr_writes;
 pub use effects::SourceFacts;
 pub use exact::altered;
-pub use listing::{Listing, Place};
+pub use listing::{Listing, Place, Position};
 pub use names::{Rename, is_drop_glue, name_of};
 pub use questions::{Question, questions};
 pub use reader::{Function, own_functions};
+pub use stderr::stderr_writes;
 pub use streams::{Bypass, BypassKind, bypasses};
 pub use summary::Change;

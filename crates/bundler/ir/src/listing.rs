@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 /// The IR of one crate.
 pub struct Listing {
     pub(crate) text: String,
-    /// A library's text can have megabytes, and several steps look things up in it.
+    /// Made on first use, and only once: a library's IR can have megabytes, and several steps look
+    /// things up in it.
     index: OnceLock<Index>,
 }
 
@@ -17,6 +18,14 @@ pub struct Listing {
 pub struct Place {
     pub file: String,
     pub line: usize,
+}
+
+/// A position in a program's last crate, which has `main`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Position {
+    pub line: usize,
+    /// `None` stands for all of the line.
+    pub column: Option<usize>,
 }
 
 #[derive(Default)]
@@ -41,7 +50,7 @@ impl Listing {
         self.index().roots.iter().map(String::as_str)
     }
 
-    /// For the code of one of its functions.
+    /// Where the function that has this `code` is defined in the source.
     pub(crate) fn place_of(&self, code: &str) -> Option<Place> {
         let (_, number) = code.lines().next()?.rsplit_once("!dbg !")?;
         let function = self.metadata(number.split(' ').next()?)?;
@@ -53,7 +62,8 @@ impl Listing {
         Some(Place { file: Path::new(&dir).join(name).to_string_lossy().into(), line })
     }
 
-    /// For the number of an instruction's location. There are too many of those for the index.
+    /// The source line of an instruction, given the `N` of its `!dbg !N`. This searches the text,
+    /// as there are too many such numbers to index them all.
     pub(crate) fn line_at(&self, location: &str) -> Option<usize> {
         let (_, rest) = self.text.split_once(&format!("\n!{location} = "))?;
         field(rest.lines().next()?, "(line: ")?.parse().ok().filter(|&line| line > 0)
@@ -98,7 +108,8 @@ impl Index {
             return;
         }
         self.definitions.insert(symbol.into(), span);
-        // `main`, an allocator, and `#[used]` and `#[no_mangle]` items.
+        // The roots are what other programs can call by name: `main`, an allocator, and `#[used]`
+        // and `#[no_mangle]` items.
         let is_plain = !symbol.starts_with("_R") && !has(&["private", "internal", "linkonce_odr"]);
         if is_plain || symbol.contains("7___rustc") {
             self.roots.push(symbol.into());
@@ -106,7 +117,8 @@ impl Index {
     }
 }
 
-/// LLVM doubles a backslash, and writes a quote and each byte outside ASCII as in `\C3`.
+/// The text of a string in IR. LLVM doubles a backslash, and writes a quote or a byte outside ASCII
+/// in hex, as in `\C3`.
 fn unescape(string: &str) -> String {
     let mut bytes = Vec::new();
     let mut rest = string;
@@ -114,19 +126,22 @@ fn unescape(string: &str) -> String {
         bytes.extend(plain.bytes());
         let byte = escape.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
         bytes.push(byte.unwrap_or(b'\\'));
-        rest = escape.get(if byte.is_some() { 2 } else { 1 }..).unwrap_or_default();
+        let escape_length = if byte.is_some() { 2 } else { 1 };
+        rest = escape.get(escape_length..).unwrap_or_default();
     }
     bytes.extend(rest.bytes());
     String::from_utf8_lossy(&bytes).into()
 }
 
+/// The value after `key` in a metadata node: `3` for the key `line: ` in
+/// `!DILocation(line: 3, ..)`.
 pub fn field<'a>(node: &'a str, key: &str) -> Option<&'a str> {
     node.rsplit_once(key)?.1.split([',', ')']).next()
 }
 
 /// The symbols in a piece of IR, without their `@` and quotes.
 pub fn symbols(code: &str) -> impl Iterator<Item = &str> {
-    // Most lines have none, and searching is far faster than reading them.
+    // Most lines have no `@`, and looking for one is far faster than splitting the line.
     code.lines().filter(|line| !line.starts_with(';') && line.contains('@')).flat_map(|mut rest| {
         std::iter::from_fn(move || {
             let symbol;
@@ -148,6 +163,7 @@ fn split_at_symbol(mut line: &str) -> Option<(&str, &str)> {
                 }
             };
         };
+        // The `@` is inside a string, so go on after that string.
         line = line[before.len() - string.len()..].split_once('"')?.1;
     }
 }

@@ -13,28 +13,34 @@ impl Rename {
     }
 }
 
+/// Whether the function of this name is one that rustc generates to drop a value and its parts.
 pub fn is_drop_glue(name: &str) -> bool {
     name.starts_with("core::ptr::drop_")
         || (name.starts_with("<alloc::boxed::Box<") && name.ends_with("Drop>::drop"))
 }
 
+/// A symbol as a path, such as `tools::f::<u8>`. A module that was a crate gets that crate's name.
 pub fn name_of(symbol: &str, renames: &[Rename]) -> String {
     let mut name = format!("{:#}", rustc_demangle::demangle(symbol));
     if let Some(root) = renames.first().and_then(|it| it.module.split_inclusive("::").next()) {
         let rename = |part: &str| {
-            let mut renames = renames.iter().take_while(|_| part.starts_with(root));
-            let renamed =
-                renames.find_map(|it| Some(it.krate.clone() + part.strip_prefix(&it.module)?));
+            if !part.starts_with(root) {
+                return part.to_owned();
+            }
+            let renamed = renames
+                .iter()
+                .find_map(|it| Some(it.krate.clone() + part.strip_prefix(&it.module)?));
             renamed.unwrap_or_else(|| part.into())
         };
         name = name.split_inclusive(['<', '(', '[', ' ', '&', '*']).map(rename).collect();
     }
-    // The generic arguments have the format string's length, which changes if `line!()` is in it.
+    // A formatting function's generic arguments are cut off. They hold the format string's length,
+    // which changes if `line!()` is in the string.
     if is_format(&name) {
         name.truncate(name.find("::<").unwrap_or(name.len()));
     }
-    // A default method and its override demangle alike. In the symbol, the default's path starts with
-    // `Y`.
+    // A trait's default method and its override demangle to the same name. Only the mangled symbol
+    // tells them apart: the default's path starts with a `Y`.
     let mut path = symbol.strip_prefix("_R").unwrap_or("").trim_start_matches('I');
     while let Some(outer) = path.strip_prefix('N').and_then(|rest| rest.get(1..)) {
         path = outer.trim_start_matches('I');

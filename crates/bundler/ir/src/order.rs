@@ -28,8 +28,10 @@ pub enum Kind {
     Release(Guard),
 }
 
-/// The pairs of events in which the second can be the first later one that the first matters to.
-/// The function's start is an event with an empty name.
+/// Which event can come right after which in a function, as pairs of their names. For
+/// `a(); if c { b() } d()` those are `(start, a)`, `(a, b)`, `(a, d)` and `(b, d)`; the start has
+/// an empty name. An event is passed over if it cannot notice the one before, by
+/// [`Event::matters_to`].
 pub fn order_of(blocks: &[(&str, Block)], steps: &Steps) -> BTreeSet<(String, String)> {
     let successors: HashMap<&str, &[&str]> =
         blocks.iter().map(|(label, block)| (*label, &block.successors[..])).collect();
@@ -53,7 +55,9 @@ pub fn order_of(blocks: &[(&str, Block)], steps: &Steps) -> BTreeSet<(String, St
         }
     };
     let start = Event { name: String::new(), kind: Kind::Effect { may_need: Default::default() } };
-    blocks.first().inspect(|(label, _)| follow(&start, label, 0));
+    if let Some((label, _)) = blocks.first() {
+        follow(&start, label, 0);
+    }
     for (label, own) in steps {
         for (next, step) in (1..).zip(own) {
             if let Step::Event(event) = step {
@@ -65,6 +69,7 @@ pub fn order_of(blocks: &[(&str, Block)], steps: &Steps) -> BTreeSet<(String, St
 }
 
 impl Event {
+    /// Whether the program could notice if this event came after the `next`, and not before it.
     fn matters_to(&self, next: &Event) -> bool {
         match (&self.kind, &next.kind) {
             (_, Kind::Release(_)) => false,

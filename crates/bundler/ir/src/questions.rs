@@ -11,14 +11,16 @@ pub enum Question {
     TypeName(String),
 }
 
-/// Each with the place of the program's own function that asks it.
+/// Each use of `type_name` or `Location::caller` that the program reaches, with the place of the
+/// function that has it.
 pub fn questions(listings: &[Listing]) -> Vec<(Place, Question)> {
     let nodes = Ir::read(listings).nodes;
     let mut found = Vec::new();
     for node in &nodes {
         let Some(place) = &node.place else { continue };
-        // A function may also be taken from a static, or be the type argument of one such as `map`.
-        let data = node.targets.iter().map(|&(_, it)| &nodes[it]).filter(|it| !it.is_function());
+        // The function that asks need not be called here. It may be listed in a static that this
+        // node uses, or be a type argument, as in `.map(type_name_of_val)`.
+        let data = node.used().map(|it| &nodes[it]).filter(|it| !it.is_function());
         for (symbol, _) in data.chain([node]).flat_map(|it| &it.targets) {
             let name = name_of(symbol, &[]);
             if let Some((_, asked)) = name.split_once("core::any::type_name") {

@@ -1,7 +1,7 @@
 //! Reads LLVM IR: the functions and data that a program can reach, across all of its crates.
 
 use crate::code::{call, is_indirect_call};
-use crate::listing::{Listing, Place, field, symbols};
+use crate::listing::{Listing, Place, Position, field, symbols};
 use std::collections::{HashMap, HashSet};
 
 /// A function that a program reaches, and that is not the standard library's.
@@ -20,27 +20,38 @@ pub struct Node<'a> {
     pub symbol: &'a str,
     /// The text of its definition, which is empty if only the standard library or the system has one.
     pub code: &'a str,
-    /// Only the program's own functions have a place, and not the standard library's.
+    /// Where it is defined, if it is a function of the program's own. Those of the standard library
+    /// have `None`.
     pub place: Option<Place>,
-    /// The nodes that it refers to, by their symbols.
+    /// The symbol and the index of each node that it refers to, sorted by symbol.
     pub targets: Vec<(&'a str, usize)>,
     listing: usize,
 }
 
 impl Node<'_> {
-    /// The node that a symbol in its code means.
+    /// The indices of the nodes that this one refers to.
+    pub fn used(&self) -> impl Iterator<Item = usize> {
+        self.targets.iter().map(|&(_, index)| index)
+    }
+
+    /// The index of the node that a symbol in this one's code stands for.
     pub fn target(&self, symbol: &str) -> Option<usize> {
         let found = self.targets.binary_search_by_key(&symbol, |(symbol, _)| symbol);
         found.ok().map(|index| self.targets[index].1)
     }
 
-    /// The node that an instruction in its code calls by name.
+    /// The index of the function that one of this node's instructions calls, unless the call goes
+    /// through a pointer.
     pub fn callee(&self, instruction: &str) -> Option<usize> {
-        let call = call(instruction).filter(|_| !is_indirect_call(instruction))?;
+        let call = call(instruction)?;
+        if is_indirect_call(instruction) {
+            return None;
+        }
         self.target(symbols(call).next()?)
     }
 
-    /// The place of an instruction in its code, or else its own.
+    /// The source line of one of this node's instructions. If that is not known, it is the line of
+    /// the function.
     pub fn place_at(&self, location: Option<&str>, listings: &[Listing]) -> Option<Place> {
         let line = location.and_then(|number| listings[self.listing].line_at(number));
         self.place.clone().map(|place| Place { line: line.unwrap_or(place.line), ..place })
@@ -57,7 +68,8 @@ impl Node<'_> {
     }
 
     pub fn is_static(&self) -> bool {
-        // Each crate lists its `#[used]` statics in one of LLVM's own, and a bundle has one list for all.
+        // `llvm.used` does not count. It lists a crate's `#[used]` statics, so the program has one
+        // for each crate, and the bundle one in all.
         self.code.starts_with('@') && !self.is_anonymous() && !self.symbol.starts_with("llvm.")
     }
 
@@ -73,7 +85,7 @@ impl Node<'_> {
 /// All that a program can reach.
 pub struct Ir<'a> {
     pub nodes: Vec<Node<'a>>,
-    /// So many nodes at the start are used from outside, as `main` is.
+    /// How many nodes are used from outside, as `main` is. They come first in `nodes`.
     pub roots: usize,
     /// The text of the last crate, which has `main`.
     last: &'a str,
@@ -111,23 +123,27 @@ impl<'a> Ir<'a> {
         Ir { nodes, roots, last: listings.last().map_or("", |listing| &listing.text) }
     }
 
-    /// The numbers of the last crate's locations at these lines and columns. On Windows, IR has no columns.
-    pub fn locations_at(&self, places: &[(usize, Option<usize>)]) -> HashSet<&'a str> {
-        let lines = self.last.lines().take_while(|_| !places.is_empty());
-        let matching = lines.filter_map(|line| {
-            let (number, node) = line.strip_prefix('!')?.split_once(" = !DILocation")?;
-            let [line, column] =
-                ["(line: ", ", column: "].map(|key| field(node, key)?.parse().ok());
-            let fits = |it: &(usize, Option<usize>)| {
-                Some(it.0) == line && it.1.zip(column).is_none_or(|(a, b)| a == b)
+    /// The `N` of each `!N = !DILocation(..)` of the last crate that is at one of these positions. IR
+    /// for Windows has no columns, so there only the line must match.
+    pub fn locations_at(&self, positions: &[Position]) -> HashSet<&'a str> {
+        if positions.is_empty() {
+            return HashSet::new();
+        }
+        let matching = self.last.lines().filter_map(|text| {
+            let (number, node) = text.strip_prefix('!')?.split_once(" = !DILocation")?;
+            let line: usize = field(node, "(line: ")?.parse().ok()?;
+            let column = field(node, ", column: ").and_then(|it| it.parse().ok());
+            let fits = |it: &Position| {
+                it.line == line && (it.column.is_none() || column.is_none() || it.column == column)
             };
-            places.iter().any(fits).then_some(number)
+            positions.iter().any(fits).then_some(number)
         });
         matching.collect()
     }
 }
 
-/// Every program instantiates `std::rt::lang_start`, whose file tells where the standard library is.
+/// Takes the place from each function of the standard library, so that only the program's own have
+/// one. Every program instantiates `std::rt::lang_start`, whose file tells where std's sources are.
 fn forget_standard_places(nodes: &mut [Node]) {
     let start =
         nodes.iter().find(|node| node.is_function() && node.symbol.contains("2rt10lang_start"));

@@ -12,11 +12,13 @@ use crate::reader::Node;
 use crate::values::{FILE_NAME, initial_value, value_of};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-/// Their numbers are sizes and offsets, which change with what a closure captures.
+/// The instructions whose constants are sizes and offsets. They are not compared, since they change
+/// with what a closure captures.
 const LAYOUT_OPERATIONS: [&str; 5] =
     ["alloca", "getelementptr", "extractvalue", "llvm.memcpy", "llvm.memmove"];
 
-/// How a function differs, from the most telling change to the least.
+/// How a function differs between two programs. The earlier a variant is, the likelier it is the
+/// cause of other differences, and not their result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
     /// It is a closure that never returns, and its result has the type `!` in only one program.
@@ -29,7 +31,8 @@ pub enum Change {
     Values,
     /// It has the same constants, in other places.
     Arrangement,
-    /// It is in only one of the programs. Unless std calls it, its caller differs too.
+    /// The function is in only one of the programs. Its caller then differs too, unless that is in
+    /// std.
     Presence,
 }
 
@@ -39,9 +42,11 @@ pub struct Summary {
     calls: BTreeMap<String, usize>,
     /// Which step with an effect can come right after which.
     order: BTreeSet<(String, String)>,
-    /// Each instruction that has constants, in order, but for tests.
+    /// The constants of each instruction that has some, in order. Comparisons and `switch`es are
+    /// not here, but in `other_values`.
     arrangement: Vec<Constants>,
-    /// The constants of its tests, or a static's value.
+    /// The constants of the function's comparisons and `switch`es, in no order. For a static, its
+    /// value.
     other_values: BTreeSet<String>,
 }
 
@@ -49,12 +54,14 @@ pub struct Summary {
 struct Constants {
     operation: String,
     values: Vec<String>,
-    /// Whether it comes from one of the [placed calls](crate::SourceFacts::placed_calls).
-    is_placed: bool,
+    /// Whether the constants may be a position in the source, which a macro such as `dbg!` has put
+    /// there. They may then differ.
+    may_be_position: bool,
 }
 
 impl Summary {
-    /// The summary of one of the program's own functions or statics, and the nodes that it uses.
+    /// The summary of the node at `index`, and the indices of the nodes that it uses. Only the
+    /// program's own functions, its statics and the drops of its closures have one.
     pub fn of(graph: &Graph, index: usize) -> Option<(Summary, Vec<usize>)> {
         let node = &graph.nodes[index];
         let mut reader = Reader {
@@ -62,7 +69,7 @@ impl Summary {
             node,
             summary: Summary::default(),
             used: Vec::new(),
-            places: HashMap::new(),
+            locals: HashMap::new(),
             temporaries: HashSet::new(),
             follows_text: false,
         };
@@ -70,7 +77,7 @@ impl Summary {
             reader.read_function();
         } else if node.is_static() {
             reader.summary.other_values.insert(initial_value(graph, node));
-            reader.used.extend(node.targets.iter().map(|&(_, target)| target));
+            reader.used.extend(node.used());
         } else if graph.is_noticeable_drop_of_closure(index) {
             reader.read_captures();
         } else {
@@ -79,32 +86,33 @@ impl Summary {
         Some((reader.summary, reader.used))
     }
 
-    /// How the `bundle`'s differs, if it does in more than the constants of its placed calls.
+    /// How the `bundle`'s summary of a function differs from this one, if it does. Constants that
+    /// may be a position in the source do not count.
     pub fn change_to(&self, bundle: &Summary) -> Option<Change> {
         let is_alike = |(old, new): (&Constants, &Constants)| {
-            new.is_placed || (old.operation == new.operation && old.values == new.values)
+            new.may_be_position || (old.operation == new.operation && old.values == new.values)
         };
         let is_arranged_alike = self.arrangement.len() == bundle.arrangement.len()
             && self.arrangement.iter().zip(&bundle.arrangement).all(is_alike);
         let [old, new] = [self, bundle].map(Summary::values);
-        let has_placed = bundle.arrangement.iter().any(|it| it.is_placed);
+        let has_positions = bundle.arrangement.iter().any(|it| it.may_be_position);
         if self.calls != bundle.calls {
             Some(Change::Calls)
         } else if self.order != bundle.order {
             Some(Change::Order)
         } else if is_arranged_alike && self.other_values == bundle.other_values {
             None
-        } else if old == new || (has_placed && old.is_superset(&new)) {
+        } else if old == new || (has_positions && old.is_superset(&new)) {
             (!is_arranged_alike).then_some(Change::Arrangement)
         } else {
             Some(Change::Values)
         }
     }
 
-    /// All its constants but those of placed calls.
+    /// All the function's constants, but for those that may be a position in the source.
     fn values(&self) -> BTreeSet<&String> {
-        let unplaced = self.arrangement.iter().filter(|it| !it.is_placed);
-        unplaced.flat_map(|it| &it.values).chain(&self.other_values).collect()
+        let others = self.arrangement.iter().filter(|it| !it.may_be_position);
+        others.flat_map(|it| &it.values).chain(&self.other_values).collect()
     }
 
     pub fn callees(&self) -> impl Iterator<Item = &String> {
@@ -112,19 +120,41 @@ impl Summary {
     }
 }
 
-/// A local, and an offset in it.
-type Field<'a> = (&'a str, &'a str);
+/// What is known of a local of the IR, such as `%x`.
+#[derive(Clone, Copy)]
+struct Local<'a> {
+    /// The number of the first instruction that names it.
+    first_use: usize,
+    /// Set if it is the address of a field of another local.
+    field: Option<Field<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Field<'a> {
+    /// The local that has the field.
+    whole: &'a str,
+    offset: &'a str,
+}
+
+/// What a drop drops, in terms that are the same in every edition. A local's name is not, but the
+/// order in which locals are first used is.
+struct Dropped {
+    /// The number of the first instruction that names the local.
+    first_use: usize,
+    /// The offsets that lead to the dropped field, as in `+8+16`. For the whole local it is empty.
+    path: String,
+}
 
 struct Reader<'a> {
     graph: &'a Graph<'a>,
     node: &'a Node<'a>,
     summary: Summary,
     used: Vec<usize>,
-    /// For each local, the number of the line that first has it, and what it is a field of.
-    places: HashMap<&'a str, (usize, Option<Field<'a>>)>,
-    /// The room on the stack that has no name in the source.
+    locals: HashMap<&'a str, Local<'a>>,
+    /// The locals that are room on the stack, and no variable in the source.
     temporaries: HashSet<&'a str>,
-    /// Whether the last constant was the address of some data, which a length may follow.
+    /// Whether the last constant was the address of a text. The next number may then be that text's
+    /// length.
     follows_text: bool,
 }
 
@@ -132,34 +162,37 @@ impl<'a> Reader<'a> {
     fn read_function(&mut self) {
         let blocks = blocks(self.node.code);
         for (number, line) in blocks.iter().flat_map(|(_, block)| &block.instructions).enumerate() {
-            self.note_places(number, line.text);
+            self.note_locals(number, line.text);
         }
         let steps = self.read_blocks(&blocks);
         self.summary.order = order_of(&blocks, &steps);
     }
 
-    /// Reads the drop of a closure. That drops the captured values in the order of capture, which an
-    /// edition's fix may change.
+    /// Reads the function that drops a closure. It drops the captured values in the order of their
+    /// capture, which a rewrite for another edition may have changed.
     fn read_captures(&mut self) {
         let drops = self.node.code.lines().filter_map(|line| self.callee(line));
         let drops = Vec::from_iter(drops.filter(|&it| !self.graph.is_harmless_drop(it)));
         let name = |index: usize| self.graph.names[index].clone();
         self.summary.order = drops.windows(2).map(|pair| (name(pair[0]), name(pair[1]))).collect();
-        // Two values of one type cannot be told apart here, so they are taken to have changed places.
+        // If two captured values have one type, their drops look alike, so a swap could not be
+        // seen. The order is then cleared, which makes it differ from the other program's.
         if self.graph.facts.has_capture_fix && BTreeSet::from_iter(&drops).len() < drops.len() {
             self.summary.order.clear();
         }
         self.used = drops;
     }
 
-    /// Notes the calls and values. Returns the steps of each block.
+    /// Adds the blocks' calls and constants to the summary. Returns the steps with effects in each
+    /// block.
     fn read_blocks(&mut self, blocks: &[(&'a str, Block<'a>)]) -> Steps<'a> {
         let lines = blocks.iter().flat_map(|(_, block)| &block.instructions).map(|it| it.text);
         let drops = Vec::from_iter(lines.filter(|it| self.is_drop(it) && self.counts(it, false)));
         let mut droppers = drops.iter().filter_map(|line| self.callee(line));
-        // Any code could see what an opaque drop writes.
+        // If the function runs a `Drop` whose effects cannot be seen, any other call might notice
+        // them. So every call then counts as an effect, whose order matters.
         let every_call_counts = droppers.any(|callee| self.graph.runs_opaque_drop[callee]);
-        let dropped = BTreeSet::from_iter(drops.iter().map(|line| self.dropped_place(line).0));
+        let dropped = BTreeSet::from_iter(drops.iter().map(|line| self.dropped(line).first_use));
 
         let mut steps = Steps::new();
         let mut counts = HashMap::new();
@@ -171,8 +204,9 @@ impl<'a> Reader<'a> {
                     && let Some(what) = self.read_instruction(line, location, every_call_counts)
                 {
                     let name = if self.is_drop(line) {
-                        let (first_use, field) = self.dropped_place(line);
-                        format!("{what} of {}{field}", dropped.range(..first_use).count())
+                        let Dropped { first_use, path } = self.dropped(line);
+                        let rank = dropped.range(..first_use).count();
+                        format!("{what} of {rank}{path}")
                     } else {
                         let count = counts.entry(what.clone()).or_insert(0);
                         *count += 1;
@@ -180,8 +214,12 @@ impl<'a> Reader<'a> {
                     };
                     own.push(Step::Event(Event { name, kind: self.kind_of(line) }));
                 }
-                // A drop is taken not to panic, so that a harmless one can move.
-                own.extend(cleanup.filter(|_| !self.is_drop(line)).map(Step::MayUnwind));
+                // A drop is taken never to panic. Otherwise even a harmless one could not move.
+                if let Some(cleanup) = cleanup
+                    && !self.is_drop(line)
+                {
+                    own.push(Step::MayUnwind(cleanup));
+                }
             }
         }
         steps
@@ -207,7 +245,7 @@ impl<'a> Reader<'a> {
             .iter()
             .any(|verb| access.strip_prefix(verb).is_some_and(|value| !value.starts_with("ptr")));
         let wholes = std::iter::successors(locals(address).next(), |local| {
-            Some(self.places.get(local)?.1?.0)
+            Some(self.locals.get(local)?.field?.whole)
         });
         is_access && wholes.last().is_some_and(|whole| !self.temporaries.contains(whole))
     }
@@ -220,8 +258,9 @@ impl<'a> Reader<'a> {
         self.callee(line).is_some_and(|callee| is_drop_glue(&self.graph.names[callee]))
     }
 
-    /// Whether an instruction is a part of the summary. In a block that `panics`, calls of std only
-    /// build the message, which each edition does in its own way.
+    /// Whether an instruction goes into the summary. In a block that `panics`, only calls of the
+    /// program's own functions do. The rest builds the panic's message, which each edition does in
+    /// its own way.
     fn counts(&self, line: &str, panics: bool) -> bool {
         let Graph { nodes, names, .. } = self.graph;
         match self.callee(line) {
@@ -231,7 +270,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Notes the instruction's call and values. Returns what it is, if it has an effect.
+    /// Adds the instruction's call and constants to the summary. If the instruction has an effect,
+    /// returns its name: that of the callee, or of the operation.
     fn read_instruction(
         &mut self,
         line: &str,
@@ -252,7 +292,8 @@ impl<'a> Reader<'a> {
         let values = self.values_in(line, what, &targets);
         let what = if is_layout || what.starts_with("insertvalue") { "" } else { what };
 
-        // A drop that moves takes along its tests of which variant there is to drop.
+        // The constants of comparisons are kept in no order. The drop of an enum tests which
+        // variant it has, so a harmless drop that moves takes such a comparison with it.
         let is_test = starts_with_any(what, &["icmp", "switch", "select"]);
         let is_case = operation.contains(", label ");
         if is_test || is_case {
@@ -260,13 +301,18 @@ impl<'a> Reader<'a> {
         } else if !values.is_empty() {
             let has_text = targets.iter().any(|&target| graph.nodes[target].is_anonymous());
             let may_be_length = std::mem::replace(&mut self.follows_text, has_text);
-            let is_place =
-                |it: &String| it.parse().is_ok_and(|it| graph.facts.place_numbers.contains(&it));
-            let is_placed = location.is_some_and(|it| graph.placed.contains(it))
-                && (has_text
-                    || (may_be_length && what.starts_with("store i64"))
-                    || values.iter().all(is_place));
-            self.summary.arrangement.push(Constants { operation: what.into(), values, is_placed });
+            let is_position_number =
+                |it: &String| it.parse().is_ok_and(|it| graph.facts.position_numbers.contains(&it));
+            let is_length = may_be_length && what.starts_with("store i64");
+            let is_in_position_call =
+                location.is_some_and(|it| graph.position_locations.contains(it));
+            let may_be_position = is_in_position_call
+                && (has_text || is_length || values.iter().all(is_position_number));
+            self.summary.arrangement.push(Constants {
+                operation: what.into(),
+                values,
+                may_be_position,
+            });
         }
         if callee.is_some() && !is_layout && !is_drop_glue(what) {
             *self.summary.calls.entry(what.into()).or_default() += 1;
@@ -292,11 +338,8 @@ impl<'a> Reader<'a> {
             starts_with_any(operation, &["store i8 0, ptr %_", "store i8 1, ptr %_"]);
         let reads_vtable = callee.is_none() && operation.contains("@vtable");
         let names_file = values.iter().any(|value| value == FILE_NAME);
-        if !(starts_with_any(what, &LAYOUT_OPERATIONS)
-            || reads_vtable
-            || sets_drop_flag
-            || names_file)
-        {
+        let is_layout = starts_with_any(what, &LAYOUT_OPERATIONS);
+        if !(is_layout || reads_vtable || sets_drop_flag || names_file) {
             values.extend(literals(operation).map(String::from));
             if what.starts_with("insertvalue") {
                 // The last number is the field's index.
@@ -306,11 +349,13 @@ impl<'a> Reader<'a> {
         values
     }
 
-    fn note_places(&mut self, number: usize, line: &'a str) {
+    fn note_locals(&mut self, number: usize, line: &'a str) {
         let locals = Vec::from_iter(locals(line));
-        if let (true, [field, .., whole]) = (line.contains(" = getelementptr "), &locals[..]) {
-            let offset = literals(line).last().unwrap_or("");
-            self.places.insert(field, (number, Some((whole, offset))));
+        if line.contains(" = getelementptr ")
+            && let [local, .., whole] = locals[..]
+        {
+            let field = Field { whole, offset: literals(line).last().unwrap_or("") };
+            self.locals.insert(local, Local { first_use: number, field: Some(field) });
         }
         if line.contains(" = alloca ") {
             let is_numbered = |local: &&str| local.trim_start_matches('_').parse::<u32>().is_ok();
@@ -318,21 +363,22 @@ impl<'a> Reader<'a> {
             return;
         }
         for local in locals {
-            self.places.entry(local).or_insert((number, None));
+            self.locals.entry(local).or_insert(Local { first_use: number, field: None });
         }
     }
 
-    /// What a drop drops: the line that first uses the local, and the path of the field in it. Locals
-    /// have other names in another edition, but they are first used in the same order.
-    fn dropped_place(&self, line: &str) -> (usize, String) {
-        let mut local = locals(line).next();
+    /// What the drop in this `line` drops.
+    fn dropped(&self, line: &str) -> Dropped {
+        let mut name = locals(line).next();
         let mut path = String::new();
-        while let Some(&(first_use, field)) = local.and_then(|local| self.places.get(local)) {
-            let Some((whole, offset)) = field else { return (first_use, path) };
-            local = Some(whole);
-            path = format!("+{offset}{path}");
+        while let Some(local) = name.and_then(|name| self.locals.get(name)) {
+            let Some(field) = local.field else {
+                return Dropped { first_use: local.first_use, path };
+            };
+            name = Some(field.whole);
+            path = format!("+{}{path}", field.offset);
         }
-        (0, path)
+        Dropped { first_use: 0, path }
     }
 }
 
@@ -340,7 +386,8 @@ fn starts_with_any(text: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| text.starts_with(start))
 }
 
-/// An edition's fix turns `.into_iter()` on a borrowed array into `.iter()`.
+/// Whether the function only makes an iterator over a slice. Such calls are not compared, since a
+/// rewrite for a newer edition turns an array's `.into_iter()` into `.iter()`.
 fn makes_slice_iterator(name: &str) -> bool {
     (name.starts_with("<[") && name.ends_with("]>::iter"))
         || (["<&[", "<&alloc::boxed::Box<["].iter().any(|start| name.starts_with(start))

@@ -9,6 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 /// The value of any string that names a source file.
 pub const FILE_NAME: &str = "a file's name";
 
+/// A text that stands for the node at `index`, and is the same in a program and in its bundle.
 pub fn value_of(graph: &Graph, index: usize) -> String {
     let node = &graph.nodes[index];
     if node.is_vtable() {
@@ -20,6 +21,8 @@ pub fn value_of(graph: &Graph, index: usize) -> String {
     }
 }
 
+/// A fingerprint of the bytes of a static or a constant, and of what it points to. A file's name
+/// and a panic's location get a fixed text instead, as they differ in a bundle.
 pub fn initial_value(graph: &Graph, node: &Node) -> String {
     let targets = symbols(node.code).skip(1).filter_map(|symbol| node.target(symbol));
     let targets = targets.filter(|&target| !graph.is_left_out(target));
@@ -46,7 +49,7 @@ fn fingerprint(value: impl Hash) -> String {
 /// vtable's own bytes do not count: they hold the size of a type, and a closure's size may change.
 fn methods<'g>(graph: &'g Graph, vtable: &Node) -> BTreeSet<&'g str> {
     let mut found = BTreeSet::new();
-    for &(_, entry) in &vtable.targets {
+    for entry in vtable.used() {
         if graph.nodes[entry].is_anonymous() {
             found.extend(methods(graph, &graph.nodes[entry]));
         } else if !graph.is_left_out(entry) {

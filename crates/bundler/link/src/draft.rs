@@ -4,8 +4,8 @@ use crate::edition::{Rewrites, finish_migration};
 use crate::format::{comment, format};
 use crate::link::{Linked, LinkedText, PLACE_MACROS, link};
 use cargo_metadata::Edition;
-use ninebit_load::load_exported;
-use ninebit_program::{Crate, Files, PendingDiagnostic, Program, Result, Severity};
+use ninebit_load::{Expansion, load_exported};
+use ninebit_program::{Callers, Crate, Files, PendingDiagnostic, Program, Result, Severity};
 use ninebit_prune::{Selection, Stubs, Study, UnitId, cut};
 use ninebit_syntax::{Item, ItemKind, Origin, Source, attributes, items};
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ pub struct Draft {
     /// The origins of the calls, such as `line!()`, that were replaced by what they gave.
     pub positions: HashSet<Origin>,
     pub stubs: Stubs,
-    /// The files that were read, with the remarks of all stages so far.
+    /// The files that were read, with the pending refusals and doubts of all stages so far.
     pub files: Files,
 }
 
@@ -56,8 +56,8 @@ impl Draft {
         Draft::finished(program, edition, linked, stubs, header, files)
     }
 
-    /// There is such a draft if the solution is one file with no library, needs no change, and is the
-    /// same in every world.
+    /// The solution as its own draft, if it needs no change: it is one file of this `edition`, with
+    /// no library, no `cfg` and no tests.
     pub fn alone(program: &Program, edition: Edition, header: &[String]) -> Result<Option<Draft>> {
         let binary = &program.crates[program.binary()];
         if program.has_libraries() || binary.edition() != edition || !is_plain(binary) {
@@ -65,7 +65,8 @@ impl Draft {
         }
         let mut files = Files::default();
         let sources = BTreeMap::from([(program.binary(), files.read_source(&binary.files[0])?)]);
-        let (callers, expansion) = Default::default();
+        let callers = Callers::default();
+        let expansion = Expansion::default();
         let linked = link(program, edition, &sources, &callers, &expansion, &mut files)?;
         Draft::finished(program, edition, linked, Stubs::default(), header, files).map(Some)
     }
@@ -83,8 +84,8 @@ impl Draft {
         Ok(Draft { text, edition, positions: linked.positions, stubs, files })
     }
 
-    /// The libraries, with only what they need of the file's root. So no edit of the solution that
-    /// uses the same of them changes this text.
+    /// A draft that has only the libraries, and an empty `main`. It is the same after any edit of
+    /// the solution that uses the same library code, so its check can be cached.
     pub fn without_solution(&self) -> Result<Draft> {
         let LinkedText { source, tokens, .. } = &self.text;
         let is_needed = |item: &Item| {
@@ -98,15 +99,20 @@ impl Draft {
         let parts = spans.flat_map(|span| [source.slice(span), Source::glue("\n")]);
         let source = Source::join(parts.chain([Source::glue("fn main() {}\n")]));
         let text = self.text.with_source(source, &self.files)?;
-        let (positions, stubs) = Default::default();
-        Ok(Draft { text, edition: self.edition, positions, stubs, files: self.files.clone() })
+        Ok(Draft {
+            text,
+            edition: self.edition,
+            positions: HashSet::new(),
+            stubs: Stubs::default(),
+            files: self.files.clone(),
+        })
     }
 
     pub fn source(&self) -> &Source {
         &self.text.source
     }
 
-    /// The remarks of this severity on the code that is in the draft.
+    /// The pending refusals, or the pending doubts, whose code is in the draft.
     pub fn pending(&self, severity: Severity) -> impl Iterator<Item = &PendingDiagnostic> {
         self.files.pending_in(self.source()).into_iter().filter(move |it| it.severity == severity)
     }
@@ -136,18 +142,14 @@ fn shares_of(members: Vec<Item>) -> Vec<Share> {
     shares
 }
 
-/// Whether a crate is one file that has no tests, and asks nothing of its surroundings.
+/// Whether a crate is one file that can go to a judge as it is: it has no `cfg` and no tests, reads
+/// no other file or variable, and never asks for its own lines or names.
 fn is_plain(krate: &Crate) -> bool {
     let words = &krate.vocabulary;
     let has_cfg = ["cfg", "cfg_attr", "cfg_select"].iter().any(|it| words.has_identifier(it));
     let has_tests = ["test", "bench"].iter().any(|it| words.has_in_attribute(it));
-    let mut asking = PLACE_MACROS.iter().chain(&[
-        "env",
-        "option_env",
-        "include",
-        "include_str",
-        "include_bytes",
-    ]);
+    let reading = ["env", "option_env", "include", "include_str", "include_bytes"];
+    let mut asking = PLACE_MACROS.iter().chain(&reading);
     let asks = asking.any(|it| words.calls_macro(it)) || krate.may_ask_for_names();
     krate.files.len() == 1 && !has_cfg && !has_tests && !asks
 }

@@ -8,13 +8,14 @@ use ninebit_program::{Files, Program, Result};
 use ninebit_syntax::{Edits, Kind, Source, Span, Token, code_lines, is_notice};
 use std::collections::HashSet;
 
-/// After a block, these start a statement or a match arm.
+/// The operators that can start an expression or a pattern. After a `}`, one of these begins a new
+/// statement or match arm, and does not continue the last.
 const PREFIXES: [&str; 9] = ["*", "&", "-", "!", "|", "<", "::", "..", "..="];
 
 /// A line that does not start inside a literal.
 struct Line<'a> {
     span: Span,
-    /// Without the white space around it.
+    /// The line's text, without the white space around it.
     content: &'a str,
     depth: usize,
 }
@@ -29,7 +30,9 @@ pub fn format(program: &Program, text: &LinkedText, files: &Files) -> Result<Lin
     while let [line, following @ ..] = rest {
         let start = line.span.start;
         let library = text.library_at(line.span.start);
-        if let Some(library) = library.filter(|_| !is_comment(previous)) {
+        if let Some(library) = library
+            && !is_comment(previous)
+        {
             let is_published = program.crates[library].is_published();
             if let comment @ [.., last] = droppable_comment(rest, is_published, &mut notices) {
                 edits.delete(start..last.span.end);
@@ -39,10 +42,8 @@ pub fn format(program: &Program, text: &LinkedText, files: &Files) -> Result<Lin
         }
         if !line.content.is_empty() {
             if library.is_some() {
-                edits.replace(
-                    start..start + source.indentation(start).len(),
-                    "\t".repeat(line.depth),
-                );
+                let indentation = start..start + source.indentation(start).len();
+                edits.replace(indentation, "\t".repeat(line.depth));
             }
             previous = line.content;
         } else if let Some(next) = following.first()
@@ -51,7 +52,8 @@ pub fn format(program: &Program, text: &LinkedText, files: &Files) -> Result<Lin
             // One blank line between two items stays, without its spaces.
             let is_spare =
                 previous.ends_with('{') || next.content.starts_with('}') || next.content.is_empty();
-            edits.delete(start..if is_spare { line.span.end } else { line.span.end - 1 });
+            let end = if is_spare { line.span.end } else { line.span.end - 1 };
+            edits.delete(start..end);
         }
         rest = following;
     }
@@ -70,8 +72,9 @@ fn lines_of(LinkedText { source, tokens, .. }: &LinkedText) -> Vec<Line<'_>> {
         .collect()
 }
 
-/// The comment that starts a library's `lines`, if it is to go. `notices` has the licence notices so
-/// far.
+/// The lines of the comment that starts `lines`, if it is to be deleted, and otherwise none. A
+/// licence notice is deleted if it is already in `notices`, and any other comment if the library is
+/// published.
 fn droppable_comment<'l, 'a>(
     lines: &'l [Line<'a>],
     is_published: bool,
@@ -79,10 +82,8 @@ fn droppable_comment<'l, 'a>(
 ) -> &'l [Line<'a>] {
     let comment =
         Vec::from_iter(lines.iter().map(|line| line.content).take_while(|it| is_comment(it)));
-    let is_unwanted = match comment.iter().any(|line| is_notice(line)) {
-        true => !notices.insert(comment.clone()),
-        false => is_published,
-    };
+    let has_notice = comment.iter().any(|line| is_notice(line));
+    let is_unwanted = if has_notice { !notices.insert(comment.clone()) } else { is_published };
     if is_unwanted && comment.iter().all(|line| is_plain_comment(line)) {
         &lines[..comment.len()]
     } else {
@@ -100,13 +101,15 @@ fn is_comment(line: &str) -> bool {
     line.starts_with("//")
 }
 
-/// A doc comment is a token, and a line may end a block comment that started above it.
+/// Whether a line that starts with `//` can be deleted safely. A doc comment cannot, since a macro
+/// may read it, nor a line with a `*/`, which may end a block comment that started above.
 fn is_plain_comment(line: &str) -> bool {
     !(line.starts_with("///") || line.starts_with("//!") || line.contains("*/"))
 }
 
-/// A line is one deeper than the line that opens its bracket, and one more if it goes on with an
-/// expression from the line before.
+/// Sets in `depths` how far each line of these tokens is indented. A line is one level deeper than
+/// the line that opens its bracket, and one more if it continues an expression from the line
+/// before. `starts` has the offset of each line.
 fn set_depths(tokens: &[Token], starts: &[usize], depth: usize, depths: &mut [usize]) {
     let line_of = |offset: usize| starts.partition_point(|&start| start <= offset) - 1;
     let mut in_bounds = false;

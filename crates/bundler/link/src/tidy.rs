@@ -14,7 +14,9 @@ pub const TIDY_LINTS: [&str; 3] = ["unused_imports", "unused_macro_rules", "unus
 /// Tells whether the code at an offset may be changed. The solution's own may not.
 type MayEdit<'a> = &'a dyn Fn(&LinkedText, usize) -> bool;
 
-/// The tidied text, if anything was unused. No report covers the code that has the `unchecked_words`.
+/// The text without the imports and macro rules that all the `reports` call unused, or `None` if
+/// there are none. `unchecked_words` are the words of code that rustc could not compile, and whose
+/// needs the reports therefore miss.
 pub fn tidy(
     text: &LinkedText,
     reports: &[Report],
@@ -57,7 +59,8 @@ pub fn tidy(
         .map(Some)
 }
 
-/// What to delete of a `use`. `removal` is for all of it.
+/// The spans to delete so that a `use` loses its unused names. `removal` is the span to delete if
+/// all are unused.
 fn unused_leaves(import: &Item, removal: Span, is_unused: impl Fn(&Leaf) -> bool) -> Vec<Span> {
     let tree = UseTree::of(import);
     let gone = Vec::from_iter(tree.leaves().iter().filter(|it| is_unused(it)).map(Leaf::anchor));
@@ -67,7 +70,8 @@ fn unused_leaves(import: &Item, removal: Span, is_unused: impl Fn(&Leaf) -> bool
     tree.deletions(&|anchor| gone.contains(&anchor)).unwrap_or(vec![removal])
 }
 
-/// What to delete of a `macro_rules!`. One with no rule does not compile, so an unused one stays whole.
+/// The spans of the unused rules of a `macro_rules!`. If all are unused, none is deleted, since a
+/// macro with no rule does not compile.
 fn unused_rules(
     definition: &Item,
     source: &Source,
@@ -83,8 +87,8 @@ fn unused_rules(
     unused.map(|(previous_end, rule)| source.with_comments(previous_end, rule.clone())).collect()
 }
 
-/// Removes the modules that had only unused imports, which the selection could not know to be empty.
-/// The text has no units any more, so a module stays if any path or import has its name.
+/// Removes the modules that are empty now that their unused imports are gone. rustc's reports do
+/// not tell whether a module is used, so one stays if any path or import has its name.
 fn without_empty_modules(
     mut text: LinkedText,
     may_edit: MayEdit,
@@ -93,7 +97,9 @@ fn without_empty_modules(
     loop {
         let mut in_paths = HashSet::new();
         walk(&text.tokens, |spot| {
-            if let Some(before) = spot.back(1).filter(|_| spot.token().is("::")) {
+            if spot.token().is("::")
+                && let Some(before) = spot.back(1)
+            {
                 in_paths.insert(before.token().name());
             }
             if let Some(import) = spot.item().filter(|item| item.kind == ItemKind::Use) {
@@ -121,10 +127,13 @@ fn without_empty_modules(
     }
 }
 
-/// Visits the items that are not a macro's, each with what removing it deletes.
+/// Visits each item outside macros, with the span to delete to remove it and its comments.
 fn for_each_item<'t>(text: &'t LinkedText, mut visit: impl FnMut(&Item<'t>, Span)) {
     walk(&text.tokens, |spot: Spot<'_, 't>| {
-        let Some(item) = spot.item().filter(|_| !spot.is_in_macro()) else { return };
-        visit(&item, text.source.with_comments(spot.previous_end(), item.span()));
+        if let Some(item) = spot.item()
+            && !spot.is_in_macro()
+        {
+            visit(&item, text.source.with_comments(spot.previous_end(), item.span()));
+        }
     });
 }

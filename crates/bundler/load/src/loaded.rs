@@ -16,8 +16,9 @@ pub struct Loaded<'w> {
     pub expansion: Expansion,
 }
 
-/// Loads the crates that are [placed](crate::reading::place) in the bundle. A library that cannot be read gets
-/// [`LoadMode::Failed`].
+/// Reads each crate that goes into the bundle as one text, and pastes the outputs of proc macros. A
+/// library that cannot be read is marked [`LoadMode::Failed`], which matters only if the solution
+/// uses it.
 pub fn load<'w>(
     mut program: Program<'w>,
     tools: &Tools,
@@ -31,8 +32,9 @@ pub fn load<'w>(
             LoadMode::Failed(diagnostic) => Err(Error::Refused(diagnostic.clone())),
             _ if krate.placement != Placement::Bundled => continue,
             _ => {
-                let (read, text) = load_crate(&program, tools, id, &texts)?;
-                text.map(|text| CrateText { source: files.adopt(read, text.source), ..text })
+                let read = load_crate(&program, tools, id, &texts)?;
+                read.value
+                    .map(|text| CrateText { source: files.adopt(read.files, text.source), ..text })
             }
         };
         match loaded {

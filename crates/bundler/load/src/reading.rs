@@ -6,12 +6,14 @@ use ninebit_program::{Crate, Diagnostic, LoadMode, Program, Result, Tools, World
 use ninebit_syntax::CrateId;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The crates that are taken otherwise than at first.
+/// How the crates are loaded, as far as that differs from the default. Each field is filled only
+/// after the default has failed.
 #[derive(Clone, Default, PartialEq)]
 pub struct Reading {
-    /// The inlined crates that must be the same for the judge's crates. Those are then inlined too.
+    /// The crates in the bundle whose types must also fit those of one of the judge's crates. That
+    /// one has its own copy of them, so it goes into the bundle too.
     pub shared: BTreeSet<CrateId>,
-    /// Whether even the crates that seem to be only a proc macro's neighbours are studied.
+    /// Whether to load even the crates that only a proc macro seems to need.
     pub studies_neighbours: bool,
     pub modes: BTreeMap<CrateId, LoadMode>,
     /// The crates whose proc macro outputs are pasted without the grouping of their fragments.
@@ -31,12 +33,14 @@ pub fn place<'w>(program: &Program<'w>, tools: &Tools, reading: &Reading) -> Res
     Ok(program)
 }
 
-/// A library's macro calls are written out if it is to be pruned, unless the reading says otherwise.
+/// How the crate `id` is loaded. If it is a library that will be pruned, the macro calls that make
+/// its items are expanded, unless the `reading` says otherwise.
 fn mode_of(program: &Program, tools: &Tools, id: CrateId, reading: &Reading) -> Result<LoadMode> {
     let krate = &program.crates[id];
     let users = program.crates.iter().filter(|user| user.names(id));
-    let objections = users.map(|user| for_this_system_only(program, tools, user, krate));
-    let of_every_user = objections.collect::<Result<Option<Vec<Diagnostic>>>>()?;
+    let reasons = users.map(|user| for_this_system_only(program, tools, user, krate));
+    // The crate is ruled out only if each crate that uses it gives a reason.
+    let of_every_user = reasons.collect::<Result<Option<Vec<Diagnostic>>>>()?;
     let is_library = krate.is_inlined() && id != program.binary();
     let is_pruned = is_library && tools.options.prunes && program.missed_pairs.is_empty();
     Ok(match (reading.modes.get(&id), of_every_user.and_then(|mut all| all.pop())) {
@@ -47,8 +51,9 @@ fn mode_of(program: &Program, tools: &Tools, id: CrateId, reading: &Reading) -> 
     })
 }
 
-/// The problem if a published crate, `user`, depends on `used` here but not on a judge's system. There
-/// it does the same work in another way, for which cargo has built and decided nothing.
+/// The refusal if the published crate `user` depends on `used` on this machine, but not on a
+/// judge's system. There it does the same work in another way, which cargo has not built and
+/// nothing can check.
 fn for_this_system_only(
     program: &Program,
     tools: &Tools,
@@ -62,9 +67,8 @@ fn for_this_system_only(
         return Ok(None);
     };
     let rustc = &tools.rustc;
-    for system in
-        Worlds::of(program, tools).likely_systems().into_iter().filter(|&it| it != rustc.host)
-    {
+    let systems = Worlds::of(program, tools).likely_systems();
+    for system in systems.into_iter().filter(|&it| it != rustc.host) {
         let cfgs = Vec::from_iter(rustc.cfg_of(system)?.iter().filter_map(|cfg| cfg.parse().ok()));
         if !platforms.iter().any(|platform| platform.matches(system, &cfgs)) {
             let user = &user.package.name;

@@ -17,9 +17,19 @@ pub enum Error {
     /// Cargo cannot read the workspace, or it does not name one binary.
     #[error("{0}")]
     Workspace(String),
-    /// The program builds, but cannot be bundled faithfully.
+    /// The program builds, but no file can be made of it that the judge compiles.
     #[error("{0}")]
     Refused(Diagnostic),
+    /// There is a file that compiles, but it may not do what the program does. A forced request
+    /// gives it.
+    #[error("{0}")]
+    Doubt(Diagnostic),
+    /// The bundler has stopped looking for a file. Nothing is known to be wrong with the program.
+    #[error("ninebit gave up after {limit} runs of rustc, which is no fault of your program")]
+    TooManyRuns {
+        /// How often rustc may run for this program.
+        limit: usize,
+    },
     /// The sources are larger or more deeply nested than the bundler takes.
     #[error("{0}")]
     Limit(Diagnostic),
@@ -32,10 +42,7 @@ pub enum Error {
         cause: std::io::Error,
     },
     /// The bundler itself has panicked, with this message. The program is not at fault.
-    #[error(
-        "ninebit has a bug, which is no fault of your program: {0}\n  \
-         help: `--no-prune` may get around it; please report it, with what NINEBIT_LOG=1 prints"
-    )]
+    #[error("ninebit has a bug, which is no fault of your program: {0}")]
     Bug(String),
 }
 
@@ -44,16 +51,12 @@ impl From<ninebit_toolchain::Error> for Error {
         match error {
             ninebit_toolchain::Error::Io { path, cause } => Error::Io { path, cause },
             ninebit_toolchain::Error::Workspace(message) => Error::Workspace(message),
-            ninebit_toolchain::Error::TooManyRuns { limit } => Error::Refused(Diagnostic {
-                place: None,
-                cause: format!("no file has passed after {limit} runs of rustc"),
-                way_out: "keep the libraries whole, with `--no-prune`".into(),
-            }),
+            ninebit_toolchain::Error::TooManyRuns { limit } => Error::TooManyRuns { limit },
         }
     }
 }
 
-/// Something in the sources that a bundle cannot reproduce.
+/// What the user is told about a place in the sources: in a refusal, a doubt, a warning or a note.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// The file and line, where one is to blame.
@@ -78,13 +81,14 @@ pub fn at_path(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Error
     |cause| Error::Io { path: path.into(), cause }
 }
 
-/// How loading or studying the crates fails. All but the last are due to how the crates were taken.
+/// How loading or studying the crates can fail. But for `Fatal`, another way of reading the crates
+/// may help.
 pub enum ReadingFailure {
     /// The crate does not compile, or does something else, as it was loaded.
     Crate(CrateId, Diagnostic),
     /// A proc macro's output means something else as it was pasted into the crate.
     Paste(CrateId, Diagnostic),
-    /// A crate that was taken to be only a proc macro's neighbour is needed after all.
+    /// A crate is needed that was set aside, because only a proc macro seemed to use it.
     Neighbour,
     Fatal(Error),
 }

@@ -1,4 +1,4 @@
-//! The files that were read, which give an [`Origin`] its file and line, and the remarks on them.
+//! The files that were read, which give an [`Origin`] its file and line, and what is wrong in them.
 
 use crate::error::{Diagnostic, Error, ReadingFailure, Result, at_path};
 use ninebit_syntax::{
@@ -19,7 +19,8 @@ pub struct Files {
     files: Vec<Arc<File>>,
     /// The size of all files together, and so the next file's first origin.
     size: usize,
-    /// How much was read here and not [adopted](Files::adopt). The limit is on this.
+    /// How many bytes were read through this value itself, and not [adopted](Files::adopt) from
+    /// another. [`SIZE_LIMIT`] applies to this.
     read: usize,
     /// Each path that was looked at, in order.
     pub accesses: Vec<(Access, PathBuf)>,
@@ -101,7 +102,8 @@ impl Files {
         Ok(files)
     }
 
-    /// Takes over the files that a text was made from, and moves its origins to their new place.
+    /// Adds the `other` files, from which `source` was made, after these. Returns `source` with its
+    /// origins moved to match.
     pub fn adopt(&mut self, other: Files, mut source: Source) -> Source {
         let base = self.size;
         let files = other.files.into_iter().map(Arc::unwrap_or_clone);
@@ -159,7 +161,8 @@ impl Files {
         })
     }
 
-    /// Indents all lines but the first, for text that is put into a line with that indentation.
+    /// Adds `indentation` to each line of a text but the first, so that it can be put into a line
+    /// that is indented so. Lines that start inside a string literal stay as they are.
     pub fn indented(&self, source: &Source, indentation: &str) -> Result<Source> {
         let mut edits = Edits::default();
         if !indentation.is_empty() {
@@ -178,7 +181,8 @@ impl Files {
         self.refuse(origin, format!("{what}: {}", error.message), way_out)
     }
 
-    /// Like [`Files::refuse_for`] the first error, if there is one, with a line for each other place.
+    /// Refuses if there are any `errors`. The message is that of [`Files::refuse_for`] for the
+    /// first, with a line for each other place.
     pub fn refuse_for_all<'f>(
         &self,
         errors: impl IntoIterator<Item = &'f Finding>,
@@ -202,7 +206,8 @@ impl Files {
         Err(self.refuse(origin, cause, way_out))
     }
 
-    /// For a crate that has an error. `source` is the text that was compiled, if the crate is loaded.
+    /// The failure for a crate in which rustc has found an `error`. `source` is the crate's loaded
+    /// text, if that is what was compiled.
     pub fn uncompilable(
         &self,
         krate: CrateId,
@@ -221,7 +226,7 @@ impl Files {
         self.files.iter().map(|file| file.path.clone())
     }
 
-    /// No more of the files than it takes to tell the places of a text's bytes.
+    /// A copy with only the files that some byte of `source` came from.
     pub fn only_for(&self, source: &Source) -> Files {
         let mut is_used = vec![false; self.files.len()];
         for origin in source.origins.iter().filter(|&&origin| origin < Origin::GLUE) {
@@ -262,7 +267,7 @@ impl Files {
         Error::Refused(self.diagnostic(at, cause, way_out))
     }
 
-    /// Makes a remark that counts if the code at `at` is not pruned.
+    /// Notes a refusal or a doubt that counts only if the code at `at` ends up in the bundle.
     pub fn add_pending(
         &mut self,
         severity: Severity,
@@ -278,11 +283,15 @@ impl Files {
         });
     }
 
-    /// The remarks about code that is in the bundle, one for each place.
+    /// The pending refusals and doubts whose code is in the `bundle`, with no more than one of each
+    /// severity for a place.
     pub fn pending_in(&self, bundle: &Source) -> Vec<&PendingDiagnostic> {
         let places: HashSet<Origin> = self.pending.iter().map(|pending| pending.at).collect();
-        let origins = bundle.origins.iter().take_while(|_| !places.is_empty());
-        let kept: HashSet<&Origin> = origins.filter(|origin| places.contains(origin)).collect();
+        if places.is_empty() {
+            return Vec::new();
+        }
+        let kept: HashSet<&Origin> =
+            bundle.origins.iter().filter(|it| places.contains(it)).collect();
         let mut seen = HashSet::new();
         let pending = self.pending.iter().filter(|pending| kept.contains(&pending.at));
         pending.filter(|pending| seen.insert((pending.at, pending.severity))).collect()

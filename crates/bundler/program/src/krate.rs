@@ -12,7 +12,7 @@ const ALIAS_PREFIX: &str = "__ninebit_";
 /// An item with one of these is in the executable even if no code names it.
 pub const LINKER_ATTRIBUTES: [&str; 5] =
     ["no_mangle", "export_name", "used", "link_section", "global_allocator"];
-/// So is what this macro makes.
+/// What this macro makes is also in the executable even if no code names it.
 pub const LINKER_MACRO: &str = "global_asm";
 
 pub fn has_linker_item(code: &Vocabulary) -> bool {
@@ -26,7 +26,8 @@ pub struct Crate<'w> {
     pub target: &'w Target,
     pub fingerprint: Fingerprint,
     pub placement: Placement,
-    /// If it is inlined although the judge has one of its name, the note that tells why.
+    /// Set if the crate goes into the bundle although the judge has one of its name: the note that
+    /// tells why.
     pub not_provided: Option<Diagnostic>,
     pub mode: LoadMode,
     /// The features that are on, and the `cfg`s that a build script set.
@@ -39,13 +40,14 @@ pub struct Crate<'w> {
     pub working_dir: PathBuf,
     /// Every file that rustc read, or may read under the judge's `cfg`s.
     pub files: Vec<PathBuf>,
-    /// The words in those files, and their size in bytes.
+    /// The words in those files.
     pub vocabulary: Vocabulary,
+    /// The size of those files in bytes.
     pub size: usize,
     /// A digest of its files, its settings, and the time at which cargo last built it.
     pub content: u64,
     pub dependencies: Vec<Dependency>,
-    /// The crates below it: those that it depends on, directly or not. It is above those.
+    /// The crates that it depends on, directly or not. They are *below* it, and it is *above* them.
     pub below: BTreeSet<CrateId>,
     /// What cargo built: metadata, or a proc macro's library.
     pub artifact: PathBuf,
@@ -60,28 +62,32 @@ pub enum Placement {
     Provided,
     /// Only crates that the judge has depend on it.
     BehindProvided,
-    /// It only passes on attribute macros, or only such a crate depends on it. Nothing of it is
-    /// needed once their outputs are pasted, so it stays as cargo built it.
+    /// The crate only re-exports attribute macros, or only such a crate depends on it. Once the
+    /// macros' outputs are pasted, nothing of it is needed, so it is neither loaded nor bundled.
     BesideMacro,
 }
 
 /// How a crate that goes into the bundle is loaded.
 #[derive(Clone, PartialEq)]
 pub enum LoadMode {
-    /// With the items that its macro calls make written out, so that each can be pruned.
+    /// Each macro call that makes items is replaced by those items, so that each can be pruned by
+    /// itself.
     WrittenOut,
-    /// With its macro calls as they are. If they were written out first, this has the reason.
+    /// Its macro calls stay as they are. If replacing them was tried first, this tells why that
+    /// failed.
     AsWritten(Option<Diagnostic>),
-    /// Not at all. That is a refusal only if the solution turns out to need it.
+    /// It cannot be loaded. That is a refusal only if the solution turns out to need the crate.
     Failed(Diagnostic),
 }
 
-/// Identifies a crate in what is cached, where its id in one program would not.
+/// Identifies a crate across programs, and so in the cache. A [`CrateId`] holds only within one
+/// program.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub struct Fingerprint(u64);
 
 impl Fingerprint {
-    /// The name by which expanded code reaches the crate that `$crate` meant.
+    /// A name for the crate that no user's code has. A macro's `$crate` becomes this when the
+    /// macro's output is pasted into another crate.
     pub fn alias(self) -> String {
         format!("{ALIAS_PREFIX}{:x}", self.0)
     }
@@ -90,12 +96,12 @@ impl Fingerprint {
         name.starts_with(ALIAS_PREFIX)
     }
 
-    /// The name of the crate as one file.
+    /// The name of the file into which the crate's loaded text is written for rustc.
     pub fn file_name(self) -> String {
         self.alias() + ".rs"
     }
 
-    /// From a path that ends in a [`Fingerprint::file_name`].
+    /// The fingerprint in a path that ends in a [`Fingerprint::file_name`].
     pub fn of_file(path: &str) -> Option<Fingerprint> {
         let (_, digits) = path.strip_suffix(".rs")?.rsplit_once(ALIAS_PREFIX)?;
         u64::from_str_radix(digits, 16).ok().map(Fingerprint)
@@ -106,7 +112,8 @@ impl Fingerprint {
 pub struct Dependency {
     pub name: String,
     pub artifact: PathBuf,
-    /// What a proc macro depends on is no part of the program, and has no id.
+    /// The dependency's id. It is `None` for a dependency of a proc macro, which is no part of the
+    /// program.
     pub krate: Option<CrateId>,
 }
 
@@ -134,7 +141,9 @@ impl<'w> Crate<'w> {
             ("CARGO_PKG_LICENSE", text(&package.license)),
         ];
         let mut env = BTreeMap::from(env.map(|(name, value)| (name.to_owned(), value)));
-        env.extend(is_program(target).then(|| ("CARGO_BIN_NAME".into(), target.name.clone())));
+        if is_program(target) {
+            env.insert("CARGO_BIN_NAME".into(), target.name.clone());
+        }
         let working_dir =
             if package.source.is_none() && dir.starts_with(root) { root } else { dir };
         Crate {
@@ -166,7 +175,8 @@ impl<'w> Crate<'w> {
         self.target.edition
     }
 
-    /// Whether it is older than `edition`, and a `file` of that edition is not.
+    /// Whether the changes that came with `edition` affect this crate in a bundle of edition
+    /// `file`: the crate is older than `edition`, and the file is not.
     pub fn crosses_into(&self, edition: Edition, file: Edition) -> bool {
         self.edition() < edition && edition <= file
     }

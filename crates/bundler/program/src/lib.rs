@@ -18,7 +18,8 @@ mod variables;
 mod world;
 
 pub use compile::{
-    CompiledCrates, LOG_VARIABLE, Recipe, Substitutes, UNUSED_CRATE, add_libraries, crate_command,
+    CompiledCrates, LOG_VARIABLE, LazyText, Recipe, Substitutes, UNUSED_CRATE, add_libraries,
+    crate_command,
 };
 pub use error::{Diagnostic, Error, ReadingFailure, Result, at_path};
 pub use files::{Access, Files, PendingDiagnostic, Severity};

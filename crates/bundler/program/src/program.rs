@@ -15,7 +15,9 @@ pub struct Program<'w> {
     pub judge: Option<&'w Judge>,
     /// Where cargo put what it built.
     pub library_dirs: BTreeSet<PathBuf>,
-    /// The tests of the comparison that fail with its compiler. With any, nothing rests on the comparison.
+    /// The comparison of a bundle with its program is itself tested, on pairs of programs that
+    /// differ. These are the pairs in which it sees no difference with this rustc. If there are
+    /// any, it is not trusted.
     pub missed_pairs: Vec<String>,
 }
 
@@ -24,7 +26,9 @@ pub struct Program<'w> {
 pub struct Callers(pub HashMap<Origin, BTreeSet<CrateId>>);
 
 impl Callers {
-    /// The crates that plain `crate`, `cfg` and `env!` may mean in the body of a macro of `owner`.
+    /// The crates in which a macro of the crate `owner` is expanded, given the origin of its
+    /// `name`. A plain `crate`, `cfg` or `env!` in its body refers to those. If none is known, it
+    /// is the owner.
     pub fn of(&self, name: Origin, owner: CrateId) -> Vec<CrateId> {
         self.0.get(&name).map_or(vec![owner], |callers| callers.iter().copied().collect())
     }
@@ -61,10 +65,12 @@ impl Program<'_> {
         self.macro_sources(krate).map(|other| (self.crates[other].fingerprint.alias(), other))
     }
 
-    /// The editions that the file may have. The first is the nearest to the solution's own that the
-    /// judge accepts. Any other lies toward that of some crate.
+    /// The editions that the file may have. The first is the judge's nearest to the solution's own.
+    /// A newer one of the judge's follows only if some crate is newer than the first, and an older
+    /// one only if some crate is older.
     pub fn editions(&self) -> Vec<Edition> {
-        // The paths that link the crates need 2018.
+        // The file has at least edition 2018, since the `use` paths that stand in for crates need
+        // that.
         let own = self.crates[self.binary()].edition().max(Edition::E2018);
         let Some(judge) = self.judge else { return vec![own] };
         let first = judge.edition_for(own);
@@ -72,10 +78,8 @@ impl Program<'_> {
             let side = other.cmp(&first);
             side.is_ne() && self.crates.iter().any(|krate| krate.edition().cmp(&first) == side)
         };
-        [first]
-            .into_iter()
-            .chain(judge.editions.iter().copied().filter(is_toward_a_crate))
-            .collect()
+        let others = judge.editions.iter().copied().filter(is_toward_a_crate);
+        [first].into_iter().chain(others).collect()
     }
 
     /// The crate that was compiled as one file of this name.

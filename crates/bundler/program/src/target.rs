@@ -66,7 +66,8 @@ impl Target {
         Target { has_native_cpu, ..self }
     }
 
-    /// The flag for the judge's processor, if it has one. It suits only a build for this machine.
+    /// The `-Ctarget-cpu` flag, if the judge passes one. It means this machine's processor here, so
+    /// it must not be used when compiling for another system.
     pub fn cpu_flag(&self) -> Option<&'static str> {
         self.has_native_cpu.then_some("-Ctarget-cpu=native")
     }
@@ -77,8 +78,8 @@ impl Target {
         self
     }
 
-    /// This machine's compiler, without each variable of this machine's that the package's code only asks
-    /// for with `option_env!`.
+    /// This machine's compiler, with the environment variables hidden that the package's code reads
+    /// with `option_env!`, such as `LOCAL`. The judge does not have them.
     pub fn rustc_for(&self, workspace: &Workspace, package: &Package) -> Rustc {
         let mut rustc = workspace.rustc.clone();
         let target_dir = &workspace.metadata.target_directory;
@@ -93,8 +94,11 @@ impl Target {
 
     /// What is installed of the judge's compiler, beside this machine's `own`.
     pub fn find_rust(&self, own: &Rustc) -> JudgesRust {
-        // The system's `cfg`s are then known when they are needed. An error comes again there.
-        let _ = self.system.as_ref().map(|system| own.cfg_of(system));
+        // This call only fills the cache of the system's `cfg`s, while there is time. If it fails,
+        // the error comes again where they are needed.
+        if let Some(system) = &self.system {
+            let _ = own.cfg_of(system);
+        }
         JudgesRust::find(own, self.rust.as_ref(), self.system.as_deref())
     }
 
@@ -107,6 +111,7 @@ impl Target {
     /// newer one if there is any, since rustc can only move code forward.
     pub fn edition_for(&self, own: Edition) -> Edition {
         let accepted = || self.editions.iter().copied();
-        accepted().filter(|&edition| edition >= own).min().or(accepted().max()).unwrap_or(own)
+        let nearest_newer = accepted().filter(|&edition| edition >= own).min();
+        nearest_newer.or(accepted().max()).unwrap_or(own)
     }
 }

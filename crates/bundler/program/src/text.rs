@@ -21,7 +21,8 @@ impl CrateText {
         Ok(CrateText { vocabulary: Vocabulary::of(&files.lex(&source)?), source })
     }
 
-    /// They are not kept, since most crates are only compiled and never looked into.
+    /// Lexes the text again. The tokens are not stored, since most crates are only compiled and
+    /// never looked into.
     pub fn tokens(&self) -> Vec<Token> {
         lex(&self.source.text).expect("`CrateText::new` has lexed this text")
     }

@@ -31,7 +31,7 @@ fn in_parallel<T: Sync, R: Send>(inputs: &[T], work: impl Fn(&T) -> R + Sync) ->
     })
 }
 
-/// The same, for work that can fail.
+/// Maps each input on a thread of its own, and returns the first error if any of them fails.
 pub fn try_in_parallel<T: Sync, R: Send>(
     inputs: &[T],
     work: impl Fn(&T) -> Result<R> + Sync,

@@ -12,8 +12,9 @@ use std::sync::Mutex;
 pub enum Step<'a> {
     /// The library of this name is being compiled, because it is new or has changed.
     Studying(&'a str),
-    /// A large library is about to be studied, although the judge has one of its name. The note tells
-    /// how to save that, and comes again among the bundle's if the library is in the file.
+    /// A large library is about to be studied, although the judge has a crate of its name. The note
+    /// tells how to use the judge's instead. If the library ends up in the file, the bundle has the
+    /// note too.
     Inlining(&'a Diagnostic),
     /// Proc macros are being expanded.
     Expanding,
@@ -23,7 +24,7 @@ pub enum Step<'a> {
     Verifying,
 }
 
-/// What a request asks of the stages, as the bundler's methods describe it.
+/// The settings of a request. The methods of `Bundler` that set them tell what each means.
 #[derive(Hash)]
 pub struct Options {
     pub prunes: bool,

@@ -24,7 +24,8 @@ pub fn optional_variables(packages: &[&Package], target_dir: &Path) -> BTreeSet<
             }
         });
     }
-    // Cargo's own are filled in, and every judge has a `PATH`.
+    // Cargo's own variables stay, as their values are written into the bundle. So does `PATH`,
+    // which every judge has.
     asked.retain(|name| !demanded.contains(name) && !name.starts_with("CARGO") && name != "PATH");
     asked
 }

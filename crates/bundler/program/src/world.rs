@@ -40,12 +40,13 @@ impl<'a> Worlds<'a> {
         Worlds { judge: program.judge, rustc: &tools.rustc }
     }
 
-    /// The judge's flags on this machine's system, which needs no imitation.
+    /// The world that is studied first: the judge's `cfg`s on this machine's system. rustc can
+    /// compile for that without imitating another system.
     pub fn first(self) -> World {
         self.on_this_system().swap_remove(0)
     }
 
-    /// The judge's flags on its own system.
+    /// The world of the judge itself: its `cfg`s on its own `system`.
     pub fn of_judge(self, system: &str) -> Result<World> {
         Ok(self.on_system(&self.rustc.cfg_of(system)?, true).swap_remove(0))
     }
@@ -59,8 +60,11 @@ impl<'a> Worlds<'a> {
     }
 
     fn all_systems(self) -> Vec<&'a str> {
-        let others = OTHER_SYSTEMS.into_iter().filter(|_| self.judge.is_none());
-        self.likely_systems().into_iter().chain(others).collect()
+        let mut systems = self.likely_systems();
+        if self.judge.is_none() {
+            systems.extend(OTHER_SYSTEMS);
+        }
+        systems
     }
 
     /// Every atom that this machine or a system that the bundle is made for sets.
@@ -69,17 +73,20 @@ impl<'a> Worlds<'a> {
         Ok(cfgs.iter().flatten().chain(&self.rustc.host_cfg).map(|it| Atom::parse(it)).collect())
     }
 
-    /// The worlds of this machine that the predicates can tell apart, starting with the first.
+    /// One world for each set of values that the `predicates` can have on this machine's system.
+    /// [`Worlds::first`] comes first.
     pub fn distinct_here(self, predicates: &[&Predicate]) -> Vec<World> {
         distinct(self.on_this_system(), predicates)
     }
 
-    /// The worlds of any system that the predicates can tell apart, starting with the first.
+    /// One world for each set of values that the `predicates` can have on any system that a judge
+    /// may have. [`Worlds::first`] comes first.
     pub fn distinct_anywhere(self, predicates: &[&Predicate]) -> Result<Vec<World>> {
         Ok(distinct(self.candidates(predicates)?, predicates))
     }
 
-    /// The worlds in which the predicates might have other values. The likely ones come first.
+    /// Each world in which the `predicates` might have other values than in the first. Those that
+    /// real judges are like come first.
     pub fn candidates(self, predicates: &[&Predicate]) -> Result<Vec<World>> {
         let mut worlds = self.on_this_system();
         let mut atoms = predicates.iter().flat_map(|predicate| predicate.atoms());
@@ -115,26 +122,32 @@ impl<'a> Worlds<'a> {
         let usual = [Atom::ONLINE_JUDGE.to_owned()];
         let judges_cfgs = self.judge.map_or(&usual[..], |judge| &judge.cfgs);
         let values = self.judge.map(|judge| judge.variables.clone()).unwrap_or_default();
-        let world = |(is_debug, has_judges_cfgs): (bool, bool)| {
+        let world = |is_debug: bool, has_judges_cfgs: bool| {
             let mut atoms = BTreeSet::from_iter(system_cfg.iter().map(|it| Atom::parse(it)));
             atoms.retain(|atom| atom.name != Atom::DEBUG);
-            atoms.extend(is_debug.then(|| Atom::new(Atom::DEBUG, None)));
-            for cfg in judges_cfgs.iter().filter(|_| has_judges_cfgs) {
-                atoms.extend([Atom::parse(cfg), Atom::new(Atom::VARIABLE, Some(cfg))]);
+            if is_debug {
+                atoms.insert(Atom::new(Atom::DEBUG, None));
             }
-            let variables = values.keys().filter(|_| has_judges_cfgs);
-            atoms.extend(variables.map(|name| Atom::new(Atom::VARIABLE, Some(name))));
+            if has_judges_cfgs {
+                atoms.extend(judges_cfgs.iter().map(|cfg| Atom::parse(cfg)));
+                let variables = judges_cfgs.iter().chain(values.keys());
+                atoms.extend(variables.map(|name| Atom::new(Atom::VARIABLE, Some(name))));
+            }
             let has_likely_flags = !is_debug && (has_judges_cfgs || self.judge.is_none());
             World { atoms, values: values.clone(), is_likely: is_likely_system && has_likely_flags }
         };
         let is_named = self.judge.is_some();
-        [(false, is_named), (false, !is_named), (true, is_named), (true, !is_named)]
-            .map(world)
-            .into()
+        let mut worlds = Vec::new();
+        for is_debug in [false, true] {
+            worlds.push(world(is_debug, is_named));
+            worlds.push(world(is_debug, !is_named));
+        }
+        worlds
     }
 
-    /// The first world with each atom of a predicate that a judge might set, and with all of them.
-    /// Any judge may build for its own processor, and one that is not named may set anything.
+    /// Copies of the `first` world with more `cfg`s: one for each atom of the `predicate` that a
+    /// judge might set, and one with all of those. Any judge may set a `target_feature` or a
+    /// variable. If no judge is named, the user's own `cfg`s count too.
     fn with_optional_atoms(self, first: &World, predicate: &Predicate) -> Vec<World> {
         let mut optional = predicate.atoms();
         optional.retain(|atom| {
@@ -157,7 +170,7 @@ impl World {
         predicate.simplify(&|atom| Some(self.atoms.contains(atom))).value()
     }
 
-    /// Whether none of the predicates can tell the two apart.
+    /// Whether each of the predicates has the same value in both worlds.
     pub fn is_like(&self, other: &World, predicates: &[&Predicate]) -> bool {
         let rest =
             |world: &World, it: &Predicate| it.simplify(&|atom| Some(world.atoms.contains(atom)));
@@ -172,16 +185,18 @@ impl World {
         self.atoms.contains(&Atom::new("windows", None))
     }
 
-    /// The flags that make this world for a [disguised](ninebit_syntax::Conditions::disguise) text.
-    /// They leave out the atoms that the text does not mention, so that worlds can share what is
-    /// cached.
+    /// The flags with which rustc compiles a text as in this world, once the text's `cfg(windows)`
+    /// and the like are [disguised](ninebit_syntax::Conditions::disguise). An atom that the text
+    /// never `mentions` is left out, so that more worlds share a result in the cache.
     pub fn flags(&self, mentions: impl Fn(&str) -> bool) -> Flags {
         let mut flags = Flags { is_release: true, ..Flags::default() };
         for atom in &self.atoms {
             match &atom.value {
                 Some(name) if atom.name == Atom::VARIABLE => {
                     let value = self.values.get(name).map_or("1", String::as_str);
-                    flags.variables.extend(mentions(name).then(|| (name.clone(), value.into())));
+                    if mentions(name) {
+                        flags.variables.push((name.clone(), value.into()));
+                    }
                 }
                 _ if !mentions(&atom.name) => {}
                 _ => flags.cfgs.push(atom.disguised().to_string()),
@@ -190,20 +205,23 @@ impl World {
         flags
     }
 
-    /// Whether a crate with these predicates and words is the same in both worlds.
+    /// Whether a crate compiles to the same in both worlds, given the `predicates` of its `cfg`s
+    /// and the words that it `mentions`.
     pub fn is_same_for(
         &self,
         other: &World,
         predicates: &[&Predicate],
         mentions: impl Fn(&str) -> bool,
     ) -> bool {
-        // The macros of a crate that was not loaded may ask for the judge's `cfg`s too.
+        // The flags are compared too, since a macro from a crate whose text was not read may test a
+        // `cfg` that is not among the predicates.
         let [own, others] = [self, other].map(|world| world.plain_flags(&mentions));
         self.is_like(other, predicates)
             && (own.cfgs, own.variables) == (others.cfgs, others.variables)
     }
 
-    /// The flags for a text that is not disguised. They are right only for a world of this machine.
+    /// The flags with which rustc compiles a crate's own files as in this world. They cannot change
+    /// a `cfg` such as `windows`, so they suit only a world on this machine's system.
     pub fn plain_flags(&self, mentions: impl Fn(&str) -> bool) -> Flags {
         let flags = self.flags(|word| !Atom::new(word, None).is_built_in() && mentions(word));
         Flags { is_release: !self.is_debug(), ..flags }
@@ -216,7 +234,8 @@ impl fmt::Debug for World {
     }
 }
 
-/// Shows the atoms that tell most about the world.
+/// Shows the system, the processor, debug assertions, and the `cfg`s that rustc does not set
+/// itself.
 impl fmt::Display for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_telling = |atom: &&Atom| {
@@ -228,7 +247,8 @@ impl fmt::Display for World {
     }
 }
 
-/// The first world of each kind that the predicates can tell apart.
+/// The `worlds`, without each one in which all the predicates have the same values as in an earlier
+/// one.
 fn distinct(worlds: Vec<World>, predicates: &[&Predicate]) -> Vec<World> {
     let mut kinds: Vec<World> = Vec::new();
     for world in worlds {

@@ -5,9 +5,12 @@ use crate::stubs::Stubs;
 use crate::study::{Role, UnitId};
 use cargo_metadata::Edition;
 use ninebit_program::Result;
-use ninebit_syntax::{CrateId, Edits, Item, Source, Span, UseTree, list_deletions, shift};
+use ninebit_syntax::{
+    CrateId, Edits, Item, ListElement, Source, Span, UseTree, list_deletions, shift,
+};
 
-/// The pruned crate, with rustc's fixes for the file's `edition` in what stays.
+/// The crate's text without what the selection drops. What stays gets the fixes that rustc has
+/// suggested for the file's `edition`.
 pub fn cut(
     selection: &Selection,
     krate: CrateId,
@@ -23,15 +26,16 @@ pub fn cut(
             has_stubs = true;
         }
         let children = Vec::from_iter(selection.children(id));
-        for group in
-            children.chunk_by(|&a, &b| selection.unit(a).removal == selection.unit(b).removal)
-        {
+        let share_removal =
+            |&a: &UnitId, &b: &UnitId| selection.unit(a).removal == selection.unit(b).removal;
+        for group in children.chunk_by(share_removal) {
             deletions_in(selection, group)?.into_iter().for_each(|span| edits.delete(span));
         }
     }
     for fix in study.facts(krate)?.fixes.iter().filter(|fix| fix.edition <= Some(edition)) {
         let id = UnitId { krate, unit: study.outline(krate).unit_at(fix.span.start) };
-        // An offset in a `use` finds its last leaf, which need not be one that stays.
+        // A fix inside a `use` is always applied. Any offset in `use a::{b, c}` is taken to be in
+        // `c`, which may go while `b` stays.
         if selection.keeps(id) || matches!(selection.unit(id).role, Role::Import(_)) {
             edits.replace(fix.span.clone(), fix.text.as_str());
         }
@@ -42,7 +46,8 @@ pub fn cut(
     Ok(study.source(krate).edited(edits))
 }
 
-/// What to delete of one item, of the leaves of one `use`, or of the traits of one `derive`.
+/// The spans to delete for a `group` of units that share their text: a single item, the names of
+/// one `use`, or the traits of one `derive`.
 fn deletions_in(selection: &Selection, group: &[UnitId]) -> Result<Vec<Span>> {
     let study = selection.study;
     let first = selection.unit(group[0]);
@@ -59,8 +64,10 @@ fn deletions_in(selection: &Selection, group: &[UnitId]) -> Result<Vec<Span>> {
         let tree = Item::at(&tokens).map(|item| UseTree::of(&item));
         tree.and_then(|tree| tree.deletions(&|anchor| gone.contains(&anchor))).unwrap_or_default()
     } else {
-        let traits =
-            group.iter().map(|&id| (selection.unit(id).span.clone(), !selection.keeps(id)));
-        list_deletions(&Vec::from_iter(traits))
+        let element = |&id: &UnitId| ListElement {
+            span: selection.unit(id).span.clone(),
+            is_dropped: !selection.keeps(id),
+        };
+        list_deletions(&Vec::from_iter(group.iter().map(element)))
     })
 }

@@ -1,6 +1,8 @@
-//! The rules that keep trait impls and their items. No code names those, so rustc reports no use.
+//! The rules that keep trait impls and their items. No code names those, so rustc reports no use of
+//! them.
 //!
-//! Most impls that stay do so through [`is_called`]: a method is instantiated, and keeps its parent.
+//! Most impls that stay do so through [`is_called`]: rustc has made code for one of their methods,
+//! and a method keeps the impl around it.
 
 use crate::keep::Extent;
 use crate::selection::Need;
@@ -26,8 +28,8 @@ const STANDARD_TRAITS: [(&str, &[&str]); 13] = [
 ];
 
 pub fn rules_for_impl(&Subject { selection, id, .. }: &Subject) -> &'static [Rule] {
-    // By the orphan rule a header names something of the program's, and rustc reports that use. So an
-    // empty header is that of a gap.
+    // An impl's header always names a trait or a type of the program's, and rustc reports that use.
+    // If it has reported none, the impl did not compile here.
     if selection.header_units(id).is_empty() {
         &[has_instantiated_code, is_uncheckable_for_mentioned_types]
     } else if !selection.can_matter(id) {
@@ -46,14 +48,16 @@ pub fn rules_for_impl(&Subject { selection, id, .. }: &Subject) -> &'static [Rul
     }
 }
 
-/// rustc reports nothing in the header of an impl that is a gap, so the header's words must do.
+/// Keeps an impl that does not compile here, if the code that stays mentions all its types. rustc
+/// reports no uses in such an impl, so only the words of its header can be compared.
 fn is_uncheckable_for_mentioned_types(&Subject { selection, id, .. }: &Subject) -> Need {
     let mut types = selection.types(id).into_iter().flatten();
     let is_shape = |word: &str| !word.starts_with(char::is_alphabetic);
     Need::Unchecked.only_if(types.all(|it| is_shape(it) || selection.mentioned.contains(&**it)))
 }
 
-/// Inference may pick a type that nothing names, because it is the trait's argument in an impl.
+/// Keeps an `impl Trait<A> for B` although no code names `A`, since type inference may pick `A`
+/// from that impl alone. This is only tried after narrower drafts have failed.
 fn may_be_picked_by_inference(subject: &Subject) -> Need {
     Need::Exists.only_if(
         subject.extent() >= Extent::HiddenImpls
@@ -61,18 +65,20 @@ fn may_be_picked_by_inference(subject: &Subject) -> Need {
     )
 }
 
-/// A gap may use any impl of the traits and types that it leads to.
+/// Keeps an impl of a trait or a type that is used by code which cannot be compiled here. Nothing
+/// tells which impls that code needs.
 fn is_for_unchecked_code(&Subject { selection, id, .. }: &Subject) -> Need {
     Need::Unchecked
         .only_if(selection.header_units(id).iter().any(|&it| selection.need(it) == Need::Unchecked))
 }
 
-/// A draft has failed without the idle impls.
+/// Keeps every impl, once a draft has failed to work without those that never run.
 fn all_impls_stay(subject: &Subject) -> Need {
     Need::Exists.only_if(subject.extent() >= Extent::AllImpls)
 }
 
-/// These traits change what a move means, or matter without a call of a method.
+/// Keeps the impls that matter although no method of theirs is called: `Copy` changes what a move
+/// does, `Drop` runs unasked, and `Send` and `Sync` are only bounds.
 fn changes_meaning_silently(subject: &Subject) -> Need {
     Need::Exists.only_if(["Copy", "Drop", "Send", "Sync"].contains(&&*subject.unit.name))
 }
@@ -85,8 +91,9 @@ fn has_a_default_variant(&Subject { selection, unit, parent, .. }: &Subject) -> 
     )
 }
 
-/// An impl of one of the program's traits with no method in use can only be there for a bound. It is
-/// small, so it is kept at once if it is for any type, or for one of the program's.
+/// Keeps an impl of one of the program's own traits of which no method is used, as such a trait can
+/// only be there for a bound. The impl is small, so it stays at once if it is a blanket impl, or is
+/// for one of the program's types.
 fn is_a_marker(&Subject { selection, id, .. }: &Subject) -> Need {
     let is_used_method = |item: UnitId| {
         matches!(selection.unit(item).role, Role::Function { .. })
@@ -100,8 +107,9 @@ fn is_a_marker(&Subject { selection, id, .. }: &Subject) -> Need {
     )
 }
 
-/// std runs other code for a type that has a marker such as `FusedIterator`, and no comparison sees that.
-/// The empty impls of the traits that are known here are no such markers, or are companions.
+/// Keeps an empty impl of a trait such as `FusedIterator`. std runs other code for a type that has
+/// such a marker, and the comparison would not see that. `Eq` and the [`STANDARD_TRAITS`] are known
+/// not to be such markers.
 fn is_a_foreign_marker(&Subject { selection, id, unit, .. }: &Subject) -> Need {
     let is_known = unit.name == "Eq" || STANDARD_TRAITS.iter().any(|(name, _)| *name == unit.name);
     let is_derive = matches!(&unit.role, Role::TraitImpl(header) if header.span.is_none());
@@ -116,8 +124,9 @@ fn is_for_a_supertrait(&Subject { selection, clues, id, unit, .. }: &Subject) ->
 
 pub const IMPL_ITEM_RULES: &[Rule] = &[is_called, follows_its_declaration, is_for_a_foreign_trait];
 
-/// A vtable instantiates all of a trait's methods, so one counts as called only if its declaration is
-/// used too. Of a foreign trait that cannot be known.
+/// Keeps a method of an impl if rustc has made code for it. A `dyn Trait` makes code for all its
+/// methods, called or not, so some code must also use the method's declaration in the trait. For a
+/// trait that is not the program's, that cannot be known, and the code alone counts.
 fn is_called(subject: &Subject) -> Need {
     let declaration_is_used = || {
         let declarations = subject.selection.declarations(subject.id);
@@ -126,8 +135,8 @@ fn is_called(subject: &Subject) -> Need {
     Need::Exists.only_if(subject.is_instantiated() && declaration_is_used())
 }
 
-/// An impl must have the items that its trait keeps. An override stays even if it never runs here,
-/// or the default would silently serve.
+/// Keeps an impl's item if the trait keeps its declaration. That holds also for an override that
+/// never runs here, since without it the trait's default would silently be used.
 fn follows_its_declaration(&Subject { selection, id, parent, .. }: &Subject) -> Need {
     let declared = selection.declarations(id).into_iter().map(|it| selection.need(it)).max();
     match (declared, selection.need(parent)) {
@@ -137,8 +146,9 @@ fn follows_its_declaration(&Subject { selection, id, parent, .. }: &Subject) -> 
     }
 }
 
-/// A trait of std's or of the judge's is not pruned, so its impls keep all their items. Only of the
-/// [`STANDARD_TRAITS`] is it known which methods are optional.
+/// Keeps the items of an impl of a trait that is std's or the judge's, as such a trait is not
+/// pruned. Only for the [`STANDARD_TRAITS`] is it known which methods are optional, and those go if
+/// they never run.
 fn is_for_a_foreign_trait(subject: &Subject) -> Need {
     let Subject { selection, clues, id, unit, parent } = *subject;
     if !subject.is_in_kept_parent() || !selection.declarations(id).is_empty() {
@@ -148,7 +158,10 @@ fn is_for_a_foreign_trait(subject: &Subject) -> Need {
     }
     let is_idle_method = matches!(unit.role, Role::Function { .. }) && !subject.is_instantiated();
     let standard = STANDARD_TRAITS.iter().find(|(name, _)| *name == selection.unit(parent).name);
-    let Some((_, required)) = standard.filter(|_| is_idle_method) else { return Need::Exists };
+    let Some((_, required)) = standard else { return Need::Exists };
+    if !is_idle_method {
+        return Need::Exists;
+    }
     if required.contains(&&*unit.name) || clues.supertraits.require(&unit.name, selection, parent) {
         Need::KeepsBody
     } else {

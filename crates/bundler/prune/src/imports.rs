@@ -1,14 +1,14 @@
 //! Which imports and modules stay.
 //!
-//! rustc tells what an import leads to, but not who goes through it. So too many stay at first, and
-//! tidying the linked file removes the rest.
+//! rustc tells what an import leads to, but not which code relies on it. So too many stay at first,
+//! and those that are unused are removed from the finished file.
 
 use crate::keep::Extent;
 use crate::selection::{Need, Selection};
 use crate::study::{Outline, Role, Unit, UnitId, UnitIndex};
 use std::collections::HashSet;
 
-/// Where the words of what stays are.
+/// The words of the code that stays, by the modules in which they stand.
 #[derive(Default)]
 pub struct Mentions<'a> {
     /// Each word, with each module around it.
@@ -24,11 +24,13 @@ impl<'a> Mentions<'a> {
         {
             self.within.extend(words.iter().map(|&word| (UnitId { unit, ..id }, word)));
         }
-        self.in_macros.extend(words.iter().filter(|_| outline.units[id.unit].role == Role::Macro));
+        if outline.units[id.unit].role == Role::Macro {
+            self.in_macros.extend(words);
+        }
     }
 }
 
-/// Whether the code that stays may go through an import.
+/// Whether the code that stays may rely on the import `id`.
 pub fn is_wanted(selection: &Selection, mentions: &Mentions, id: UnitId) -> bool {
     let Unit { role: Role::Import(import), name, .. } = selection.unit(id) else { return false };
     let name = name.as_str();
@@ -37,28 +39,35 @@ pub fn is_wanted(selection: &Selection, mentions: &Mentions, id: UnitId) -> bool
         || mentions.within.contains(&(module, name))
         || mentions.in_macros.contains(name)
         || (import.is_public && selection.mentioned.contains(name));
-    // A trait gives its methods without being named, and what is not the program's may be a trait.
+    // This import is of something outside the program. If its name has a capital it may be a trait,
+    // whose methods are called without any mention of it.
     if selection.facts(id).uses.is_empty() {
         return is_mentioned
             || import.path.last().is_some_and(|it| it.starts_with(char::is_uppercase));
     }
-    // Asking for a role reads the target's whole crate, so that comes last.
+    // `has_role` has to read the target's whole crate, so each test below calls it last.
     let has_role = |target, role| selection.study.unit(target).role == role;
-    selection.uses(id).any(|target| match selection.keeps(target) {
-        true => is_mentioned || has_role(target, Role::Trait),
-        // A path may go through a module that nothing has kept yet.
-        false => is_mentioned && (target.unit == UnitIndex::ROOT || has_role(target, Role::Module)),
+    selection.uses(id).any(|target| {
+        if selection.keeps(target) {
+            return is_mentioned || has_role(target, Role::Trait);
+        }
+        // An imported module may be needed although it is not kept yet, because rustc reports only
+        // the end of a path such as `module::f`.
+        is_mentioned && (target.unit == UnitIndex::ROOT || has_role(target, Role::Module))
     })
 }
 
-/// What an import needs to compile: in each world, one of the things that it leads to.
+/// What must be kept so that the import `id` compiles. A name can stand for several things, such as
+/// a type and a function, and one is enough. So for each set of `cfg`s in which none of them stays
+/// yet, this has the first.
 pub fn import_targets(selection: &Selection, id: UnitId) -> Vec<UnitId> {
     let worlds = selection.facts(id).uses.chunk_by(|one, other| one.world == other.world);
     let lacking = worlds.filter(|uses| !uses.iter().any(|it| selection.keeps(it.target)));
     lacking.map(|uses| uses[0].target).collect()
 }
 
-/// Drops the modules that a word or a glob kept, but in which nothing stays, and the imports of those.
+/// Drops each module in which nothing stays, with the imports of it. Such a module was kept only
+/// because some code has its name as a word, or a glob imports from it.
 pub fn drop_empty_modules(selection: &mut Selection) {
     let is_module_or_import =
         |id: &UnitId| matches!(selection.unit(*id).role, Role::Module | Role::Import(_));
@@ -76,9 +85,9 @@ pub fn drop_empty_modules(selection: &mut Selection) {
                 let is_served_import = matches!(selection.unit(id).role, Role::Import(_))
                     && !must_stay(&id)
                     && selection.uses(id).any(|it| staying.contains(&it));
-                pending.extend(
-                    selection.uses(id).filter(|&it| !is_served_import && selection.keeps(it)),
-                );
+                if !is_served_import {
+                    pending.extend(selection.uses(id).filter(|&it| selection.keeps(it)));
+                }
             }
         }
         let undecided = in_question.iter().filter(|id| !staying.contains(id));
@@ -89,7 +98,8 @@ pub fn drop_empty_modules(selection: &mut Selection) {
     }
 }
 
-/// Whether code that is `staying` can see an import, and the import leads to something.
+/// Whether an import is still of use: it is public or in a module that is `staying`, and it leads
+/// to something that stays or is outside the program.
 fn is_live_import(selection: &Selection, id: UnitId, staying: &HashSet<UnitId>) -> bool {
     let Role::Import(import) = &selection.unit(id).role else { return false };
     let is_seen = import.is_public || selection.parent(id).is_some_and(|it| staying.contains(&it));

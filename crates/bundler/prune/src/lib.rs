@@ -31,5 +31,5 @@ pub use mend::mend;
 pub use route::route;
 pub use selection::Selection;
 pub use stubs::Stubs;
-pub use study::{OtherWorlds, Role, StudiedWorld, Study, UnitId, UnitIndex, WorldId};
+pub use study::{FailedWorld, OtherWorlds, Role, StudiedWorld, Study, UnitId, UnitIndex, WorldId};
 pub use worlds::WORLD_LIMIT;

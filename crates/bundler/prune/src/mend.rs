@@ -1,4 +1,5 @@
-//! Finds the idle impls that a draft turns out to need, say for a bound.
+//! Finds the pruned impls that a draft turns out to need, say for a bound. Putting them back is a
+//! *mend*.
 //!
 //! rustc does not name a missing impl, but its error names the trait and the types. The [`GUESSES`]
 //! match those words against the units that were pruned. A wrong guess makes the file larger, but
@@ -12,25 +13,26 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 const MISMATCHED_TYPES: &str = "E0308";
 
-/// One way to pick units for an error.
+/// One way to guess from an error's words which pruned code it is missing.
 struct Guess {
-    /// What it takes to be missing. This is also shown in the log.
+    /// What this guess picks, in words for the log.
     what: &'static str,
     among: Pool,
-    fits: fn(&Complaint, UnitId) -> bool,
+    fits: fn(&ErrorWords, UnitId) -> bool,
 }
 
 #[derive(Clone, Copy)]
 enum Pool {
     /// The pruned impls whose trait and types are all in use.
     IdleImpls,
-    /// The pruned impls in which only the trait's arguments are unused.
+    /// The pruned `impl Trait<A> for B` of which the trait and `B` are in use, and `A` is not.
     InferableImpls,
     /// The pruned units that are no trait impls.
     OtherUnits,
 }
 
-/// From the surest to the least sure. For each error, the first that picks anything is taken.
+/// The guesses, from the surest to the least sure. For each error, the first that picks anything is
+/// taken.
 const GUESSES: [Guess; 10] = [
     Guess {
         what: "the impl of a named trait for named types",
@@ -43,13 +45,15 @@ const GUESSES: [Guess; 10] = [
         among: Pool::IdleImpls,
         fits: |error, id| error.names_method_of(id) && error.names_types_of(id),
     },
-    // A type that only inference picks is shown as `_`, and nothing but its impl names it.
+    // rustc shows a type that it cannot infer as `_`. The impl that would have told it may be the
+    // only code that names that type.
     Guess {
         what: "an impl that would tell what `_` is",
         among: Pool::InferableImpls,
         fits: |error, id| error.words.contains("_") && (error.names(id) || error.leads_to(id)),
     },
-    // An impl in a macro call or in a function is no unit of its own.
+    // An impl inside a macro call or a function cannot be put back alone, so the call or the
+    // function is.
     Guess {
         what: "code that may hide the impl for the unmet bound",
         among: Pool::OtherUnits,
@@ -69,7 +73,8 @@ const GUESSES: [Guess; 10] = [
             (error.names(id) || error.names_method_of(id)) && error.names_all_but_primitives_of(id)
         },
     },
-    // The impl's own trait may be written only in the macro, or under another name.
+    // A macro call need not name the trait that it implements, which may stand only in the macro's
+    // definition. So here the type is enough.
     Guess {
         what: "code that may hide an impl for a named type",
         among: Pool::OtherUnits,
@@ -101,7 +106,8 @@ const GUESSES: [Guess; 10] = [
     },
 ];
 
-/// The units to put back for the errors, each with what it was taken to be.
+/// The pruned units to put back so that the `errors` may go away, each with the description of the
+/// guess that picked it.
 pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeMap<UnitId, &'static str> {
     let gone = selection.all().filter(|&id| !selection.keeps(id) && selection.facts(id).is_on);
     let (impls, others): (Vec<_>, Vec<_>) = gone.partition(|&id| selection.types(id).is_some());
@@ -116,12 +122,11 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeMap<UnitId, &'sta
 
     let renames = renames(selection);
     let mut restored = BTreeMap::new();
-    for (text, unmet_bound) in
-        BTreeSet::from_iter(errors.iter().map(|it| (it.full_text(), unmet_bound(it))))
-    {
-        let complaint = Complaint::new(selection, &text, unmet_bound, &renames);
+    let distinct = BTreeSet::from_iter(errors.iter().map(|it| (it.full_text(), unmet_bound(it))));
+    for (text, unmet_bound) in distinct {
+        let error = ErrorWords::new(selection, &text, unmet_bound, &renames);
         let picks = |guess: &Guess| {
-            let fitting = units_in(guess.among).iter().filter(|&&id| (guess.fits)(&complaint, id));
+            let fitting = units_in(guess.among).iter().filter(|&&id| (guess.fits)(&error, id));
             Vec::from_iter(fitting.map(|&id| (id, guess.what)))
         };
         restored.extend(
@@ -137,8 +142,9 @@ pub fn mend(selection: &Selection, errors: &[Finding]) -> BTreeMap<UnitId, &'sta
 }
 
 impl Selection<'_> {
-    /// An inlined crate that one of the judge's crates depends on too, if the error names a trait, a
-    /// trait's method or a type of it.
+    /// The crate that may have caused an `error` by being there twice: once in the bundle, and once
+    /// below one of the judge's crates. It is one whose trait, trait method or type the error
+    /// names.
     pub fn shared_crate(&self, error: &Finding) -> Option<CrateId> {
         let text = error.full_text();
         let words = HashSet::<&str>::from_iter(words(&text));
@@ -152,8 +158,8 @@ impl Selection<'_> {
     }
 }
 
-/// What one error says.
-struct Complaint<'a> {
+/// The words of one of rustc's errors.
+struct ErrorWords<'a> {
     selection: &'a Selection<'a>,
     /// Its words, the shapes of its types, and the names that imports give to those words.
     words: HashSet<String>,
@@ -162,20 +168,20 @@ struct Complaint<'a> {
     unmet_bound: Vec<&'a str>,
 }
 
-impl<'a> Complaint<'a> {
+impl<'a> ErrorWords<'a> {
     fn new(
         selection: &'a Selection,
         text: &str,
         unmet_bound: Vec<&'a str>,
         renames: &[(&str, &str)],
-    ) -> Complaint<'a> {
+    ) -> ErrorWords<'a> {
         let mut words = HashSet::from_iter(words(text).map(String::from).chain(shapes(text)));
         let renamed = renames.iter().filter(|(original, _)| words.contains(*original));
         words.extend(Vec::from_iter(renamed.map(|&(_, alias)| alias.to_owned())));
-        Complaint { selection, bounds: bounds(selection, &words), words, unmet_bound }
+        ErrorWords { selection, bounds: bounds(selection, &words), words, unmet_bound }
     }
 
-    /// An impl's name is its trait's.
+    /// Whether the error has the unit's name. For an impl, that is the name of its trait.
     fn names(&self, id: UnitId) -> bool {
         self.words.contains(&self.selection.unit(id).name)
     }
@@ -218,7 +224,8 @@ impl<'a> Complaint<'a> {
     }
 }
 
-/// A derive needs the same trait for the types of the fields. Adding those now saves a draft for each.
+/// If a derive is put back, this also puts back the impls of that trait for the types of its
+/// fields, which the derive needs. Otherwise each would cost another failed draft.
 fn add_impls_for_fields(
     selection: &Selection,
     idle: &[UnitId],
@@ -243,8 +250,8 @@ fn add_impls_for_fields(
     }
 }
 
-/// Each name that a `use` changes, with its alias. An error has the old name, where an impl may
-/// have the alias.
+/// Each `use name as alias` in the program. rustc's errors have the name, where an impl's header
+/// may have the alias.
 fn renames<'a>(selection: &Selection<'a>) -> Vec<(&'a str, &'a str)> {
     let rename = |id: UnitId| {
         let Unit { role: Role::Import(import), name, .. } = selection.unit(id) else { return None };
@@ -260,9 +267,9 @@ fn mismatch(error: &Finding) -> Option<(&str, &str)> {
     (error.code == MISMATCHED_TYPES).then_some((expected, rest.split('`').next()?))
 }
 
-/// If pruning leaves one of several impls of a trait, rustc infers that one's type, and reports a
-/// mismatch. This gives the idle impls that are like a kept one, but for `found` in place of
-/// `expected`.
+/// The pruned impls that may end an error "expected `u8`, found `u16`". If pruning leaves only
+/// `impl Trait<u8>` of several, rustc infers `u8` and reports such a mismatch. So these are the
+/// `idle` impls whose header is that of a kept one, with `found` in place of `expected`.
 fn twins(selection: &Selection, idle: &[UnitId], expected: &str, found: &str) -> Vec<UnitId> {
     let header = |id: UnitId, replaced: &str| {
         let types = selection.types(id).filter(|types| types.iter().any(|it| it == replaced))?;
@@ -283,8 +290,9 @@ fn unmet_bound(error: &Finding) -> Vec<&str> {
     sides.filter_map(|side| words(side.split(['<', ';']).next()?).last()).collect()
 }
 
-/// The words in the bounds of the named traits and of their blanket impls, then in the bounds of the
-/// traits among those words, and so on.
+/// The traits that an error may really be about, although it only names others. These are the words
+/// in the declarations and blanket impls of the traits among `words`, then in those of the traits
+/// so found, and so on.
 fn bounds<'a>(selection: &Selection<'a>, words: &HashSet<String>) -> HashSet<&'a str> {
     let is_bounded = |id: &UnitId| {
         selection.unit(*id).role == Role::Trait

@@ -4,10 +4,11 @@ use crate::selection::Selection;
 use crate::study::{Role, UnitId};
 use std::collections::{HashMap, HashSet, VecDeque};
 
-/// The offset in the solution from which the way to one of the goals is shortest.
+/// The offset of the use in the solution from which the chain of uses to some unit that `is_goal`
+/// is shortest.
 pub fn route(selection: &Selection, is_goal: impl Fn(UnitId) -> bool) -> Option<usize> {
-    // Nothing names an impl's item. The way to it leads through its declaration in the trait, or for a
-    // foreign trait through the impl's type.
+    // rustc reports no use of a trait impl's item. So the chain is taken to reach it from its
+    // declaration in the trait, or, if the trait is not the program's, from the impl's type.
     let mut unnamed: HashMap<UnitId, Vec<UnitId>> = HashMap::new();
     for id in selection.kept() {
         let Some(parent) = selection
@@ -22,7 +23,8 @@ pub fn route(selection: &Selection, is_goal: impl Fn(UnitId) -> bool) -> Option<
         from.into_iter().for_each(|from| unnamed.entry(from).or_default().push(id));
     }
     let mut code = Vec::from_iter(selection.kept().filter(|id| selection.solution.contains(id)));
-    // A line that calls something tells more than the `use` of it.
+    // The solution's imports come last, as a line that calls a function tells the user more than
+    // the `use` of it.
     code.sort_by_key(|&id| matches!(selection.unit(id).role, Role::Import(_)));
     let uses = code.iter().flat_map(|&id| &selection.facts(id).uses);
     let mut pending = VecDeque::from_iter(uses.map(|it| (it.target, it.offset)));

@@ -18,21 +18,29 @@ struct Selector<'a> {
 }
 
 impl<'a> Selection<'a> {
+    /// What stays of the program: all that the solution uses, and what `keep` asks for. More stays
+    /// wherever no later check could notice that something is missing.
     pub fn of(study: &'a Study<'a>, keep: &Keep) -> Result<Selection<'a>> {
-        // Nothing is known of what the code uses in a likely world that could not be studied.
-        let is_unstudied = study.failed_worlds.iter().any(|(world, _)| world.is_likely);
-        let extent = if is_unstudied { Extent::Everything } else { keep.extent };
-        let selection = Selector::run(study, Keep { extent, ..keep.clone() })?;
-        // A gap uses impls that it does not name, and a probe asks whether impls exist. No trial would
-        // notice that one of those is gone, so all of them stay. Nor would a comparison that is not trusted.
-        let is_unchecked = !study.program.missed_pairs.is_empty()
-            || selection.kept().any(|id| selection.facts(id).is_uncheckable_in_likely_world);
+        let mut keep = keep.clone();
+        // If the code could not be compiled with a likely judge's `cfg`s, nothing is known of what
+        // it uses there.
+        if study.failed_worlds.iter().any(|failed| failed.world.is_likely) {
+            keep.extent = Extent::Everything;
+        }
+        let selection = Selector::run(study, keep.clone())?;
+
+        // An impl that never runs may go only because the checks would notice if it mattered. They
+        // would not if some code cannot be compiled here, if the comparison has failed its own
+        // test, or if a constant tests whether a type has a trait. In those cases all impls stay.
+        let keeps_uncheckable =
+            selection.kept().any(|id| selection.facts(id).is_uncheckable_in_likely_world);
+        let is_unchecked = keeps_uncheckable || !study.program.missed_pairs.is_empty();
         if !is_unchecked && !selection.has_probe() {
             return Ok(selection);
         }
-        let extent = extent.max(Extent::HiddenImpls);
-        let has_stubs = keep.has_stubs && !is_unchecked;
-        Selector::run(study, Keep { extent, has_stubs, ..keep.clone() })
+        keep.extent = keep.extent.max(Extent::HiddenImpls);
+        keep.has_stubs &= !is_unchecked;
+        Selector::run(study, keep)
     }
 }
 
@@ -71,9 +79,8 @@ impl<'a> Selector<'a> {
         for (index, unit) in study.outline(krate).units.iter_enumerated() {
             let id = UnitId { krate, unit: index };
             let is_root = index == UnitIndex::ROOT;
-            let is_users = is_solution
-                && (is_root
-                    || !study.expansion.generated.contains(&text.source.origin(unit.anchor)));
+            let is_generated = study.expansion.generated.contains(&text.source.origin(unit.anchor));
+            let is_users = is_solution && (is_root || !is_generated);
             if is_users {
                 self.selection.solution.insert(id);
             }
@@ -125,7 +132,7 @@ impl<'a> Selector<'a> {
         Ok(())
     }
 
-    /// Adds what the code that stays so far needs without naming it.
+    /// Queues what the code that stays so far needs without naming it, such as a `Drop` impl.
     fn apply_rules(&mut self) {
         let selection = &self.selection;
         selection.kept().for_each(|id| self.clues.supertraits.note(selection, id));

@@ -16,7 +16,8 @@ pub enum Need {
     Exists,
     /// It may run on the judge, so it keeps its body even if it is not instantiated here.
     KeepsBody,
-    /// It is a gap, or a gap leads to it. So any impl of its types may be used too.
+    /// It cannot be compiled here, or such code uses it. rustc then tells nothing, so any impl of
+    /// its types may be used too.
     Unchecked,
 }
 
@@ -39,8 +40,8 @@ pub struct Selection<'a> {
     crates: BTreeMap<CrateId, Reached<'a>>,
     /// The words of all that stays.
     pub mentioned: HashSet<&'a str>,
-    /// The words of the gaps that stay, and of the macros that those call. Nothing else tells what
-    /// that code uses.
+    /// The words of the kept code that cannot be compiled here, and of the macros that it calls.
+    /// Nothing else tells what that code uses.
     pub unchecked_words: HashSet<&'a str>,
     /// The solution's own items, which stay as they were written.
     pub solution: HashSet<UnitId>,
@@ -48,11 +49,17 @@ pub struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn empty(study: &'a Study<'a>, keep: Keep) -> Selection<'a> {
-        let (crates, mentioned, unchecked_words, solution) = Default::default();
-        Selection { study, keep, crates, mentioned, unchecked_words, solution }
+        Selection {
+            study,
+            keep,
+            crates: BTreeMap::new(),
+            mentioned: HashSet::new(),
+            unchecked_words: HashSet::new(),
+            solution: HashSet::new(),
+        }
     }
 
-    /// Makes a crate's units known, as gone.
+    /// Adds a crate to the selection, with none of its units kept yet.
     pub fn reach(&mut self, krate: CrateId) -> Result<()> {
         if !self.reaches(krate) {
             let outline = self.study.outline(krate);
@@ -79,7 +86,7 @@ impl<'a> Selection<'a> {
         self.need(id) > Need::Gone
     }
 
-    /// For a unit of a crate that is reached.
+    /// The unit `id`. This panics unless its crate was added with [`Selection::reach`].
     pub fn unit(&self, id: UnitId) -> &'a Unit {
         &self.crates[&id.krate].outline.units[id.unit]
     }
@@ -129,13 +136,13 @@ impl<'a> Selection<'a> {
             || self.solution.contains(&id)
     }
 
-    /// The body that a function loses, if it stays at all.
+    /// The span of a function's body, if that is to be replaced by a stub.
     pub fn stubbed_body(&self, id: UnitId) -> Option<&'a Span> {
         let Role::Function { body, .. } = &self.unit(id).role else { return None };
-        body.as_ref().filter(|_| !self.keeps_body(id))
+        if self.keeps_body(id) { None } else { body.as_ref() }
     }
 
-    /// The words of the part of the unit that stays.
+    /// The words of the unit, without those of a body that becomes a stub.
     pub fn mentions(&self, id: UnitId) -> Vec<&'a str> {
         self.crates[&id.krate].outline.mentions(id.unit, self.keeps_body(id))
     }
@@ -149,7 +156,7 @@ impl<'a> Selection<'a> {
             .collect()
     }
 
-    /// What the part of the unit that stays uses.
+    /// The units that this one uses, without those that only a body uses which becomes a stub.
     pub fn uses(&self, id: UnitId) -> impl Iterator<Item = UnitId> + use<'a> {
         let keeps_body = self.keeps_body(id);
         let uses = self.facts(id).uses.iter().filter(move |it| keeps_body || it.part != Part::Body);
@@ -168,12 +175,13 @@ impl<'a> Selection<'a> {
         };
         let mut header = Vec::new();
         while let Some(named) = pending.pop() {
-            match self.reaches(named.krate) && self.unit(named).role == Role::Alias {
-                true if self.parent(named).is_some_and(|it| self.unit(it).role == Role::Module) => {
-                    pending.extend(self.uses(named))
-                }
-                _ if header.contains(&named) => {}
-                _ => header.push(named),
+            let is_type_alias = self.reaches(named.krate)
+                && self.unit(named).role == Role::Alias
+                && self.parent(named).is_some_and(|it| self.unit(it).role == Role::Module);
+            if is_type_alias {
+                pending.extend(self.uses(named));
+            } else if !header.contains(&named) {
+                header.push(named);
             }
         }
         header
@@ -184,13 +192,14 @@ impl<'a> Selection<'a> {
         if let Role::TraitImpl(header) = &self.unit(id).role { Some(&header.types) } else { None }
     }
 
-    /// Whether nothing in an impl's header is unused, so that the impl can matter at all.
+    /// Whether each of the program's traits and types in an impl's header is kept. Otherwise no
+    /// code can use the impl.
     pub fn can_matter(&self, id: UnitId) -> bool {
         self.facts(id).is_on && self.header_units(id).into_iter().all(|named| self.keeps(named))
     }
 
-    /// Whether only the trait's arguments are unused. Inference may pick such a type from the impl
-    /// alone.
+    /// Whether the impl is an `impl Trait<A> for B` of which the trait and `B` are kept. Type
+    /// inference may then pick `A` from this impl, although no code names `A`.
     pub fn can_matter_by_inference(&self, id: UnitId) -> bool {
         let Role::TraitImpl(header) = &self.unit(id).role else { return false };
         let mut named = self.facts(id).uses.iter().filter(|it| it.part == Part::Header);
@@ -206,7 +215,8 @@ impl<'a> Selection<'a> {
         (is_known && self.unit(first.target).role == Role::Trait).then_some(first.target)
     }
 
-    /// The items of the program's own trait that an impl's item implements.
+    /// For an item of a trait impl, its declarations in the trait. There are none if the trait is
+    /// not the program's.
     pub fn declarations(&self, id: UnitId) -> Vec<UnitId> {
         let own_trait = self.parent(id).and_then(|parent| self.own_trait(parent));
         let items = own_trait.into_iter().flat_map(|own| self.children(own));
@@ -229,7 +239,8 @@ impl<'a> Selection<'a> {
         all.map(|(predicate, _)| predicate).collect()
     }
 
-    /// The predicates in the code that stays, and those that turn off an item in a parent that stays.
+    /// The predicates of the `cfg`s in the code that stays, and of those that turn off an item
+    /// whose module, trait or impl stays.
     pub fn nearby_predicates(&self) -> Vec<&'a Predicate> {
         let mut predicates = Vec::new();
         for (&krate, Reached { outline, facts, .. }) in &self.crates {
@@ -239,61 +250,64 @@ impl<'a> Selection<'a> {
                     self.keeps(id) && !self.stubbed_body(id).is_some_and(|it| it.contains(offset));
                 let is_off_beside =
                     !facts.units[id.unit].is_on && self.parent(id).is_some_and(|it| self.keeps(it));
-                predicates.extend((is_kept || is_off_beside).then_some(predicate));
+                if is_kept || is_off_beside {
+                    predicates.push(predicate);
+                }
             }
         }
         predicates
     }
 
-    /// Whether no likely world has the code at an origin, or uses the constant or function that it is in.
+    /// Whether the code at an `origin` can never run on a likely judge. That is so if a `cfg` turns
+    /// it off there, or if it is in a function or a constant that nothing uses there.
     pub fn is_off_on_judge(&self, origin: Origin) -> bool {
         let study = self.study;
         let mut verdicts = Vec::new();
-        let is_used = |id: UnitId| {
-            let mut uses = self.kept().flat_map(|user| &self.facts(user).uses);
-            uses.any(|it| it.target == id && study.worlds[it.world].world.is_likely)
-        };
         for (&krate, Reached { outline, .. }) in &self.crates {
             let source = study.source(krate);
-            let tokens = if source.origins.contains(&origin) {
-                study.texts[&krate].tokens()
-            } else {
+            if !source.origins.contains(&origin) {
                 continue;
-            };
-            walk(&tokens, |spot| {
+            }
+            walk(&study.texts[&krate].tokens(), |spot| {
                 let offset = spot.token().span.start;
                 if source.origin(offset) == origin {
                     let id = UnitId { krate, unit: outline.unit_at(offset) };
-                    let unit = self.unit(id);
-                    let is_free =
-                        self.parent(id).is_some_and(|it| self.unit(it).role == Role::Module);
-                    let needs_a_use = matches!(unit.role, Role::Value | Role::Function { .. })
-                        && is_free
-                        && unit.name != "main"
-                        && !unit.is_for_linker
-                        && self.need(id) < Need::Unchecked;
-                    verdicts
-                        .push(study.is_off(spot, &source.text) || (needs_a_use && !is_used(id)));
+                    verdicts.push(study.is_off(spot, &source.text) || self.is_unused_on_judge(id));
                 }
             });
         }
-        !verdicts.is_empty() && verdicts.into_iter().all(|it| it)
+        !verdicts.is_empty() && !verdicts.contains(&false)
     }
 
-    /// Whether a unit that stays has the name of a crate.
+    /// Whether the unit is a free function or a constant that nothing uses under a likely judge's
+    /// `cfg`s.
+    fn is_unused_on_judge(&self, id: UnitId) -> bool {
+        let unit = self.unit(id);
+        let is_free = self.parent(id).is_some_and(|it| self.unit(it).role == Role::Module);
+        let needs_a_use = matches!(unit.role, Role::Value | Role::Function { .. })
+            && is_free
+            && unit.name != "main"
+            && !unit.is_for_linker
+            && self.need(id) < Need::Unchecked;
+        let mut uses = self.kept().flat_map(|user| &self.facts(user).uses);
+        needs_a_use
+            && !uses.any(|it| it.target == id && self.study.worlds[it.world].world.is_likely)
+    }
+
+    /// Whether the unit `id` mentions the name by which its crate knows `krate`.
     pub fn names_crate(&self, id: UnitId, krate: CrateId) -> bool {
         let mut names =
             self.study.program.crates[id.krate].named_crates().filter(|&(_, other)| other == krate);
         names.any(|(name, _)| self.mentions(id).contains(&name))
     }
 
-    /// Whether the unit is a trait's method that goes. If it is instantiated all the same, it only
-    /// filled a vtable.
+    /// Whether the unit is a method of a trait, or of a trait impl, that is pruned.
     fn is_lost_method(&self, id: UnitId) -> bool {
         self.reaches(id.krate) && !self.keeps(id) && self.is_trait_member(id)
     }
 
-    /// The names in the IR of the methods that only filled a vtable.
+    /// The names in the IR of the methods that are pruned although rustc made code for them. They
+    /// were only listed in a vtable, and nothing calls them.
     pub fn uncalled_methods(&self) -> Vec<String> {
         let lost = self.study.functions().filter(|function| self.is_lost_method(function.unit));
         lost.map(|function| name_of(&function.symbol, &[])).collect()
@@ -304,7 +318,7 @@ impl<'a> Selection<'a> {
         self.parent(id).is_some_and(is_traits)
     }
 
-    /// The crates in which the macros are expanded.
+    /// For each macro that is used, the crates whose kept code calls it.
     pub fn callers(&self) -> Callers {
         let mut callers = Callers::default();
         for user in self.kept().filter(|&id| !matches!(self.unit(id).role, Role::Import(_))) {

@@ -9,7 +9,8 @@ use ninebit_syntax::{Edits, Source, flatten, names};
 use ninebit_toolchain::Finding;
 use std::collections::{BTreeSet, HashSet};
 
-/// Stands for the path of the function that stubs call, until the crates are linked.
+/// What a stub calls until the crates are joined. Only then is a name for that function chosen
+/// which no other code has.
 const PLACEHOLDER: &str = "__ninebit_stub";
 
 const DEFINITION: &str = "
@@ -29,13 +30,13 @@ fn NAME<const N: u32>() -> ! {
 pub struct Stubs(Vec<UnitId>);
 
 impl Stubs {
-    /// The body for a method.
+    /// Returns a stub for the body of `method`, with a new number in it.
     pub fn add(&mut self, method: UnitId) -> String {
         self.0.push(method);
         format!("{{ {PLACEHOLDER}::<{}>() }}", self.0.len() - 1)
     }
 
-    /// Gives the linked bundle the function that its stubs call.
+    /// Appends the function that the stubs call, and puts its name into them.
     pub fn define(&self, bundle: Source, files: &Files) -> Result<Source> {
         if self.0.is_empty() {
             return Ok(bundle);
@@ -54,7 +55,8 @@ impl Stubs {
         Ok(Source::join([bundle.edited(edits).trimmed(), definition]))
     }
 
-    /// The methods whose stubs the errors are about.
+    /// The methods whose stubs some code calls. Each such call is one of the `errors`, which has
+    /// the stub's number as in `Body::<3>::KEPT`.
     pub fn reached(&self, errors: &[Finding]) -> BTreeSet<UnitId> {
         let texts = errors.iter().flat_map(|error| [&error.message, &error.details]);
         let numbers = texts.filter_map(|text| text.split_once(">::KEPT")?.0.rsplit_once("::<"));

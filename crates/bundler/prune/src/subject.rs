@@ -56,8 +56,8 @@ impl Subject<'_> {
         &self.selection.unit(self.parent).role
     }
 
-    /// For a macro call, whether it may declare one of the names: by its arguments, or by the macro's
-    /// text.
+    /// Whether this unit, which is a macro call, may declare an item with one of the `names`. That
+    /// is judged by its arguments, and by the text of the macro.
     pub fn may_declare(&self, names: &HashSet<&str>) -> bool {
         let used = self.selection.uses(self.id).map(|id| self.selection.study.unit(id));
         let units = [self.unit].into_iter().chain(used.filter(|unit| unit.role == Role::Macro));
@@ -65,8 +65,8 @@ impl Subject<'_> {
     }
 }
 
-/// For a derive or a macro call, which is the innermost unit around its code. An impl that is written
-/// out stays in another way: as the parent of a method that is called.
+/// Keeps a derive or a macro call if rustc has made code for something that it generates. An impl
+/// that is written by hand does not need this rule: it stays because one of its methods does.
 pub fn has_instantiated_code(subject: &Subject) -> Need {
     Need::Exists.only_if(subject.is_instantiated())
 }

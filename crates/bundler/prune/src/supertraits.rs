@@ -4,9 +4,10 @@ use crate::selection::Selection;
 use crate::study::{Role, UnitId};
 use std::collections::{HashMap, HashSet};
 
-/// The impls that an impl of a standard trait needs beside it, which are mostly its supertraits'.
-/// `PartialEq` has `Eq` because that changes how an `Rc` is compared. `ExactSizeIterator::len` asserts
-/// that `size_hint` is exact, which the default is not.
+/// For some standard traits, the other impls or methods that must stay with an impl of that trait.
+/// Most are its supertraits. `Eq` stays with `PartialEq` because it changes how an `Rc` is
+/// compared. `size_hint` stays with `ExactSizeIterator` because `len` asserts that it is exact,
+/// which the default is not.
 const STANDARD_COMPANIONS: [(&str, &[&str]); 11] = [
     ("Copy", &["Clone"]),
     ("DerefMut", &["Deref"]),
@@ -21,12 +22,14 @@ const STANDARD_COMPANIONS: [(&str, &[&str]); 11] = [
     ("PartialOrd", &["PartialEq"]),
 ];
 
-/// The supertraits of the impls that stay, each with the headers' types that it is then needed for.
+/// For each trait's name, the types for which that trait is needed as a supertrait of an impl that
+/// stays. `impl Ord for S` gives `Eq` the entry `[S]`.
 #[derive(Default)]
 pub struct Supertraits<'a>(HashMap<&'a str, HashSet<Vec<&'a str>>>);
 
 impl<'a> Supertraits<'a> {
-    /// For a unit that stays. Any word in the header of one of the program's traits counts as a
+    /// If the kept unit `id` is a trait impl, notes the supertraits that its types must have too.
+    /// For one of the program's own traits, each word in that trait's header is taken for a
     /// supertrait.
     pub fn note(&mut self, selection: &Selection<'a>, id: UnitId) {
         let Some(types) = selection.types(id) else { return };

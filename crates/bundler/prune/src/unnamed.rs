@@ -11,9 +11,10 @@ use crate::study::{Role, UnitId};
 use crate::subject::{Clues, Rule, Subject, has_instantiated_code};
 
 pub fn need_by_rules(selection: &Selection, clues: &Clues, id: UnitId) -> Need {
-    let Some(parent) = selection.parent(id).filter(|_| selection.facts(id).is_on) else {
+    let Some(parent) = selection.parent(id) else { return Need::Gone };
+    if !selection.facts(id).is_on {
         return Need::Gone;
-    };
+    }
     let subject = Subject { selection, clues, id, unit: selection.unit(id), parent };
     let rules: &[Rule] = match (&subject.unit.role, subject.parent_role()) {
         (Role::TraitImpl(_), _) => rules_for_impl(&subject),
@@ -38,7 +39,7 @@ pub fn need_by_rules(selection: &Selection, clues: &Clues, id: UnitId) -> Need {
     rules.iter().map(|rule| rule(&subject)).max().unwrap_or(Need::Gone)
 }
 
-/// rustc does not tell who goes through an import.
+/// Keeps an import that the code which stays may rely on. rustc does not tell which code does.
 fn import_may_be_used(subject: &Subject) -> Need {
     let Subject { selection, clues, id, .. } = *subject;
     Need::Exists.only_if(
@@ -48,30 +49,35 @@ fn import_may_be_used(subject: &Subject) -> Need {
     )
 }
 
-/// rustc does not report the modules that a path goes through.
+/// Keeps a module whose name the code that stays mentions. For a path `a::b::f`, rustc reports only
+/// the use of `f`.
 fn module_is_mentioned(subject: &Subject) -> Need {
     let is_mentioned = subject.selection.mentioned.contains(&*subject.unit.name);
     Need::Exists.only_if(subject.is_in_kept_parent() && is_mentioned)
 }
 
-/// Each impl of a trait gives its associated types, and a macro call in a trait or an impl may make
-/// any of its items.
+/// Keeps a unit whenever the trait or impl around it stays. That is for a trait's associated types,
+/// which each impl of it gives, and for a macro call in a trait or an impl, which may make any of
+/// its items.
 fn goes_with_its_parent(subject: &Subject) -> Need {
     Need::Exists.only_if(subject.is_in_kept_parent())
 }
 
-/// A macro call or a `const _` that is not taken apart may make an impl that a bound needs.
+/// Keeps a macro call or a `const _` whose content is not known, as it may make an impl that a
+/// bound needs. This is only tried after narrower drafts have failed.
 fn may_hide_an_impl(subject: &Subject) -> Need {
     Need::Exists.only_if(subject.extent() >= Extent::HiddenImpls)
 }
 
-/// The items that a macro call makes have no marks, so only their names show a use.
+/// Keeps a macro call that may declare a name which the code that stays mentions. rustc reports no
+/// uses of the items that a call makes, so only their names can tell.
 fn declares_a_mentioned_name(subject: &Subject) -> Need {
     Need::Exists
         .only_if(subject.is_in_kept_parent() && subject.may_declare(&subject.selection.mentioned))
 }
 
-/// What a gap may get from a macro call is as unchecked as the gap.
+/// Keeps a macro call that may declare a name which is mentioned by code that cannot be compiled
+/// here. What the call makes is then as unchecked as that code.
 fn declares_for_unchecked_code(subject: &Subject) -> Need {
     let words = &subject.selection.unchecked_words;
     Need::Unchecked.only_if(subject.is_in_kept_parent() && subject.may_declare(words))
@@ -84,7 +90,8 @@ fn holds_an_impl(subject: &Subject) -> Need {
     Need::Exists.only_if(subject.unit.holds_impl && can_go_alone && may_matter)
 }
 
-/// rustc reports no uses for a gap, so it may use whatever has the name of one of its words.
+/// Keeps an item whose name is mentioned by code that cannot be compiled here, since rustc reports
+/// no uses for such code.
 fn is_named_by_unchecked_code(subject: &Subject) -> Need {
     let is_named = subject.selection.unchecked_words.contains(&*subject.unit.name);
     let is_method_of_unused_type = || {
@@ -94,7 +101,8 @@ fn is_named_by_unchecked_code(subject: &Subject) -> Need {
     Need::Unchecked.only_if(is_named && !is_method_of_unused_type())
 }
 
-/// An impl in a macro or a function is not pruned, so its trait must keep the items that it gives.
+/// Keeps a trait's item if an impl inside a macro or a function may give it. Such an impl is not
+/// pruned, and would not compile with an item that its trait has lost.
 fn is_named_by_a_hidden_impl(subject: &Subject) -> Need {
     let is_in_kept_trait = *subject.parent_role() == Role::Trait && subject.is_in_kept_parent();
     Need::Exists

@@ -9,7 +9,8 @@ use ninebit_program::{Diagnostic, Result, Tools, World, Worlds};
 pub const WORLD_LIMIT: usize = 16;
 
 impl Selection<'_> {
-    /// The study's other worlds, and those that it lacks, as far as the limit allows.
+    /// The sets of `cfg`s that should be studied beside the first: those that are already, and
+    /// those that the selected code calls for, up to [`WORLD_LIMIT`].
     pub fn worlds(&self, tools: &Tools) -> Result<OtherWorlds> {
         let mut others = self.study.others.clone();
         for world in self.unstudied_worlds(tools)? {
@@ -23,14 +24,16 @@ impl Selection<'_> {
         Ok(others)
     }
 
-    /// The worlds that the `cfg`s tell apart from the study's, the likely ones first.
+    /// The sets of `cfg`s under which the selected code differs from how it is in each one that was
+    /// studied. Those that a judge is likely to have come first.
     pub fn unstudied_worlds(&self, tools: &Tools) -> Result<Vec<World>> {
         let study = self.study;
         let mut new = Vec::<World>::new();
         let worlds = Worlds::of(&study.program, tools);
         let first = &study.worlds[WorldId::FIRST].world;
-        // Code under any `cfg` of a crate may take the place of code in use. That is looked for only in
-        // the likely worlds, and the others go by the `cfg`s near the code in use.
+        // A `cfg` anywhere in a crate can change what the code in use means, say by adding an impl.
+        // So for a likely judge, all `cfg`s count. For an unlikely one, only those in or beside the
+        // code in use do, which saves compilations.
         let all = self.all_predicates();
         let nearby = self.nearby_predicates();
         let likely = worlds.candidates(&all)?.into_iter().filter(|world| world.is_likely);
@@ -44,18 +47,17 @@ impl Selection<'_> {
         Ok(new)
     }
 
-    /// A gap that stays, and was written in one of these editions. No lint moves a gap to another
-    /// edition, and no trial compares it.
+    /// If some kept code cannot be compiled here, and its crate has one of these `editions`: that
+    /// edition, and the reason to give it to the file. Such code cannot be moved to another edition
+    /// safely, since rustc neither suggests fixes for it nor makes code to compare.
     pub fn uncheckable_of_edition(&self, editions: &[Edition]) -> Option<(Edition, Diagnostic)> {
         let study = self.study;
+        let crates = &study.program.crates;
         let mut uncheckable =
             self.kept().filter(|&id| self.facts(id).is_uncheckable_in_likely_world);
-        let uncheckable_item = uncheckable.find(|uncheckable_item| {
-            editions.contains(&study.program.crates[uncheckable_item.krate].edition())
-        })?;
-        let krate = &study.program.crates[uncheckable_item.krate];
-        let origin =
-            study.source(uncheckable_item.krate).origin(self.unit(uncheckable_item).anchor);
+        let id = uncheckable.find(|id| editions.contains(&crates[id.krate].edition()))?;
+        let krate = &crates[id.krate];
+        let origin = study.source(id.krate).origin(self.unit(id).anchor);
         let cause =
             format!("this code of `{}` cannot be checked here in another", krate.package.name);
         Some((krate.edition(), study.files.diagnostic(origin, cause, "")))

@@ -1,4 +1,4 @@
-//! Tells which kind of [`Failure`] a draft's flaw is.
+//! Tells which kind of [`Failure`] a draft's failed check is.
 
 use super::failure::{Failure, Unexplained};
 use ninebit_check::{Checker, FailedCheck, Trial};
@@ -7,8 +7,9 @@ use ninebit_program::{Diagnostic, Error, LoadMode, Result};
 use ninebit_prune::{Selection, UnitId, mend};
 use std::collections::BTreeSet;
 
-/// The surest and cheapest tests come first. The rewrites that the draft has are not `made` again.
-/// A `doubt` that the draft had beforehand is likely to be the cause, so it is told first.
+/// Finds the cause of a `failed` check, by the surest and cheapest tests first. `made` has the
+/// rewrites that the draft has already, which are not proposed again. If the draft had a `doubt`
+/// before the check, that is the likeliest cause, so the message starts with it.
 pub fn diagnose(
     checker: &Checker,
     trial: &Trial,
@@ -27,8 +28,8 @@ pub fn diagnose(
     if failed.needs_nightly() {
         return Err(Error::Refused(diagnostic));
     }
-    // This comes before the mends, as the errors of a let chain name nothing to put back, whatever
-    // their words suggest.
+    // The edition is tested before missing impls are looked for. The errors of a let chain in an
+    // old edition have words that match impls, but putting those back would not help.
     if let Some(cause) = trial.evident_edition(failed, made) {
         return Ok(Failure::Edition(cause.rewrites, worded(cause.diagnostic)));
     }
@@ -42,7 +43,7 @@ pub fn diagnose(
             return Ok(Failure::SharedCrate(krate));
         }
     }
-    // This test costs runs of rustc.
+    // The last test compiles the draft in other editions, which is slow.
     let diagnostic = match trial.tested_edition(failed, made, || checker.behaviour(trial.world))? {
         Some(cause) if cause.is_sure => {
             return Ok(Failure::Edition(cause.rewrites, worded(cause.diagnostic)));
@@ -55,7 +56,8 @@ pub fn diagnose(
     Ok(Failure::Unexplained(Unexplained { diagnostic, written_out }))
 }
 
-/// The pruned units that the flaw's errors name, if there are any that have not been put back yet.
+/// The pruned items that the errors of a `failed` check seem to ask for, and that have not been put
+/// back yet. It is `None` if there are none.
 pub fn missing_impls(
     selection: &Selection,
     trial: &Trial,
@@ -67,5 +69,5 @@ pub fn missing_impls(
     for (&id, guess) in &guesses {
         trial.tools.log.line(format_args!("{} may be {guess}", selection.describe(id)));
     }
-    Some(guesses.into_keys().collect()).filter(|impls: &BTreeSet<_>| !impls.is_empty())
+    (!guesses.is_empty()).then(|| guesses.into_keys().collect())
 }

@@ -1,4 +1,4 @@
-//! The ways in which a plan can fail. Each says what was found; what follows is the policy's affair.
+//! The ways in which a plan can fail. Each says what was found; `policy` says what follows.
 
 use cargo_metadata::Edition;
 use ninebit_link::Rewrites;
@@ -13,17 +13,21 @@ pub enum Failure {
     Crate(CrateId, Diagnostic),
     /// A proc macro's output means something else as it was pasted into this crate.
     Paste(CrateId, Diagnostic),
-    /// A crate that was set aside as a proc macro's neighbour is needed after all.
+    /// A crate is needed that was set aside, because only a proc macro seemed to use it.
     Neighbour,
-    /// The code in use tells apart worlds that were not studied. These are all that it needs.
+    /// The code in use differs under `cfg`s with which it was not studied. These are all the worlds
+    /// that it needs.
     NewWorlds(OtherWorlds),
-    /// Code in use cannot be checked here, so it cannot be moved from its edition, which the judge has.
+    /// Code in use cannot be compiled here, so it cannot be moved safely from this edition, which the
+    /// judge also has.
     Uncheckable(Edition, Diagnostic),
-    /// The draft has no stubs, and is too large, in doubt or refused. Bodies that never run may be why.
-    IdleBodies,
+    /// The draft is over the size limit.
+    DraftTooLarge,
+    /// The draft has code that may do something else than the program.
+    DraftInDoubt(Diagnostic),
     /// The draft has code that cannot be bundled.
-    Objection(Diagnostic),
-    /// The stubs of these methods are reached.
+    DraftRefused(Diagnostic),
+    /// The draft calls these methods, whose bodies were replaced by stubs.
     StubsReached(BTreeSet<UnitId>),
     /// The draft's errors name these pruned impls.
     MissingImpls(BTreeSet<UnitId>, Diagnostic),
@@ -41,7 +45,7 @@ pub enum Failure {
 #[derive(Clone, Debug)]
 pub struct Unexplained {
     pub diagnostic: Diagnostic,
-    /// The library that has the failing code, if its macro calls were written out.
+    /// The library that has the failing code, if the bundler has expanded that library's macro calls.
     pub written_out: Option<CrateId>,
 }
 
@@ -63,17 +67,18 @@ impl From<ReadingFailure> for Failure {
 }
 
 impl Failure {
-    /// What the user would be told of it.
+    /// What the user would be told of this failure.
     pub fn diagnostic(&self) -> Option<&Diagnostic> {
         match self {
             Failure::Crate(_, diagnostic)
             | Failure::Paste(_, diagnostic)
             | Failure::Uncheckable(_, diagnostic)
-            | Failure::Objection(diagnostic)
+            | Failure::DraftInDoubt(diagnostic)
+            | Failure::DraftRefused(diagnostic)
             | Failure::MissingImpls(_, diagnostic)
             | Failure::Edition(_, diagnostic)
             | Failure::Unexplained(Unexplained { diagnostic, .. }) => Some(diagnostic),
-            Failure::Neighbour | Failure::NewWorlds(_) | Failure::IdleBodies => None,
+            Failure::Neighbour | Failure::NewWorlds(_) | Failure::DraftTooLarge => None,
             Failure::StubsReached(_) | Failure::SharedCrate(_) | Failure::Fatal(_) => None,
         }
     }

@@ -5,6 +5,7 @@ use crate::request::Bundler;
 use ninebit_check::{Build, Precedent};
 use ninebit_program::{Program, Result, Tools, at_path};
 use ninebit_toolchain::{digest, executable_time, read_json, time_of, write_json};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
@@ -13,7 +14,8 @@ use std::time::SystemTime;
 
 const FILE: &str = "bundle";
 
-/// The cache has one bundle for each binary and kind of request.
+/// The place in the cache for the last bundle of one binary. Each judge and each set of options has
+/// its own.
 pub struct Last<'a> {
     tools: &'a Tools<'a>,
     key: u64,
@@ -23,10 +25,21 @@ pub struct Last<'a> {
     inputs: u64,
 }
 
+/// What the cache holds of a bundle, beside its programs.
+#[derive(Serialize, Deserialize)]
+struct Stored<F> {
+    /// [`Last::seen`] at the time of the bundle.
+    seen: u64,
+    /// [`Last::surroundings`] at the time of the bundle.
+    surroundings: u64,
+    file: F,
+}
+
 pub enum Found {
-    /// All that went into it is the same now.
+    /// The last bundle, of which no input has changed.
     Current(Box<Output>),
-    /// There is none, or it only serves for a guess at the next.
+    /// There is no bundle that is still right. If only the solution has changed, the old one serves
+    /// for a guess at the new.
     Outdated(Option<Precedent>),
 }
 
@@ -51,36 +64,45 @@ impl<'a> Last<'a> {
     }
 
     pub fn find(&self) -> Found {
-        let read =
-            |dir: PathBuf| Some((read_json::<(u64, u64, Output)>(&dir.join(FILE)).ok()?, dir));
-        let Some(((seen, surroundings, mut file), dir)) =
-            self.tools.cache.find(self.key).and_then(read)
+        let Some(dir) = self.tools.cache.find(self.key) else { return Found::Outdated(None) };
+        let Ok(Stored { seen, surroundings, mut file }) =
+            read_json::<Stored<Output>>(&dir.join(FILE))
         else {
             return Found::Outdated(None);
         };
-        // The next bundle replaces the entry, perhaps while these programs are in use.
-        let copy_out = |(index, build): (usize, &mut Build)| {
-            build.path = self.tools.scratch_dir().ok()?.join(build.path.file_name()?);
-            fs::copy(stored_build(&dir, seen, index), &build.path).ok().map(drop)
-        };
-        if seen == self.seen(&file)
-            && file.builds.iter_mut().enumerate().try_for_each(copy_out).is_some()
-        {
+        if seen == self.seen(&file) && self.copy_out(&mut file.builds, &dir, seen).is_some() {
             self.tools.log.line("nothing has changed since the last bundle");
             return Found::Current(Box::new(file));
         }
-        let solution = file.solution.filter(|_| surroundings == self.surroundings);
-        let precedent =
-            |solution| Precedent { solution, bundle: file.source, edition: file.edition };
-        Found::Outdated(solution.map(precedent))
+        match file.solution {
+            Some(solution) if surroundings == self.surroundings => {
+                Found::Outdated(Some(Precedent {
+                    solution,
+                    bundle: file.source,
+                    edition: file.edition,
+                }))
+            }
+            _ => Found::Outdated(None),
+        }
     }
 
-    /// Stores a new bundle, unless a file was saved after the `start` of making it. The bundle may then
-    /// have other code than the digests tell.
+    /// Copies a bundle's programs from the cache's `dir` to the scratch folder. Another run may
+    /// replace the cache's entry while they are in use.
+    fn copy_out(&self, builds: &mut [Build], dir: &Path, seen: u64) -> Option<()> {
+        for (index, build) in builds.iter_mut().enumerate() {
+            build.path = self.tools.scratch_dir().ok()?.join(build.path.file_name()?);
+            fs::copy(stored_build(dir, seen, index), &build.path).ok()?;
+        }
+        Some(())
+    }
+
+    /// Stores a new bundle in the cache, and gives it back. It is not stored if a source was saved
+    /// after the `start` of bundling, since it may then have other code than its digests describe.
     pub fn replace(&self, file: Output, start: SystemTime) -> Result<Output> {
         let seen = self.seen(&file);
         let is_newer = |path: &PathBuf| time_of(path).is_some_and(|time| time > start);
-        // A build script may just have written its files.
+        // Files in the target folder do not count, as a build script may have written them during
+        // this very run.
         let target_dir = self.tools.workspace.metadata.target_directory.as_std_path();
         let paths = file.sources.iter().chain(&file.other_paths);
         if !paths.filter(|path| !path.starts_with(target_dir)).any(is_newer) {
@@ -89,24 +111,28 @@ impl<'a> Last<'a> {
                     let stored = stored_build(dir, seen, index);
                     fs::copy(&build.path, stored).map_err(at_path(&build.path))?;
                 }
-                Result::<_>::Ok(write_json(&dir.join(FILE), &(seen, self.surroundings, &file))?)
+                let stored = Stored { seen, surroundings: self.surroundings, file: &file };
+                Result::<_>::Ok(write_json(&dir.join(FILE), &stored)?)
             })?;
         }
         Ok(file)
     }
 
-    /// A digest of the inputs, and of what the other paths that loading looked at hold now.
+    /// A digest that changes whenever the bundle could: of its known inputs, and of what its
+    /// [`Output::other_paths`] hold now.
     fn seen(&self, file: &Output) -> u64 {
         digest((self.inputs, Vec::from_iter(file.other_paths.iter().map(|it| fs::read(it).ok()))))
     }
 }
 
-/// Its name has the digest, so that it is never taken for that of a bundle which replaced it.
+/// Where the cache keeps one of a bundle's programs. The name has the bundle's digest, so that a
+/// program of a newer bundle is never taken for this one's.
 fn stored_build(dir: &Path, seen: u64, index: usize) -> PathBuf {
     dir.join(format!("{seen:x}-{index}"))
 }
 
-/// The variables that the code mentions. A macro may read one that cargo does not know of.
+/// The environment variables whose names the code mentions, with their values. The bundle may
+/// depend on one that cargo does not track, as when a proc macro reads it.
 fn variables(program: &Program) -> BTreeSet<(OsString, OsString)> {
     let is_mentioned = |(name, _): &(OsString, OsString)| {
         program.crates.iter().any(|it| it.vocabulary.mentions(&name.to_string_lossy()))

@@ -23,7 +23,8 @@ use policy::revise;
 use std::time::SystemTime;
 use tries::{Leftovers, Tries};
 
-/// Whatever fails, rustc runs at most this often for a bundle, and that much more for each crate.
+/// The limit that ends every search: rustc runs at most `BASE_RUNS` times for a bundle, and
+/// `RUNS_PER_CRATE` more for each crate.
 const BASE_RUNS: usize = 100;
 const RUNS_PER_CRATE: usize = 10;
 
@@ -36,9 +37,7 @@ impl Bundler<'_> {
         if file.doubts.is_empty() || self.forces {
             return Ok(file);
         }
-        let mut doubt = file.doubts.swap_remove(0);
-        doubt.way_out += "\n  help: `--force` writes the file all the same";
-        Err(Error::Refused(doubt))
+        Err(Error::Doubt(file.doubts.swap_remove(0)))
     }
 }
 
@@ -91,8 +90,9 @@ fn bundle(request: &Bundler) -> Result<Output> {
 ///    selected, and a draft is made, tidied and checked. If that gives a file, the search is over.
 /// 3. Otherwise it gives a [`Failure`](failure::Failure), for which [`revise`] has the next plan. That
 ///    goes to step 2.
-/// 4. If `revise` refuses instead, the search ends with the file that differed least from the
-///    program, which has doubts. If no file has compiled, it ends with the refusal.
+/// 4. If `revise` refuses instead, or rustc has run too often, the search ends with the file that
+///    differed least from the program, which has doubts. If no file has compiled, it ends with the
+///    error.
 fn search(
     request: &Bundler,
     program: &Program,
@@ -106,7 +106,7 @@ fn search(
         let tries = Tries { program, tools, forecast, build_forecast, header: request.header };
         let mut plan = Plan::first(&program.editions(), tools.options.prunes);
         let mut leftovers = Leftovers::default();
-        let refusal = loop {
+        let error = loop {
             let failure = match tries.try_plan(&plan, &mut leftovers) {
                 Ok(file) => return Ok(file),
                 Err(failure) => failure,
@@ -114,17 +114,18 @@ fn search(
             tools.log.line(format_args!("the plan fails: {failure:?}"));
             match revise(plan, failure) {
                 Ok(next) => plan = next,
-                Err(refusal) => break refusal,
+                Err(error) => break error,
             }
         };
-        match (refusal, leftovers.nearest) {
-            (Error::Refused(_), Some((_, file))) => Ok(file),
-            (refusal, _) => Err(refusal),
+        match (error, leftovers.nearest) {
+            (Error::Refused(_) | Error::TooManyRuns { .. }, Some(nearest)) => Ok(nearest.file),
+            (error, _) => Err(error),
         }
     })
 }
 
-/// With a log, the scratch folder stays.
+/// A folder for temporary files, and the log. If the user has asked for a log, the folder is not
+/// removed afterwards, as the log refers to its files.
 fn scratch_and_log(workspace: &Workspace) -> Result<(tempfile::TempDir, Log)> {
     if !Log::is_asked_for() {
         return Ok((workspace.scratch()?, Log::default()));

@@ -7,8 +7,9 @@ use ninebit_load::Reading;
 use ninebit_program::Diagnostic;
 use ninebit_prune::{Extent, Keep, OtherWorlds};
 
-/// The fields up to `rewrites` shape the file. The others tell how the plan came about, for the policy
-/// and for the user's notes.
+/// All the choices that go into one try at a bundle. The fields up to `rewrites` shape the file.
+/// The others record which failures led to this plan, for the next revision and for the user's
+/// notes.
 #[derive(Clone)]
 pub struct Plan {
     /// How each crate is loaded.
@@ -27,16 +28,16 @@ pub struct Plan {
     pub other_editions: Vec<Edition>,
     /// Why the first edition was left, if it ever was.
     pub edition_diagnostic: Option<Diagnostic>,
-    /// How often impls have been put back at this extent.
+    /// How many drafts have had impls put back since `keep.extent` last changed.
     pub mends: usize,
-    /// The failure for which the extent was last widened.
+    /// The last failure because of which the libraries were made to keep more.
     pub widened_for: Option<Unexplained>,
-    /// The extent that each new start has.
+    /// What `keep.extent` goes back to when the edition or the reading changes.
     least_extent: Extent,
 }
 
 impl Plan {
-    /// The smallest file, in the first of the `editions`.
+    /// The plan for the smallest file, in the first of the `editions`.
     pub fn first(editions: &[Edition], prunes: bool) -> Plan {
         let extent = if prunes { Extent::Used } else { Extent::Everything };
         Plan {
@@ -54,12 +55,8 @@ impl Plan {
         }
     }
 
-    /// Whether the libraries are whole only because each narrower draft has failed.
-    pub fn is_widened_to_all(&self) -> bool {
-        self.widened_for.is_some() && self.keep.extent == Extent::Everything
-    }
-
-    /// Forgets what was kept and rewritten. That is due after a change of the edition.
+    /// Forgets what earlier failures have added to `keep` and `rewrites`. That is due after a
+    /// change of the edition, as those failures may not come again.
     pub fn restart_drafts(&mut self) {
         self.keep = Keep { extent: self.least_extent, ..Keep::default() };
         self.rewrites = Rewrites::default();
@@ -67,7 +64,8 @@ impl Plan {
         self.widened_for = None;
     }
 
-    /// Forgets the worlds too. That is due after a change of the reading, which gives other texts.
+    /// Forgets what earlier failures have added to `keep`, `rewrites` and `worlds`. That is due
+    /// when the crates are loaded in another way, which gives them other texts.
     pub fn restart_study(&mut self) {
         self.worlds = OtherWorlds::default();
         self.restart_drafts();

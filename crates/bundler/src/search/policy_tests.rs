@@ -59,7 +59,7 @@ fn a_paste_is_flattened_in_each_mode() {
 fn another_reading_forgets_what_was_kept() {
     let worlds = Failure::NewWorlds(OtherWorlds { crates: [kit()].into(), ..Default::default() });
     let reached = Failure::StubsReached([UnitId::root(kit())].into());
-    let plan = after([Failure::IdleBodies, missing(), reached, worlds]).unwrap();
+    let plan = after([Failure::DraftTooLarge, missing(), reached, worlds]).unwrap();
     let sizes =
         [plan.keep.restored.len(), plan.keep.restored_bodies.len(), plan.worlds.crates.len()];
     assert!(plan.keep.has_stubs && sizes == [1, 1, 1]);
@@ -87,10 +87,49 @@ fn what_no_extent_mends_is_blamed_on_the_macro_calls_and_then_on_the_edition() {
 }
 
 #[test]
-fn an_objection_is_a_refusal_unless_widening_brought_it() {
-    let objection = || Failure::Objection(diagnostic("no"));
-    assert_eq!(after([objection()]).err().unwrap(), "no");
-    assert_eq!(after([unexplained("a", None), objection()]).unwrap().edition, E2021);
+fn a_refused_draft_gets_stubs_and_is_then_final_unless_widening_brought_it() {
+    let refused = || Failure::DraftRefused(diagnostic("no"));
+    assert!(after([refused()]).unwrap().keep.has_stubs);
+    assert_eq!(after([refused(), refused()]).err().unwrap(), "no");
+    assert_eq!(after([unexplained("a", None), refused(), refused()]).unwrap().edition, E2021);
+}
+
+#[test]
+fn a_doubt_is_accepted_once_there_are_stubs_unless_the_libraries_were_made_whole() {
+    let accepts = |widenings| {
+        let doubt = Failure::DraftInDoubt(diagnostic("maybe"));
+        let widening = (0..widenings).map(|_| unexplained("a", None));
+        after(widening.chain([doubt])).unwrap().accepts_doubts()
+    };
+    assert!(!after([]).unwrap().accepts_doubts());
+    assert_eq!([0, 2, 3].map(accepts), [true, true, false]);
+}
+
+#[test]
+fn the_limit_on_runs_is_no_refusal_and_ends_the_search_at_once() {
+    let whole = after((0..3).map(|_| unexplained("a", None))).unwrap();
+    let limit = Error::from(ninebit_toolchain::Error::TooManyRuns { limit: 7 });
+    assert!(matches!(revise(whole, limit.into()), Err(Error::TooManyRuns { limit: 7 })));
+}
+
+#[test]
+fn a_failure_that_no_remedy_ends_becomes_a_refusal() {
+    let failures: [fn() -> Failure; 8] = [
+        || Failure::Crate(kit(), diagnostic("a")),
+        || Failure::Paste(kit(), diagnostic("a")),
+        || Failure::DraftInDoubt(diagnostic("a")),
+        || Failure::DraftRefused(diagnostic("a")),
+        || unexplained("a", None),
+        || unexplained("a", Some(kit())),
+        || edition("a"),
+        missing,
+    ];
+    for one in failures {
+        for other in failures {
+            let in_turn = [one, other].into_iter().cycle().map(|failure| failure());
+            assert!(after(in_turn.take(500)).is_err(), "{:?}, {:?}", one(), other());
+        }
+    }
 }
 
 #[test]
@@ -113,9 +152,9 @@ fn rewrites_come_before_another_edition_and_the_first_editions_problem_is_told()
 }
 
 #[test]
-fn a_gaps_edition_is_tried_before_the_first() {
-    let uncheckable_item = || Failure::Uncheckable(E2021, diagnostic("gap"));
-    assert_eq!(after([uncheckable_item()]).unwrap().edition, E2021);
-    assert_eq!(after([uncheckable_item(), edition("a")]).unwrap().edition, E2024);
-    assert_eq!(after([uncheckable_item(), edition("a"), edition("b")]).err().unwrap(), "b");
+fn the_edition_of_uncheckable_code_is_tried_before_the_first() {
+    let uncheckable = || Failure::Uncheckable(E2021, diagnostic("unchecked"));
+    assert_eq!(after([uncheckable()]).unwrap().edition, E2021);
+    assert_eq!(after([uncheckable(), edition("a")]).unwrap().edition, E2024);
+    assert_eq!(after([uncheckable(), edition("a"), edition("b")]).err().unwrap(), "b");
 }

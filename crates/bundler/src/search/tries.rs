@@ -32,10 +32,15 @@ pub struct Tries<'a> {
 /// What tries leave behind.
 #[derive(Default)]
 pub struct Leftovers<'a> {
-    /// The last study. It serves each plan that has the same reading.
+    /// The last study. It is used again for as long as the plan loads the crates in the same way.
     studied: Option<Studied<'a>>,
     /// Of the files that compiled but differed from the program, the one that differed least.
-    pub nearest: Option<(Distance, Output)>,
+    pub nearest: Option<Nearest>,
+}
+
+pub struct Nearest {
+    distance: Distance,
+    pub file: Output,
 }
 
 struct Studied<'a> {
@@ -44,16 +49,18 @@ struct Studied<'a> {
     original: Vec<Listing>,
 }
 
-/// Of two files with as many differences, the nearer is the one whose doubt says more.
+/// How far a file is from the program. Fewer differences are nearer. Among equals, the file with
+/// more rewrites is nearer, and then one whose cause is known, since the user is told more about
+/// those.
 #[derive(PartialEq, PartialOrd)]
-pub struct Distance {
+struct Distance {
     differences: usize,
     rewrites: Reverse<usize>,
     is_unexplained: bool,
 }
 
 impl<'a> Tries<'a> {
-    /// The file may have doubts.
+    /// Takes one plan through all the stages. The file that it gives may still have doubts.
     pub fn try_plan(&self, plan: &Plan, left: &mut Leftovers<'a>) -> Result<Output, Failure> {
         let tools = self.tools;
         let studied = match left.studied.take().filter(|it| it.reading == plan.reading) {
@@ -74,7 +81,8 @@ impl<'a> Tries<'a> {
         self.check(checker, plan, reviewed, &mut left.nearest)
     }
 
-    /// The file, if the solution needs no change. It then has nothing to be compared with.
+    /// If the solution is one plain file with no library, builds it as it is. Nothing then needs to
+    /// be pruned or compared.
     fn build_alone(&self, plan: &Plan) -> Result<Option<Output>, Failure> {
         let Tries { program, tools, forecast, .. } = *self;
         let Some(draft) = &Draft::alone(program, plan.edition, &(self.header)(plan.edition))?
@@ -84,9 +92,12 @@ impl<'a> Tries<'a> {
         tools.progress.announce(Step::Verifying);
         let build = JudgeBuild { program, tools, forecast, draft, libraries: Substitutes::new() };
         let (compiled, original) = std::thread::scope(|scope| {
-            let compiling = spawn(scope, || match may_write_to_stderr(program) {
-                true => compile_original(program, tools),
-                false => Ok(Vec::new()),
+            let compiling = spawn(scope, || {
+                if may_write_to_stderr(program) {
+                    compile_original(program, tools)
+                } else {
+                    Ok(Vec::new())
+                }
             });
             (build.run(), join(compiling))
         });
@@ -94,7 +105,8 @@ impl<'a> Tries<'a> {
         Ok(Some(Output { stderr_writes: reached_stderr_writes(program, &original?), ..file }))
     }
 
-    /// Loads the crates and studies the first world, while the untouched program is compiled.
+    /// Loads the crates and asks rustc what uses what. Meanwhile the untouched program is compiled,
+    /// for the comparison.
     fn study(&self, reading: &Reading) -> Result<Studied<'a>, Failure> {
         let tools = self.tools;
         let program = &place(self.program, self.tools, reading)?;
@@ -108,8 +120,9 @@ impl<'a> Tries<'a> {
             });
             (join(compiling), study)
         });
-        // If the program itself does not compile, that is the cause of any other failure. But it may
-        // only lack the code of a crate that was set aside.
+        // If the untouched program does not compile, that error is reported, and not the study's.
+        // But while some crate is set aside, the error may only be for lack of that crate, so it is
+        // brought back first.
         let is_any_aside = program.crates.iter().any(|it| it.placement == Placement::BesideMacro);
         let (original, study) = match original {
             Err(_) if is_any_aside => return Err(Failure::Neighbour),
@@ -123,39 +136,42 @@ impl<'a> Tries<'a> {
     fn select<'s>(&self, study: &'s Study, plan: &Plan) -> Result<Selection<'s>, Failure> {
         let selection = Selection::of(study, &plan.keep)?;
         let worlds = selection.worlds(self.tools)?;
-        // A selection that is refused anyway is not worth studying further.
+        // A selection that needs a crate which could not be loaded will be refused, so it is not worth studying under more `cfg`s.
         if worlds != plan.worlds && refuse_failed_crates(&selection).is_ok() {
             return Err(Failure::NewWorlds(worlds));
         }
-        let has_never_moved = plan.edition_diagnostic.is_none();
-        match selection.uncheckable_of_edition(&plan.other_editions).filter(|_| has_never_moved) {
-            Some((edition, diagnostic)) => Err(Failure::Uncheckable(edition, diagnostic)),
-            None => Ok(selection),
+        if !plan.accepts_uncheckable_edition()
+            && let Some((edition, diagnostic)) =
+                selection.uncheckable_of_edition(&plan.other_editions)
+        {
+            return Err(Failure::Uncheckable(edition, diagnostic));
         }
+        Ok(selection)
     }
 
-    /// Makes the draft, and finds what fault it can without compiling the solution.
+    /// Makes the draft, and applies the tests that need no compilation of the solution.
     fn draft(&self, checker: &Checker, plan: &Plan) -> Result<Reviewed, Failure> {
         let selection = checker.selection;
         let header = (self.header)(plan.edition);
-        let draft = refuse_failed_crates(selection)
-            .and_then(|()| Draft::of(selection, plan.edition, &plan.rewrites, &header));
-        let is_lean = |Reviewed { draft, doubts }: &Reviewed| {
-            doubts.is_empty() && draft.source().text.len() < self.tools.options.size_limit
+        let make = || {
+            refuse_failed_crates(selection)?;
+            review(selection, Draft::of(selection, plan.edition, &plan.rewrites, &header)?)
         };
-        let reviewed = match draft.and_then(|draft| review(selection, draft)) {
-            Ok(reviewed) if plan.keep.has_stubs || is_lean(&reviewed) => reviewed,
-            Err(Error::Refused(diagnostic)) if plan.keep.has_stubs => {
-                return Err(Failure::Objection(diagnostic));
-            }
-            Ok(_) | Err(Error::Refused(_)) => return Err(Failure::IdleBodies),
-            Err(error) => return Err(Failure::Fatal(error)),
-        };
-        // The doubt is then likely to be about code that nothing uses.
-        if let Some(doubt) = reviewed.doubts.first().filter(|_| plan.is_widened_to_all()) {
-            return Err(Failure::Objection(doubt.clone()));
+        let reviewed = make().map_err(|error| match error {
+            Error::Refused(diagnostic) => Failure::DraftRefused(diagnostic),
+            error => Failure::Fatal(error),
+        })?;
+        if let Some(doubt) = reviewed.doubts.first()
+            && !plan.accepts_doubts()
+        {
+            return Err(Failure::DraftInDoubt(doubt.clone()));
         }
-        // After most edits this check is in the cache, so the mends that it finds cost no run of rustc.
+        let is_large = reviewed.draft.source().text.len() >= self.tools.options.size_limit;
+        if is_large && !plan.accepts_large_draft() {
+            return Err(Failure::DraftTooLarge);
+        }
+        // The libraries are checked alone first. After most edits that check is in the cache, so the
+        // impls that it finds missing cost no run of rustc.
         if let Some((libraries, failed)) = checker.check_libraries(&reviewed.draft)?
             && let trial = checker.trial(&libraries, WorldId::FIRST)
             && trial.evident_edition(&failed, &plan.rewrites).is_none()
@@ -166,37 +182,41 @@ impl<'a> Tries<'a> {
         Ok(reviewed)
     }
 
+    /// Compiles the draft and compares it with the program. A draft that compiles but differs is a failure,
+    /// and is also kept in `nearest` unless that has a better one.
     fn check(
         &self,
         checker: &Checker,
         plan: &Plan,
-        Reviewed { draft, mut doubts }: Reviewed,
-        nearest: &mut Option<(Distance, Output)>,
+        Reviewed { mut draft, mut doubts }: Reviewed,
+        nearest: &mut Option<Nearest>,
     ) -> Result<Output, Failure> {
-        let (draft, verdict) = checker.tidy_and_check(draft)?;
-        let file = |compiled, doubts| output(checker, plan, &draft, compiled, doubts);
-        let (world, failed, compiled) = match verdict {
-            Verdict::Passed(compiled) => return file(compiled, doubts),
+        let (world, failed, compiled) = match checker.tidy_and_check(&mut draft)? {
+            Verdict::Passed(compiled) => return output(checker, plan, &draft, compiled, doubts),
             Verdict::Failed { world, failed, compiled } => (world, failed, compiled),
         };
         let trial = checker.trial(&draft, world);
-        // A file that has compiled tells its doubts itself.
-        let first_doubt = doubts.first().filter(|_| compiled.is_none());
-        let failure = diagnose(checker, &trial, &failed, &plan.rewrites, first_doubt)?;
-        let (Some(mut compiled), FailedCheck::Differences(all)) = (compiled, &failed) else {
+        // If the draft does not compile, its first doubt is named as the likely cause. One that does
+        // compile lists its doubts anyway.
+        let likely_cause = if compiled.is_none() { doubts.first() } else { None };
+        let failure = diagnose(checker, &trial, &failed, &plan.rewrites, likely_cause)?;
+        let (Some(mut compiled), FailedCheck::Differences(differences)) = (compiled, &failed)
+        else {
             return Err(failure);
         };
         let distance = Distance {
-            differences: all.len(),
+            differences: differences.len(),
             rewrites: Reverse(plan.rewrites.0.len()),
             is_unexplained: matches!(failure, Failure::Unexplained(_)),
         };
-        if nearest.as_ref().is_none_or(|(other, _)| distance < *other) {
-            // An earlier doubt is the likeliest cause of the differences, so it stays ahead of them.
+        if nearest.as_ref().is_none_or(|other| distance < other.distance) {
+            // The doubts that the draft had before the comparison come first, as they are the likeliest
+            // cause of its differences.
             doubts.append(&mut compiled.doubts);
             doubts.extend(failure.diagnostic().cloned());
-            doubts.extend(trial.explain_further(all));
-            *nearest = Some((distance, file(compiled, doubts)?));
+            doubts.extend(trial.explain_further(differences));
+            let file = output(checker, plan, &draft, compiled, doubts)?;
+            *nearest = Some(Nearest { distance, file });
         }
         Err(failure)
     }

@@ -5,14 +5,14 @@ use crate::{Atom, Kind, Predicate, Spot, Token, attributes, flatten, starts_with
 /// The predicates of a text's `cfg`s.
 #[derive(Default)]
 pub struct Conditions {
-    /// Each with its offset.
+    /// Each predicate, with its offset in the text.
     pub predicates: Vec<(Predicate, usize)>,
     /// Where a macro is given a word such as `windows`, which the macro may put in a `cfg`. The
     /// word may also be a variable's name, so it cannot be [disguised](Conditions::disguise).
     pub loose_atoms: Vec<usize>,
     /// Where a macro fills in a system's value, as in `cfg(target_os = $name)`.
     pub open_values: Vec<usize>,
-    /// Where the atoms are that rustc sets itself.
+    /// The offsets of the names that rustc sets itself, such as `unix` or `target_os`.
     built_in_atoms: Vec<usize>,
 }
 
@@ -28,9 +28,12 @@ impl Conditions {
                 let is_open = |it: &[&Token]| {
                     Atom::is_judges_name(&it[0].text) && it[1].is("=") && it[2].is("$")
                 };
-                found.open_values.extend(words.windows(3).any(is_open).then_some(token.span.start));
+                if words.windows(3).any(is_open) {
+                    found.open_values.push(token.span.start);
+                }
             }
-            // A macro's pattern that matches `cfg(windows)` must be disguised like its input.
+            // `disguise` will turn `cfg(windows)` into `cfg(Windows)`. A macro's pattern that
+            // matches the one must then match the other, so it is changed too.
             if spot.follows(&["cfg"])
                 && spot.is_quoted()
                 && spot.ancestors().all(|it| it.callee() != Some("stringify"))
@@ -50,13 +53,15 @@ impl Conditions {
         found
     }
 
+    /// Notes a word such as `windows` that a macro is given, and may put in a `cfg`.
     fn note_loose(&mut self, word: &Token) {
         let atom = Atom::new(&word.text, None);
         let offset = word.span.start;
         if atom.name == Atom::DEBUG {
             self.built_in_atoms.push(offset);
         } else if atom.is_built_in() {
-            return self.loose_atoms.push(offset);
+            self.loose_atoms.push(offset);
+            return;
         }
         self.predicates.push((Predicate::Atom(atom), offset));
     }
@@ -85,20 +90,23 @@ impl Conditions {
 pub fn conditions_around(spot: Spot, text: &str) -> Vec<Predicate> {
     let mut found = Vec::new();
     for part in [spot].into_iter().chain(spot.ancestors()) {
-        let mut starts =
-            part.siblings[..part.index].rsplit(|it| it.is(";") || it.is("{") || it.is(","));
-        let head = starts.next().unwrap_or_default();
-        let cfgs =
-            attributes(head).into_iter().filter(|it| it.is("cfg") && !it.arguments().is_empty());
-        found.extend(cfgs.map(|it| Predicate::parse(it.arguments(), text)));
+        let before = &part.siblings[..part.index];
+        let ends_element = |it: &Token| it.is(";") || it.is("{") || it.is(",");
+        let head = before.rsplit(ends_element).next().unwrap_or_default();
+        for attribute in attributes(head) {
+            if attribute.is("cfg") && !attribute.arguments().is_empty() {
+                found.push(Predicate::parse(attribute.arguments(), text));
+            }
+        }
         if part.token().is("{") {
-            found.extend(branch_conditions(&part.siblings[..part.index], text));
+            found.extend(branch_conditions(before, text));
         }
     }
     found
 }
 
-/// What is known to hold in the block after these tokens, if it is a branch of an `if`.
+/// The `cfg` predicates that hold in the block after the tokens `before`, if that block is a branch
+/// of an `if`. After `if cfg!(a) {} else`, that is `not(a)`.
 fn branch_conditions(before: &[Token], text: &str) -> Vec<Predicate> {
     let (before, is_else) = match before {
         [before @ .., block, word] if block.is("{") && word.is("else") => (before, true),
@@ -110,15 +118,16 @@ fn branch_conditions(before: &[Token], text: &str) -> Vec<Predicate> {
     if is_else {
         return Vec::from_iter(test_of(condition, text).map(|it| Predicate::Not(it.into())));
     }
-    // A `||` would undo what the other parts say, and a `=>` shows a match arm's guard.
+    // With a `||`, the block can run although a `cfg!` is false. With a `=>`, the `if` was a match
+    // arm's guard, and the block is not its branch.
     if condition.iter().any(|it| it.text.starts_with('|') || it.is("=>")) {
         return Vec::new();
     }
     condition.split(|it| it.is("&&")).filter_map(|part| test_of(part, text)).collect()
 }
 
-/// The predicate of an expression whose value is settled when it is compiled. Loading writes `false`
-/// for a `cfg!(..)` that no judge has.
+/// The predicate that an expression such as `!cfg!(a)` or `option_env!("A").is_some()` tests.
+/// `true` and `false` count too, as they replace a `cfg!(..)` whose value is known.
 fn test_of(expression: &[Token], text: &str) -> Option<Predicate> {
     match expression {
         [not, rest @ ..] if not.is("!") => Some(Predicate::Not(test_of(rest, text)?.into())),

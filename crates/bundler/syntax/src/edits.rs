@@ -1,6 +1,7 @@
 //! Changes to a text, which are collected first and then made at once.
 
 use crate::{Origin, Source, Span};
+use std::cmp::Reverse;
 
 /// Replacements, each for a span of the text as it was before any of them.
 #[derive(Clone, Default)]
@@ -19,15 +20,15 @@ impl Edits {
         self.replace(span, Source::default());
     }
 
-    /// A copy of the edits within a span, for that span's own text.
+    /// The edits that lie within `outer`, with their offsets counted from its start.
     pub fn within(&self, outer: &Span) -> Edits {
-        let inside =
-            self.0.iter().filter(|(span, _)| outer.start <= span.start && span.end <= outer.end);
-        Edits(
-            inside
-                .map(|(span, new)| (span.start - outer.start..span.end - outer.start, new.clone()))
-                .collect(),
-        )
+        let mut inside = Edits::default();
+        for (span, new) in &self.0 {
+            if outer.start <= span.start && span.end <= outer.end {
+                inside.replace(span.start - outer.start..span.end - outer.start, new.clone());
+            }
+        }
+        inside
     }
 
     pub fn is_empty(&self) -> bool {
@@ -36,15 +37,19 @@ impl Edits {
 }
 
 impl Source {
-    /// The text with the edits made. An edit within another's span is dropped, unless it adds glue.
+    /// The text with the edits made. An edit that starts inside another's span is dropped, unless
+    /// it only inserts text of [`Origin::GLUE`], which holds the bundle together.
     pub fn edited(&self, Edits(mut edits): Edits) -> Source {
-        edits.sort_by_key(|(span, _)| (span.start, !span.is_empty(), usize::MAX - span.end));
+        // At one offset, insertions come first, and then the longest span.
+        edits.sort_by_key(|(span, _)| (span.start, !span.is_empty(), Reverse(span.end)));
         let mut result = Source::default();
         let mut done = 0;
         for (span, mut new) in edits {
             if span.start < done {
                 // Deletions may overlap in the white space between them.
-                done = if new.text.is_empty() { done.max(span.end) } else { done };
+                if new.text.is_empty() {
+                    done = done.max(span.end);
+                }
                 if span.is_empty() && new.origins.first() == Some(&Origin::GLUE) {
                     result.push(new);
                 }
@@ -67,15 +72,24 @@ impl Source {
     }
 }
 
-/// What to delete from a comma-separated list to drop the elements marked `true`, if some stay.
-pub fn list_deletions(elements: &[(Span, bool)]) -> Vec<Span> {
-    let last_kept = elements.iter().rposition(|(_, dropped)| !dropped).unwrap_or(0);
-    let dropped = (0..elements.len()).filter(|&i| elements[i].1);
-    let deletion = |i: usize| match i < last_kept {
-        true => elements[i].0.start..elements[i + 1].0.start,
-        false => elements[i - 1].0.end..elements[i].0.end,
+/// One element of a comma-separated list.
+pub struct ListElement {
+    pub span: Span,
+    pub is_dropped: bool,
+}
+
+/// The spans to delete so that the dropped elements go, with their commas. At least one must stay.
+pub fn list_deletions(elements: &[ListElement]) -> Vec<Span> {
+    let last_kept = elements.iter().rposition(|it| !it.is_dropped).unwrap_or(0);
+    let deletion = |index: usize| {
+        let span = &elements[index].span;
+        if index < last_kept {
+            span.start..elements[index + 1].span.start
+        } else {
+            elements[index - 1].span.end..span.end
+        }
     };
-    dropped.map(deletion).collect()
+    (0..elements.len()).filter(|&index| elements[index].is_dropped).map(deletion).collect()
 }
 
 #[cfg(test)]
@@ -114,7 +128,8 @@ mod tests {
         let names = ["a", "b", "c", "d"];
         for dropped in 0..15 {
             let is_dropped = |index: usize| dropped >> index & 1 == 1;
-            let elements = Vec::from_iter((0..4).map(|it| (3 * it..3 * it + 1, is_dropped(it))));
+            let element = |it| ListElement { span: 3 * it..3 * it + 1, is_dropped: is_dropped(it) };
+            let elements = Vec::from_iter((0..4).map(element));
             let mut edits = Edits::default();
             list_deletions(&elements).into_iter().for_each(|span| edits.delete(span));
             let kept = Vec::from_iter((0..4).filter(|&it| !is_dropped(it)).map(|it| names[it]));

@@ -1,4 +1,5 @@
-//! Macro fragments, such as an `$e:expr`, are grouped without brackets. Text needs real ones.
+//! A macro passes on an `$e:expr` as a *fragment*: a group with invisible brackets. Written as
+//! text, a fragment may need real ones, as `1 + 2` does in `$e * 3`.
 
 use crate::{Blank, Kind, Token};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
@@ -20,7 +21,8 @@ pub fn stream(tokens: &[Token]) -> TokenStream {
     tokens.iter().flat_map(convert).collect()
 }
 
-/// For a question about the tokens' outline, which syn answers far sooner without what is in braces.
+/// The tokens with nothing inside their `{ }`. syn parses those much faster, which suits a caller
+/// who only asks where an expression or a type ends.
 pub fn with_empty_braces(tokens: &[Token]) -> Vec<Token> {
     let emptied =
         |token: &Token| if token.is("{") { token.with_children(Vec::new()) } else { token.clone() };
@@ -37,6 +39,7 @@ enum Binding {
     Prefix,
     /// `{ .. }` or `match .. { .. }`, which would end a statement that it starts.
     Block,
+    /// `a + b`, a cast, a closure or the like, which any operator beside it could tear apart.
     Loose,
 }
 
@@ -64,6 +67,7 @@ fn binding(tokens: &[Token]) -> Binding {
     }
 }
 
+/// Whether there is any place in which these tokens would need parentheses to stay one expression.
 pub fn needs_grouping(tokens: &[Token]) -> bool {
     binding(tokens) != Binding::Whole
 }
@@ -73,7 +77,7 @@ pub fn needs_grouping(tokens: &[Token]) -> bool {
 pub struct Surroundings<'t> {
     pub before: Option<&'t Token>,
     pub after: Option<&'t Token>,
-    /// A macro may paste them next to anything.
+    /// Whether they are among a macro's arguments. The macro may then put them next to anything.
     pub in_macro_call: bool,
 }
 
@@ -109,13 +113,13 @@ pub fn with_parentheses(tokens: &[Token], outer: Surroundings) -> Vec<Token> {
         let in_macro_call =
             outer.in_macro_call || around.before.is_some_and(|before| before.is("!"));
         if !token.is_fragment() {
-            result.push(token.with_children(with_parentheses(
-                &token.children,
-                Surroundings { in_macro_call, ..Default::default() },
-            )));
+            let inside = Surroundings { in_macro_call, ..Surroundings::default() };
+            result.push(token.with_children(with_parentheses(&token.children, inside)));
         } else if around.need_parentheses(&token.children) {
             let mut children = with_parentheses(&token.children, Surroundings::default());
-            children.iter_mut().take(1).for_each(|first| first.blank = Blank::None);
+            if let Some(first) = children.first_mut() {
+                first.blank = Blank::None;
+            }
             result.push(Token { text: "(".into(), ..token.with_children(children) });
         } else {
             result.extend(with_parentheses(&token.children, around));

@@ -1,9 +1,10 @@
-//! Local names that only hygiene tells apart. In plain text, all but one of them need another name.
+//! A macro's `let x` and its caller's `x` are two variables, which only their *hygiene* tells
+//! apart. Plain text has no hygiene, so all but one of them need another name.
 
 use crate::{Kind, Spot, Token, walk};
 use std::collections::{BTreeMap, HashSet};
 
-/// The hygiene of what the macro's caller wrote.
+/// The [`Token::hygiene`] of the tokens that the macro's caller wrote.
 const CALLERS: usize = 0;
 
 const PRIMITIVES: &str =
@@ -11,9 +12,10 @@ const PRIMITIVES: &str =
 
 /// The locals to rename in a macro's output.
 pub struct Renaming<'t> {
-    /// Each with its name and its hygiene.
+    /// The name and the hygiene of each variable that gets a new name.
     locals: Vec<(&'t str, usize)>,
-    /// False if a clash may be left, or if a name may also be a field's or stand in a format string.
+    /// Whether the renamed text surely means the same. It may not if two variables still share a
+    /// name, or if a renamed one may also be a field, or stand in a format string.
     pub is_sure: bool,
 }
 
@@ -23,19 +25,21 @@ type Names<'t> = BTreeMap<&'t str, BTreeMap<usize, Uses>>;
 #[derive(Default)]
 struct Uses {
     is_declared: bool,
-    /// It may be short for `name: name` in a struct.
+    /// Whether the name may be short for `name: name`, as in `Point { x }`.
     may_be_field: bool,
-    /// It may be a label or a variable with a capital, which look like lifetimes and types.
+    /// Whether the name may be a loop's label or a variable with a capital. Those look like a
+    /// lifetime and a type.
     may_be_bound: bool,
 }
 
 impl<'t> Renaming<'t> {
-    /// For an item, whose locals no other code sees.
+    /// The renaming for an item that a macro has made. No code outside an item sees its variables.
     pub fn of_item(item: &'t [Token]) -> Renaming<'t> {
         Renaming::of(item, None)
     }
 
-    /// For output that stands among statements, which have the `nearby` names.
+    /// The renaming for a macro's `output` inside a function, whose other code has the `nearby`
+    /// names.
     pub fn of_statements(output: &'t [Token], nearby: &HashSet<String>) -> Renaming<'t> {
         Renaming::of(output, Some(nearby))
     }
@@ -46,16 +50,16 @@ impl<'t> Renaming<'t> {
         let mut captured = Vec::new();
         walk(tokens, |spot| {
             let token = spot.token();
-            if is_variable(spot) {
-                let uses =
-                    variables.entry(token.name()).or_default().entry(token.hygiene).or_default();
+            let is_variable = is_variable(spot);
+            if is_variable || token.is_name() || token.kind == Kind::Lifetime {
+                let names = if is_variable { &mut variables } else { &mut others };
+                let uses = names.entry(token.name()).or_default().entry(token.hygiene).or_default();
                 uses.is_declared |= is_declared(spot);
-                uses.may_be_field |= may_be_field(spot);
-            } else if token.is_name() || token.kind == Kind::Lifetime {
-                let uses =
-                    others.entry(token.name()).or_default().entry(token.hygiene).or_default();
-                uses.is_declared |= is_declared(spot);
-                uses.may_be_bound |= may_be_bound(spot);
+                if is_variable {
+                    uses.may_be_field |= may_be_field(spot);
+                } else {
+                    uses.may_be_bound |= may_be_bound(spot);
+                }
             }
             captured.extend(token.captured_names());
         });
@@ -66,7 +70,8 @@ impl<'t> Renaming<'t> {
         }
 
         let mut renaming = Renaming { locals: Vec::new(), is_sure: true };
-        // The statements around the output may use a local of the caller's by its name.
+        // A variable that the macro's caller named keeps its name, as the statements after the call
+        // may use it.
         let may_rename = |hygiene| nearby.is_none() || hygiene != CALLERS;
         for (name, hygienes) in others.iter().filter(|(_, hygienes)| hygienes.len() > 1) {
             renaming.add(name, hygienes, may_rename);
@@ -79,8 +84,8 @@ impl<'t> Renaming<'t> {
         renaming
     }
 
-    /// Renames all but one of the locals that share a name. Returns whether each of those is declared
-    /// here, and is surely no field.
+    /// Picks all but one of the variables that share `name` for renaming. Returns whether that ends
+    /// the clash safely: there were enough that these tokens declare, and none may be a field.
     fn add(
         &mut self,
         name: &'t str,
@@ -105,7 +110,9 @@ impl<'t> Renaming<'t> {
             let spot = Spot { siblings, index, parent };
             let mut new = token.with_children(self.apply_within(&token.children, Some(&spot)));
             let number = self.locals.iter().position(|&it| it == (token.name(), token.hygiene));
-            if let Some(number) = number.filter(|_| is_local(spot)) {
+            if let Some(number) = number
+                && is_local(spot)
+            {
                 new.text += &format!("_m{number}");
             }
             new

@@ -23,7 +23,7 @@ macro_rules! id_type {
 }
 
 id_type! {
-    /// A crate of a program. Its id is greater than those of the crates that it depends on.
+    /// A crate of a program. Its id is greater than that of each crate that it depends on.
     CrateId
 }
 

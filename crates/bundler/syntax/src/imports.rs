@@ -1,6 +1,6 @@
 //! `use` trees.
 
-use crate::{Item, Span, Token, list_deletions, span_of, split_commas};
+use crate::{Item, ListElement, Span, Token, list_deletions, span_of, split_commas};
 
 /// `path`, `path as name`, `path::*` or `path::{branches}`.
 #[derive(Clone, Copy)]
@@ -9,16 +9,16 @@ pub struct UseTree<'t>(&'t [Token]);
 /// One thing that a `use` imports.
 #[derive(Clone)]
 pub struct Leaf<'t> {
-    /// The whole path, less `*` or `self` at the end. It may start with `::`.
+    /// The whole path, without a `*` or `self` at its end. It may start with `::`.
     pub path: Vec<&'t Token>,
-    /// The name that it gets. A glob has none.
+    /// The name under which the thing is imported. A glob has none.
     pub binding: Option<&'t str>,
     /// The leaf's own tokens, after the innermost opening brace.
     pub tokens: &'t [Token],
 }
 
 impl Leaf<'_> {
-    /// An offset that tells this leaf from all others.
+    /// An offset that tells this leaf from all others: that of the last token of its path.
     pub fn anchor(&self) -> usize {
         anchor(self.tokens)
     }
@@ -56,28 +56,36 @@ impl<'t> UseTree<'t> {
                 UseTree(branch).collect(path.clone(), leaves);
             }
         } else if let (Some(last), Some(target)) = (self.0.last(), path.last()) {
-            let binding =
-                (!last.is("*")).then(|| if last.is("self") { target } else { last }.name());
+            let binding = match last.text.as_str() {
+                "*" => None,
+                "self" => Some(target.name()),
+                _ => Some(last.name()),
+            };
             leaves.push(Leaf { path, binding, tokens: self.0 });
         }
     }
 
-    /// What to delete to drop the leaves with these anchors. `None` if that leaves nothing.
+    /// The spans to delete so that each leaf goes whose [anchor](Leaf::anchor) `is_dropped`. If no
+    /// leaf would stay, this is `None`, and the caller deletes the whole tree.
     pub fn deletions(self, is_dropped: &dyn Fn(usize) -> bool) -> Option<Vec<Span>> {
         let Some(braces) = self.braces() else {
-            return (self.0.is_empty() || !is_dropped(anchor(self.0))).then(Vec::new);
+            let goes = !self.0.is_empty() && is_dropped(anchor(self.0));
+            return if goes { None } else { Some(Vec::new()) };
         };
         let mut deletions = Vec::new();
         let mut elements = Vec::new();
         let mut kept = Vec::new();
         for branch in split_commas(&braces.children) {
             let inner = UseTree(branch).deletions(is_dropped);
-            elements.push((span_of(branch), inner.is_none()));
-            kept.extend(inner.is_some().then_some(branch));
-            deletions.extend(inner.into_iter().flatten());
+            elements.push(ListElement { span: span_of(branch), is_dropped: inner.is_none() });
+            if let Some(inner) = inner {
+                kept.push(branch);
+                deletions.extend(inner);
+            }
         }
         match kept[..] {
             [] => return None,
+            // `a::{b}` loses its braces too, which `a::{self}` cannot.
             [only] if elements.len() > 1 && !only[0].is("self") => {
                 let only = span_of(only);
                 deletions.extend([braces.span.start..only.start, only.end..braces.span.end]);

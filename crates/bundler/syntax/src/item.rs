@@ -78,12 +78,20 @@ pub enum ItemKind {
 #[derive(Clone)]
 pub struct Item<'t> {
     pub kind: ItemKind,
-    /// All of it, from the first attribute.
+    /// The whole item, from its first attribute.
     pub tokens: &'t [Token],
     pub attributes: Vec<Attribute<'t>>,
     pub visibility: &'t [Token],
-    /// From the keyword that tells its kind.
+    /// The item from the keyword that tells its kind, such as `fn`, to its end.
     pub declaration: &'t [Token],
+}
+
+/// The parts of `impl<generics> its_trait for its_type`.
+pub struct ImplHeader<'t> {
+    /// The parameters, with their angle brackets.
+    pub generics: &'t [Token],
+    pub its_trait: Option<&'t [Token]>,
+    pub its_type: &'t [Token],
 }
 
 impl<'t> Item<'t> {
@@ -94,8 +102,9 @@ impl<'t> Item<'t> {
             return None;
         }
         let mut rest = &tokens[attributes.len() * 2..];
-        let forms: [&[&str]; 3] = [&["pub", "("], &["pub"], &[]];
-        let visibility = &rest[..forms.into_iter().find(|form| starts_with(rest, form))?.len()];
+        let visibilities: [&[&str]; 3] = [&["pub", "("], &["pub"], &[]];
+        let form = visibilities.into_iter().find(|form| starts_with(rest, form))?;
+        let visibility = &rest[..form.len()];
         rest = &rest[visibility.len()..];
         let kind = loop {
             let [first, second, ..] = rest else { return None };
@@ -109,7 +118,9 @@ impl<'t> Item<'t> {
                 ("const", "fn" | "unsafe" | "async" | "extern")
                 | ("safe", "fn" | "static")
                 | ("unsafe" | "async" | "extern", _) => {
-                    rest = &rest[if second.kind == Kind::Literal { 2 } else { 1 }..];
+                    // Skip the qualifier, and the `"C"` of an `extern "C"`.
+                    let skipped = if second.kind == Kind::Literal { 2 } else { 1 };
+                    rest = &rest[skipped..];
                     continue;
                 }
                 ("fn", _) if second.kind == Kind::Ident => ItemKind::Function,
@@ -122,7 +133,7 @@ impl<'t> Item<'t> {
                 _ => Call::at(rest).map(|_| ItemKind::MacroCall)?,
             };
         };
-        let length = match kind {
+        let last = match kind {
             ItemKind::Use | ItemKind::ExternCrate | ItemKind::Value | ItemKind::Alias => {
                 rest.iter().position(|token| token.is(";"))?
             }
@@ -131,7 +142,8 @@ impl<'t> Item<'t> {
                 group + usize::from(starts_with(&rest[group + 1..], &[";"]))
             }
             _ => outside_generics(rest).find(|&i| rest[i].is(";") || rest[i].is("{"))?,
-        } + 1;
+        };
+        let length = last + 1;
         let tokens = &tokens[..tokens.len() - rest.len() + length];
         Some(Item { kind, tokens, attributes, visibility, declaration: &rest[..length] })
     }
@@ -154,10 +166,10 @@ impl<'t> Item<'t> {
     /// of a `const _: () = { .. };` that has nothing else.
     pub fn members(&self) -> Option<&'t Token> {
         use ItemKind::{ExternBlock, Impl, Module, Trait};
-        if !starts_with(self.declaration, &["const", "_", ":", "(", "="]) {
-            return self
-                .body()
-                .filter(|_| matches!(self.kind, Module | Trait | Impl | ExternBlock));
+        if matches!(self.kind, Module | Trait | Impl | ExternBlock) {
+            return self.body();
+        } else if !starts_with(self.declaration, &["const", "_", ":", "(", "="]) {
+            return None;
         }
         let block = match &self.declaration[5..] {
             [block, _] => block,
@@ -171,7 +183,7 @@ impl<'t> Item<'t> {
         span_of(self.tokens)
     }
 
-    /// The tokens of its attributes. Each is a `#` and a group.
+    /// The tokens of the item's attributes. Each attribute is two: a `#` and a group.
     pub fn attribute_tokens(&self) -> &'t [Token] {
         &self.tokens[..self.attributes.len() * 2]
     }
@@ -180,16 +192,21 @@ impl<'t> Item<'t> {
         self.attributes.iter().any(|attribute| attribute.is(name))
     }
 
-    /// An impl's generic parameters, its trait if it has one, and its type.
-    pub fn impl_header(&self) -> (&'t [Token], Option<&'t [Token]>, &'t [Token]) {
+    /// The item must be an impl.
+    pub fn impl_header(&self) -> ImplHeader<'t> {
         let header = &self.declaration[1..self.declaration.len() - 1];
         let top_level: Vec<usize> = outside_generics(header).collect();
         let find = |text| top_level.iter().copied().find(|&i| header[i].is(text));
         let end = find("where").unwrap_or(header.len());
         let start = top_level.first().copied().unwrap_or(0);
+        let generics = &header[..start];
         match find("for").filter(|&i| start < i && i < end) {
-            Some(i) => (&header[..start], Some(&header[start..i]), &header[i + 1..end]),
-            None => (&header[..start], None, &header[start..end]),
+            Some(i) => ImplHeader {
+                generics,
+                its_trait: Some(&header[start..i]),
+                its_type: &header[i + 1..end],
+            },
+            None => ImplHeader { generics, its_trait: None, its_type: &header[start..end] },
         }
     }
 }
@@ -232,10 +249,11 @@ pub fn items(mut tokens: &[Token]) -> Vec<Item<'_>> {
 /// The items, if there is nothing else among the tokens.
 pub fn only_items(tokens: &[Token]) -> Option<Vec<Item<'_>>> {
     let found = items(tokens);
-    (found.iter().map(|item| item.tokens.len()).sum::<usize>() == tokens.len()).then_some(found)
+    let covered: usize = found.iter().map(|item| item.tokens.len()).sum();
+    (covered == tokens.len()).then_some(found)
 }
 
-/// Each item, and after it its members.
+/// The items at any depth outside functions. A module, trait or impl comes before the items in it.
 pub fn nested_items(tokens: &[Token]) -> Vec<Item<'_>> {
     let mut all = Vec::new();
     for item in items(tokens) {
@@ -264,7 +282,7 @@ mod tests {
     #[test]
     fn only_the_outermost_for_divides_an_impls_header() {
         let tokens = lex("impl<F: for<'a> Fn()> Tr<u8> for W<F> where F: Copy {}").unwrap();
-        let (_, its_trait, its_type) = Item::at(&tokens).unwrap().impl_header();
+        let ImplHeader { its_trait, its_type, .. } = Item::at(&tokens).unwrap().impl_header();
         assert_eq!([its_trait.unwrap(), its_type].map(spelled), [" Tr<u8>", " W<F>"]);
     }
 }

@@ -23,6 +23,7 @@ mod trivia;
 mod attributes;
 mod imports;
 mod item;
+mod lexer;
 mod spot;
 mod token;
 
@@ -45,14 +46,17 @@ mod vocabulary;
 
 pub use attributes::{derive_attribute, under_conditions, without_attributes};
 pub use conditions::{Conditions, conditions_around};
-pub use edits::{Edits, list_deletions};
+pub use edits::{Edits, ListElement, list_deletions};
 pub use fragments::{Surroundings, needs_grouping, stream, with_empty_braces, with_parentheses};
 pub use hygiene::Renaming;
 pub use ids::{CrateId, ModuleId};
 pub use imports::{Leaf, UseTree};
-pub use item::{Attribute, Item, ItemKind, attributes, items, nested_items, only_items};
+pub use item::{
+    Attribute, ImplHeader, Item, ItemKind, attributes, items, nested_items, only_items,
+};
+pub use lexer::{BRACKET_LIMIT, LexError, OPERATOR_LIMIT, lex};
 pub use lines::Lines;
-pub use macros::{Macros, STANDARD_MACROS};
+pub use macros::{Macros, STANDARD_MACROS, STDERR_MACROS};
 pub use predicate::{Atom, Predicate};
 pub use print::{Printer, spelled};
 pub use reports::is_only_reported;
@@ -61,8 +65,8 @@ pub use scopes::{Def, Scopes};
 pub use source::{Origin, Source, Span, changed_part, overlap};
 pub use spot::{Call, Spot, walk};
 pub use token::{
-    BRACKET_LIMIT, Blank, Kind, LexError, OPERATOR_LIMIT, Token, TokenBuilder, code_lines, flatten,
-    lex, names, shift, span_of, split_commas, starts_with,
+    Blank, Kind, Token, TokenBuilder, code_lines, flatten, names, shift, span_of, split_commas,
+    starts_with,
 };
 pub use trivia::is_notice;
 pub use vocabulary::{Vocabulary, words};

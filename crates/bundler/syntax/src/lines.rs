@@ -14,7 +14,7 @@ impl Lines {
         Lines { starts: [0].into_iter().chain(after_breaks).collect(), end: text.len() }
     }
 
-    /// A line, with its line break.
+    /// The span of a line, with its line break.
     pub fn span(&self, line: usize) -> Option<Span> {
         let start = *self.starts.get(line.checked_sub(1)?)?;
         Some(start..*self.starts.get(line).unwrap_or(&self.end))
@@ -24,7 +24,7 @@ impl Lines {
         self.starts.partition_point(|&start| start <= offset)
     }
 
-    /// The offset of a character in the `text` that these are the lines of.
+    /// The byte offset of a line and column. `text` must be the one that these lines were made of.
     pub fn offset(&self, text: &str, line: usize, column: usize) -> Option<usize> {
         let start = self.span(line)?.start;
         let (in_line, _) = text[start..].char_indices().nth(column.checked_sub(1)?)?;

@@ -23,16 +23,24 @@ pub const STANDARD_MACROS: [&str; 15] = [
     "writeln",
 ];
 
+/// The standard macros that write to standard error.
+pub const STDERR_MACROS: [&str; 3] = ["dbg", "eprint", "eprintln"];
+
 #[derive(Default)]
 pub struct Macros<'t> {
     pub definitions: Vec<Definition<'t>>,
     by_name: HashMap<&'t str, Vec<usize>>,
     /// For each name, the names that it is imported under and the macros that mention it.
     leads_to: HashMap<&'t str, Vec<&'t str>>,
-    /// Each name that a `use` changes, with its new name.
-    aliases: Vec<(&'t str, &'t str)>,
+    /// Each `use name as alias`.
+    aliases: Vec<Alias<'t>>,
     /// For each crate, the macros that it calls outside any definition.
     calls: BTreeMap<CrateId, HashSet<&'t str>>,
+}
+
+struct Alias<'t> {
+    name: &'t str,
+    alias: &'t str,
 }
 
 pub struct Definition<'t> {
@@ -42,7 +50,7 @@ pub struct Definition<'t> {
     pub krate: CrateId,
     pub body: &'t Token,
     pub is_exported: bool,
-    /// Where it can be called by its bare name.
+    /// The part of its crate's text in which the macro can be called with no path and no import.
     pub scope: Span,
     pub has_local_inner_macros: bool,
     /// Whether it is under a `cfg`, so that another of its name may take its place.
@@ -60,7 +68,7 @@ impl<'t> Macros<'t> {
         macros
     }
 
-    /// The index of one text, for questions that are not about crates.
+    /// The index of a single text, which is taken for the only crate.
     pub fn of(tokens: &'t [Token]) -> Macros<'t> {
         Macros::index([(CrateId::from(0), tokens)])
     }
@@ -72,7 +80,7 @@ impl<'t> Macros<'t> {
             }
             [name, keyword, alias, ..] if keyword.is("as") && is_in_import(spot) => {
                 self.leads_to.entry(name.name()).or_default().push(alias.name());
-                self.aliases.push((name.name(), alias.name()));
+                self.aliases.push(Alias { name: name.name(), alias: alias.name() });
             }
             _ if spot.follows(&["std", "::"]) => {}
             [name, bang, ..] if bang.is("!") && spot.enclosing_definition().is_none() => {
@@ -125,20 +133,24 @@ impl<'t> Macros<'t> {
     /// The definition that a call at an offset of a crate means, if only one can be meant.
     pub fn meant_by(&self, call: Call, krate: CrateId, offset: usize) -> Option<&Definition<'t>> {
         let name = call.name();
-        if let Some(found) = self.in_scope(name, krate, offset).filter(|_| !call.has_path()) {
+        if !call.has_path()
+            && let Some(found) = self.in_scope(name, krate, offset)
+        {
             let has_rival = self.named(name).filter(|it| it.krate == krate).count() > 1;
             let is_unsure = found.is_nested || (found.is_conditional && has_rival);
             return (!is_unsure).then_some(found);
         }
-        let originals = self.aliases.iter().filter(|pair| pair.1 == name).map(|pair| pair.0);
+        let originals = self.aliases.iter().filter(|it| it.alias == name).map(|it| it.name);
         let names: HashSet<&str> = originals.chain([name]).collect();
         let candidates = names.into_iter().flat_map(|name| self.named(name));
-        match candidates.filter(|it| it.krate == krate || it.is_exported).collect::<Vec<_>>()[..] {
+        let visible = Vec::from_iter(candidates.filter(|it| it.krate == krate || it.is_exported));
+        match visible[..] {
             [only] if !only.is_nested => Some(only),
             _ => None,
         }
     }
 
+    /// Whether any macro's body mentions the name, or any `use` renames it.
     pub fn is_in_some_body(&self, name: &str) -> bool {
         self.leads_to.contains_key(name)
     }
@@ -146,20 +158,23 @@ impl<'t> Macros<'t> {
     /// The name, and every name that it is imported under.
     pub fn aliases<'a>(&'a self, name: &'a str) -> HashSet<&'a str> {
         reachable([name], |name| {
-            self.aliases.iter().filter(|pair| pair.0 == name).map(|pair| pair.1).collect()
+            self.aliases.iter().filter(|it| it.name == name).map(|it| it.alias).collect()
         })
     }
 
-    /// The names, and every macro name whose expansion may hold one of them.
+    /// The `targets`, and the name of each macro whose expansion may hold one of them, also by way
+    /// of other macros.
     pub fn reaching<'a>(&'a self, targets: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
         reachable(targets, |name| self.leads_to.get(name).cloned().unwrap_or_default())
     }
 
-    /// The macros that may turn their input into text for more than a debugging message.
+    /// The macros that may `stringify!` their input, but for those that print only to standard
+    /// error.
     pub fn stringifying(&self) -> HashSet<&str> {
         let debugging = self.reaching(["eprint", "eprintln"]);
         let printing = self.reaching(["print", "println", "write", "writeln"]);
-        &self.reaching(["stringify"]) - &(&debugging - &printing)
+        let only_debugging = &debugging - &printing;
+        &self.reaching(["stringify"]) - &only_debugging
     }
 
     /// The crates in which a macro of this name may be expanded.

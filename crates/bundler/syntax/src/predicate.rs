@@ -12,9 +12,10 @@ pub struct Atom {
 
 impl Atom {
     pub const DEBUG: &str = "debug_assertions";
-    /// What most judges set.
+    /// The `cfg` that most judges set.
     pub const ONLINE_JUDGE: &str = "ONLINE_JUDGE";
-    /// The name of the atoms that stand for variables which `option_env!` finds set.
+    /// `option_env!("X")` is treated like a `cfg`. It is the atom that has this name and the value
+    /// `X`.
     pub const VARIABLE: &str = "option_env!";
 
     pub fn new(name: &str, value: Option<&str>) -> Atom {
@@ -29,7 +30,7 @@ impl Atom {
         }
     }
 
-    /// Whether the compiler sets it, from the system and its options.
+    /// Whether rustc sets the atom itself, from the system and its options.
     pub fn is_built_in(&self) -> bool {
         Atom::is_built_in_name(&self.name)
     }
@@ -39,7 +40,8 @@ impl Atom {
         name.starts_with("target_") || names.contains(&name)
     }
 
-    /// The atom as it must be set for a [disguised](crate::Conditions::disguise) text.
+    /// The atom with a capital if it is built in, as `Windows` for `windows`. That is what `--cfg`
+    /// must set for a text after [`Conditions::disguise`](crate::Conditions::disguise).
     pub fn disguised(&self) -> Atom {
         let mut atom = self.clone();
         if self.is_built_in() {
@@ -87,6 +89,7 @@ impl Predicate {
         if value { Predicate::All(Vec::new()) } else { Predicate::Any(Vec::new()) }
     }
 
+    /// The predicate's value, if it is plainly true or false.
     pub fn value(&self) -> Option<bool> {
         [true, false].into_iter().find(|&value| *self == Predicate::constant(value))
     }
@@ -156,6 +159,7 @@ impl Predicate {
 
     /// What is left once the atoms that `decide` knows are filled in.
     pub fn simplify(&self, decide: &dyn Fn(&Atom) -> Option<bool>) -> Predicate {
+        // A true part changes nothing in an `all`, nor a false one in an `any`.
         let (parts, neutral) = match self {
             Predicate::Atom(atom) => {
                 return decide(atom).map_or_else(|| self.clone(), Predicate::constant);
@@ -163,9 +167,10 @@ impl Predicate {
             Predicate::Template(_) => return self.clone(),
             Predicate::Not(inner) => {
                 let inner = inner.simplify(decide);
-                return inner
-                    .value()
-                    .map_or(Predicate::Not(Box::new(inner)), |value| Predicate::constant(!value));
+                return match inner.value() {
+                    Some(value) => Predicate::constant(!value),
+                    None => Predicate::Not(Box::new(inner)),
+                };
             }
             Predicate::All(parts) => (parts, true),
             Predicate::Any(parts) => (parts, false),

@@ -2,11 +2,12 @@
 
 use crate::{Blank, Kind, Origin, Source, Spot, Token};
 
-/// Prints tokens with the blanks that they have. They must hold no fragment.
+/// Prints tokens with the white space that they had. Their fragments must be gone already, by
+/// [`with_parentheses`](crate::with_parentheses).
 pub struct Printer<'a> {
     /// For a `$crate` that means another crate than the one which gets the text: that crate's name.
     pub other_crate: &'a dyn Fn(&Token) -> Option<String>,
-    /// A token with no origin takes that of the place where the text is put.
+    /// Where a token came from. With `None`, it gets the origin of the place where the text is put.
     pub origin: &'a dyn Fn(&Token) -> Option<Origin>,
 }
 
@@ -49,7 +50,7 @@ impl Printer<'_> {
     }
 }
 
-/// A closing brace is spaced like the first token in the braces.
+/// A group's closing bracket. A `}` gets the same white space as the first token after the `{`.
 fn closing(group: &Token) -> &'static str {
     match (group.text.as_str(), group.children.first().map(|first| first.blank)) {
         ("(", _) => ")",
@@ -60,7 +61,7 @@ fn closing(group: &Token) -> &'static str {
     }
 }
 
-/// Tokens of source text, without the comments between them.
+/// The text of some tokens, without the comments between them.
 pub fn spelled(tokens: &[Token]) -> String {
     Printer { other_crate: &|_| None, origin: &|_| None }.print(tokens).text
 }

@@ -1,7 +1,7 @@
 //! Whether a value only goes into a message for people: a panic's, or one on standard error. An error
 //! value is no such message, as the program can print it or act on it.
 
-use crate::{Macros, Spot, Token, names, starts_with, walk};
+use crate::{Macros, STDERR_MACROS, Spot, Token, names, starts_with, walk};
 
 const MESSAGE_MACROS: [&str; 6] =
     ["eprint", "eprintln", "panic", "todo", "unimplemented", "unreachable"];
@@ -10,10 +10,12 @@ const MESSAGE_METHODS: [&str; 2] = ["expect", "expect_err"];
 /// The methods that make an error of their argument.
 const ERROR_METHODS: [&str; 3] = ["map_err", "ok_or", "ok_or_else"];
 
-/// A value is followed through so many names, which also ends a recursion.
+/// A value is followed through at most this many variables, parameters and macros. That also ends
+/// the search in a recursive function.
 const STEPS: usize = 4;
 
-/// For the value at `spot` in a `file`. It is followed through `let`, and into the file's functions.
+/// Whether the value at `spot` only ends up in a panic's message or on standard error. It is
+/// followed through `let`s, and into the functions of the same `file`.
 pub fn is_only_reported(spot: Spot, file: &[Token], macros: &Macros) -> bool {
     Follower { file, macros, steps_left: STEPS }.is_reported(spot)
 }
@@ -34,7 +36,8 @@ impl Follower<'_> {
         })
     }
 
-    /// Whether the group around `part` makes a message of it.
+    /// Whether `part` is an argument of a call that turns it into a panic's message, or writes it
+    /// to standard error.
     fn is_in_message(self, part: Spot) -> bool {
         let Some(&group) = part.parent else { return false };
         match group.callee() {
@@ -64,7 +67,7 @@ impl Follower<'_> {
 
     /// Whether a macro writes to standard error, and not to standard output.
     fn is_logging(self, name: &str) -> bool {
-        self.macros.reaching(["dbg", "eprint", "eprintln", "stderr"]).contains(name)
+        self.macros.reaching(STDERR_MACROS.into_iter().chain(["stderr"])).contains(name)
             && !self.macros.reaching(["print", "println", "stdout"]).contains(name)
     }
 
@@ -79,7 +82,8 @@ impl Follower<'_> {
         } else if let Some(next) = arguments.rest().get(1) {
             return next.is(";");
         }
-        // The call is the value of a macro's rule, perhaps inside blocks.
+        // The call is the last expression of another macro's rule, perhaps inside blocks. So its
+        // value is dropped if that of each call of the other macro is.
         let is_last_block = |it: &Spot| it.rest().len() == 1 && it.starts_statement();
         let rule = arguments.ancestors().find(|it| !(it.token().is("{") && is_last_block(it)));
         let definition = rule.and_then(|it| it.parent?.definition());
@@ -94,7 +98,7 @@ impl Follower<'_> {
         is_dropped
     }
 
-    /// Whether each macro of this name only makes messages of its arguments.
+    /// Whether each macro of this name uses its arguments only in panics and on standard error.
     fn are_arguments_reported(self, name: &str) -> bool {
         let Some(next) = self.step() else { return false };
         let mut verdicts = Vec::new();
@@ -112,7 +116,8 @@ impl Follower<'_> {
         !verdicts.is_empty() && !verdicts.contains(&false)
     }
 
-    /// Whether a writer is standard error, also by way of the `let`s before `spot`.
+    /// Whether the expression `writer` is standard error. A variable in it is looked up in the
+    /// `let`s before `spot`.
     fn is_standard_error(self, writer: &[Token], spot: Spot) -> bool {
         let has = |word: &str| names(writer).any(|name| name == word);
         if has("stdout") || has("stderr") {
@@ -132,11 +137,13 @@ impl Follower<'_> {
         })
     }
 
+    /// The follower for one more variable, parameter or macro, unless the steps are used up.
     fn step(self) -> Option<Self> {
         Some(Follower { steps_left: self.steps_left.checked_sub(1)?, ..self })
     }
 
-    /// Whether `part` is in a `let` whose name only feeds messages.
+    /// Whether `part` is in the value of a `let` whose variable is used only in panics and on
+    /// standard error.
     fn is_named_for_reports(self, part: Spot) -> bool {
         let statement =
             part.siblings[..part.index].rsplit(|token| token.is(";")).next().unwrap_or_default();
@@ -151,7 +158,8 @@ impl Follower<'_> {
         end.is_some_and(|end| self.are_uses_reported(name.name(), &part.rest()[end..]))
     }
 
-    /// Whether `part` is an argument, and that parameter of each function of that name only feeds messages.
+    /// Whether `part` is an argument of a function that uses that parameter only in panics and on
+    /// standard error. If the file has several functions of that name, all must.
     fn is_passed_for_reports(self, part: Spot) -> bool {
         let callee = part.parent.filter(|it| it.token().is("(")).and_then(|it| it.back(1));
         let Some(callee) = callee.filter(|it| it.token().is_name()) else { return false };
@@ -232,11 +240,9 @@ mod tests {
             let tokens = crate::lex(code).unwrap();
             let mut found = Vec::new();
             walk(&tokens, |it| {
-                found.extend(
-                    it.token()
-                        .is("IT")
-                        .then(|| is_only_reported(it, &tokens, &Macros::of(&tokens))),
-                )
+                if it.token().is("IT") {
+                    found.push(is_only_reported(it, &tokens, &Macros::of(&tokens)));
+                }
             });
             assert_eq!(found, [expected], "{code}");
         }

@@ -7,7 +7,8 @@ use crate::{Blank, Item, Kind, Token, names, starts_with, stream, with_empty_bra
 use std::collections::HashMap;
 use syn::parse::{ParseStream, Parser};
 
-/// No fragment is expected to have a comma after this many tokens.
+/// A fragment such as `HashMap<A, B>` can hold a comma. One that comes after this many tokens is
+/// taken to end the fragment.
 const LONGEST: usize = 32;
 
 #[derive(Clone)]
@@ -18,7 +19,8 @@ enum Capture {
 
 type Captures<'r> = HashMap<&'r str, Capture>;
 
-/// The output of the first rule that matches. What the rule itself writes gets `hygiene`.
+/// Expands a macro: the output of the first of its `rules` that matches the `input`. The tokens
+/// that come from the rule, and not from the input, get the given `hygiene`.
 pub fn apply(rules: &[Token], input: &[Token], hygiene: usize) -> Option<Vec<Token>> {
     rules.split(|token| token.is(";")).find_map(|rule| {
         let [pattern, _, body] = rule else { return None };
@@ -26,11 +28,13 @@ pub fn apply(rules: &[Token], input: &[Token], hygiene: usize) -> Option<Vec<Tok
             let mut captures = Captures::new();
             take(&pattern.children, input, &mut captures)?.is_empty().then_some(captures)
         };
-        // A type may end in the middle of a `>>`.
+        // A `$t:ty` may end in the middle of a `>>`, so a second try has each as two `>`.
         let may_split =
             input.iter().any(|it| it.is(">>")) && names(&pattern.children).any(|it| it == "ty");
-        let captures = captures_of(input)
-            .or_else(|| may_split.then(|| captures_of(&split_shifts(input)))?)?;
+        let captures = match captures_of(input) {
+            None if may_split => captures_of(&split_shifts(input))?,
+            captures => captures?,
+        };
         let captures = captures.iter().map(|(name, capture)| (*name, capture)).collect();
         Some(transcribe(&body.children, &captures, hygiene))
     })
@@ -58,7 +62,10 @@ struct Repetition<'r> {
 
 impl<'r> Repetition<'r> {
     fn at(tokens: &'r [Token]) -> Option<Repetition<'r>> {
-        let after = tokens.get(2..).filter(|_| starts_with(tokens, &["$", "("]))?;
+        if !starts_with(tokens, &["$", "("]) {
+            return None;
+        }
+        let after = &tokens[2..];
         let operator = after
             .iter()
             .take(2)
@@ -82,7 +89,7 @@ fn variables(tokens: &[Token]) -> Vec<&str> {
     own.chain(tokens.iter().flat_map(|token| variables(&token.children))).collect()
 }
 
-/// Matches the start of the input, and returns what is left of it.
+/// Matches the `pattern` against the start of the `input`, and returns the rest of the input.
 fn take<'r, 'i>(
     mut pattern: &'r [Token],
     mut input: &'i [Token],
@@ -122,10 +129,14 @@ fn take_repeated<'r, 'i>(
 ) -> Option<&'i [Token]> {
     let mut rounds: Vec<Captures> = Vec::new();
     while repetition.operator != "?" || rounds.is_empty() {
-        let start = match repetition.separator.filter(|_| !rounds.is_empty()) {
-            Some(separator) if starts_with(input, &[&separator.text]) => &input[1..],
-            Some(_) => break,
-            None => input,
+        let start = match repetition.separator {
+            Some(separator) if !rounds.is_empty() => {
+                if !starts_with(input, &[&separator.text]) {
+                    break;
+                }
+                &input[1..]
+            }
+            _ => input,
         };
         let mut round = Captures::new();
         let Some(rest) =
@@ -137,15 +148,13 @@ fn take_repeated<'r, 'i>(
         input = rest;
     }
     for name in variables(repetition.body) {
-        captures.insert(
-            name,
-            Capture::Many(rounds.iter_mut().filter_map(|round| round.remove(name)).collect()),
-        );
+        let of_each_round = rounds.iter_mut().filter_map(|round| round.remove(name));
+        captures.insert(name, Capture::Many(of_each_round.collect()));
     }
     (repetition.operator != "+" || !rounds.is_empty()).then_some(input)
 }
 
-/// How many tokens a fragment of this kind takes.
+/// How many tokens at the start of the `input` a fragment of this `kind`, such as `expr`, matches.
 fn fragment_length(kind: &str, input: &[Token]) -> Option<usize> {
     let single = |test: fn(&Token) -> bool| input.first().filter(|first| test(first)).map(|_| 1);
     let parse: fn(ParseStream) -> syn::Result<()> = match kind {
@@ -169,27 +178,44 @@ fn fragment_length(kind: &str, input: &[Token]) -> Option<usize> {
         "pat_param" => |input| syn::Pat::parse_single(input).map(drop),
         _ => return None,
     };
-    // syn need not see what follows the fragment.
-    let ends =
-        |(index, token): (usize, &Token)| token.is(";") || (token.is(",") && index > LONGEST);
-    let input = &input[..input.iter().enumerate().position(ends).unwrap_or(input.len())];
-    let input = &with_empty_braces(input)[..];
-    let trees = |tokens: &[Token]| stream(tokens).into_iter().count();
-    let count_rest = |input: ParseStream| {
-        Ok(parse(input)
-            .and_then(|()| input.parse::<proc_macro2::TokenStream>())?
-            .into_iter()
-            .count())
-    };
-    let mut taken = trees(input) - count_rest.parse2(stream(input)).ok()?;
-    // Here `::` is one token, and to syn it is two.
-    let counts = input.iter().map(|token| trees(std::slice::from_ref(token)));
-    let length = counts
-        .take_while(|&count| taken.checked_sub(count).map(|left| taken = left).is_some())
-        .count();
-    (taken == 0).then_some(length)
+    parsed_length(parse, input)
 }
 
+/// How many tokens at the start of the `input` syn's `parse` takes.
+fn parsed_length(parse: fn(ParseStream) -> syn::Result<()>, input: &[Token]) -> Option<usize> {
+    // For speed, syn gets only the tokens that the fragment can reach.
+    let ends =
+        |(index, token): (usize, &Token)| token.is(";") || (token.is(",") && index > LONGEST);
+    let end = input.iter().enumerate().position(ends).unwrap_or(input.len());
+    let input = &with_empty_braces(&input[..end])[..];
+
+    let count_trees = |tokens: &[Token]| stream(tokens).into_iter().count();
+    let count_rest = |input: ParseStream| {
+        parse(input)?;
+        Ok(input.parse::<proc_macro2::TokenStream>()?.into_iter().count())
+    };
+    let mut parsed_trees = count_trees(input) - count_rest.parse2(stream(input)).ok()?;
+
+    // One of our tokens can be several of syn's trees, as `::` is.
+    let mut length = 0;
+    for token in input {
+        let Some(left) = parsed_trees.checked_sub(count_trees(std::slice::from_ref(token))) else {
+            break;
+        };
+        parsed_trees = left;
+        length += 1;
+    }
+    (parsed_trees == 0).then_some(length)
+}
+
+/// Gives the first of the tokens, if there is one, the white space `blank`.
+fn start_with_blank(tokens: &mut [Token], blank: Blank) {
+    if let Some(first) = tokens.first_mut() {
+        first.set_blank(blank);
+    }
+}
+
+/// A rule's `body` with its variables filled in.
 fn transcribe(
     mut body: &[Token],
     captures: &HashMap<&str, &Capture>,
@@ -197,7 +223,7 @@ fn transcribe(
 ) -> Vec<Token> {
     let mut output: Vec<Token> = Vec::new();
     while let Some(token) = body.first() {
-        let variable = body.get(1).filter(|_| token.is("$"));
+        let variable = if token.is("$") { body.get(1) } else { None };
         if let Some(repetition) = Repetition::at(body)
             && let Some(repeated) = transcribe_repeated(&repetition, token.blank, captures, hygiene)
         {
@@ -207,17 +233,18 @@ fn transcribe(
             variable.and_then(|name| captures.get(name.name()))
         {
             let start = output.len();
-            // As text, `x as u8 << 1` would start generic arguments.
+            // In `x as $t << 1` the type gets parentheses, as the `<<` after `u8` would start
+            // generic arguments.
             let is_cast = output.last().is_some_and(|it| it.is("as"))
                 && matches!(&tokens[..], [only] if only.text.starts_with(char::is_lowercase));
             if is_cast && body.get(2).is_some_and(|it| it.is("<") || it.is("<<")) {
                 let mut group = Token { text: "(".into(), ..Token::fragment(tokens.clone()) };
-                group.children.iter_mut().take(1).for_each(|first| first.set_blank(Blank::None));
+                start_with_blank(&mut group.children, Blank::None);
                 output.push(group);
             } else {
                 output.extend_from_slice(tokens);
             }
-            output[start..].iter_mut().take(1).for_each(|first| first.set_blank(token.blank));
+            start_with_blank(&mut output[start..], token.blank);
             body = &body[2..];
         } else if variable.is_some_and(|name| name.is("crate")) {
             output.push(Token {
@@ -236,7 +263,8 @@ fn transcribe(
     output
 }
 
-/// `None` if the repetition has none of this rule's variables, as in a macro that the rule defines.
+/// Fills in a `$( .. )*`. Returns `None` if it has no repeated variable of this rule: it then
+/// belongs to another macro, which the rule defines.
 fn transcribe_repeated(
     &Repetition { body, separator, .. }: &Repetition,
     before: Blank,
@@ -249,7 +277,8 @@ fn transcribe_repeated(
     };
     let lists = Vec::from_iter(variables(body).into_iter().filter_map(list));
     let mut output = Vec::new();
-    for round in 0..lists.iter().map(|(_, rounds)| rounds.len()).min()? {
+    let round_count = lists.iter().map(|(_, rounds)| rounds.len()).min()?;
+    for round in 0..round_count {
         let mut captures = captures.clone();
         captures.extend(lists.iter().map(|(name, rounds)| (*name, &rounds[round])));
         let written = before.max(body[0].blank);
@@ -261,8 +290,10 @@ fn transcribe_repeated(
             _ => written,
         };
         let mut tokens = transcribe(body, &captures, hygiene);
-        tokens.iter_mut().take(1).for_each(|first| first.set_blank(blank));
-        output.extend(separator.filter(|_| round > 0).cloned());
+        start_with_blank(&mut tokens, blank);
+        if round > 0 {
+            output.extend(separator.cloned());
+        }
         output.extend(tokens);
     }
     Some(output)

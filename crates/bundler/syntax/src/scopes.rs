@@ -56,8 +56,15 @@ pub struct Module<'t> {
 
 impl<'t> Module<'t> {
     fn new(krate: CrateId, tokens: &'t [Token]) -> Module<'t> {
-        let (definitions, imports) = Default::default();
-        Module { parent: None, krate, body: None, tokens, is_in_macro: false, definitions, imports }
+        Module {
+            parent: None,
+            krate,
+            body: None,
+            tokens,
+            is_in_macro: false,
+            definitions: HashMap::new(),
+            imports: HashMap::new(),
+        }
     }
 }
 
@@ -74,7 +81,8 @@ pub struct Scopes<'t> {
 }
 
 impl<'t> Scopes<'t> {
-    /// Takes each crate's tokens and the crates that it can name, in the order of their ids.
+    /// Each element of `crates` is one crate's tokens, and the names by which it knows its
+    /// dependencies. They come in the order of their ids.
     pub fn new(
         crates: impl IntoIterator<Item = (&'t [Token], Vec<(String, CrateId)>)>,
     ) -> Scopes<'t> {
@@ -99,7 +107,7 @@ impl<'t> Scopes<'t> {
         self.roots[krate]
     }
 
-    /// The crate, if the name stands for a crate's root.
+    /// The crate whose root module `def` is, if it is one.
     pub fn as_crate(&self, def: Def) -> Option<CrateId> {
         let Def::Module(module) = def else { return None };
         self.modules[module].parent.is_none().then_some(self.modules[module].krate)
@@ -169,9 +177,9 @@ impl<'t> Scopes<'t> {
             }
             _ if !spot.is_at_module_level() => return,
             ItemKind::Use => {
+                let imports = &mut self.modules[module].imports;
                 for leaf in UseTree::of(&item).leaves() {
-                    self.modules[module]
-                        .imports
+                    imports
                         .entry(leaf.binding.unwrap_or("*"))
                         .or_default()
                         .push((leaf, visibility));
@@ -183,7 +191,9 @@ impl<'t> Scopes<'t> {
             ItemKind::Function | ItemKind::Value => Def::Value(offset),
             _ => return,
         };
-        if let Some(name) = item.name().filter(|_| spot.is_at_module_level()) {
+        if let Some(name) = item.name()
+            && spot.is_at_module_level()
+        {
             self.define(module, name.name(), def, visibility);
         }
     }
@@ -196,9 +206,10 @@ impl<'t> Scopes<'t> {
             "self" => Def::Module(root),
             name => externs.get(name).copied().unwrap_or(Def::Unknown),
         };
-        // In a crate's root, the declaration gives the name to the whole crate.
-        if let Some(name) =
-            names(item.declaration).last().filter(|&name| module == root && name != "_")
+        // An `extern crate` in the root module makes its name known in all modules of the crate.
+        if module == root
+            && let Some(name) = names(item.declaration).last()
+            && name != "_"
         {
             externs.insert(name.into(), def);
         }
@@ -241,12 +252,11 @@ impl<'t> Scopes<'t> {
                     match def {
                         Def::Module(module) if last.is("super") => defs.extend(parent(module)),
                         Def::Module(module) => {
-                            let bindings = self.bindings(module, last.name(), memo).into_iter();
-                            defs.extend(
-                                bindings
-                                    .filter(|&(_, within)| self.sees(from, within))
-                                    .map(|(def, _)| def),
-                            );
+                            for (def, within) in self.bindings(module, last.name(), memo) {
+                                if self.sees(from, within) {
+                                    defs.push(def);
+                                }
+                            }
                         }
                         _ => {}
                     }
@@ -263,7 +273,8 @@ impl<'t> Scopes<'t> {
         let module = &self.modules[id];
         let imports = |binding: &str| module.imports.get(binding).into_iter().flatten();
         let mut found = module.definitions.get(name).cloned().unwrap_or_default();
-        // Imports can go in circles: one that comes back here sees only the definitions.
+        // Imports can go in circles. A lookup that comes back to this name finds only the module's
+        // own definitions, and so ends.
         memo.insert((id, name), found.clone());
         for (leaf, visibility) in imports(name) {
             found.extend(

@@ -10,17 +10,20 @@ pub type Span = Range<usize>;
 pub struct Origin(pub u32);
 
 impl Origin {
-    /// Text that takes the origin of the place where it is put.
+    /// The origin of new text until it is put into a [`Source`]. It then gets the origin of that
+    /// place.
     pub(crate) const INHERITED: Origin = Origin(u32::MAX);
-    /// Text that only holds the bundle together. It may be pruned even from the solution.
+    /// The origin of text that the bundler adds to hold the bundle together, such as a `use` of a
+    /// library. Such text may be pruned even from the solution.
     pub const GLUE: Origin = Origin(u32::MAX - 1);
 
-    /// The same byte, once `size` bytes of other files come first.
+    /// This origin after files of `size` bytes in all have been put before its own.
     pub fn after(self, size: usize) -> Origin {
         if self >= Origin::GLUE { self } else { Origin(self.0 + size as u32) }
     }
 }
 
+/// Text, with the origin of each of its bytes.
 #[derive(Clone, Default)]
 pub struct Source {
     pub text: String,
@@ -59,21 +62,24 @@ impl Source {
         Source { text: self.text[span.clone()].into(), origins: self.origins[span].into() }
     }
 
+    /// The text without its leading line breaks and its trailing white space.
     pub fn trimmed(&self) -> Source {
         let end = self.text.trim_end().len();
-        self.slice(end - self.text[..end].trim_start_matches('\n').len()..end)
+        let length = self.text[..end].trim_start_matches('\n').len();
+        self.slice(end - length..end)
     }
 
     pub fn origin(&self, offset: usize) -> Origin {
         *self.origins.get(offset).or(self.origins.last()).unwrap_or(&Origin::GLUE)
     }
 
-    /// The origin of an offset that may not be known.
+    /// The origin of the byte at `offset`. With no offset, it is [`Origin::GLUE`], which is in no
+    /// file.
     pub fn origin_of(&self, offset: Option<usize>) -> Origin {
         offset.map_or(Origin::GLUE, |offset| self.origin(offset))
     }
 
-    /// Whether the span stands just so in one file.
+    /// Whether the span's bytes came from one file in one piece, with no edit among them.
     pub fn is_untouched(&self, span: Span) -> bool {
         self.origins.get(span).is_some_and(|origins| {
             origins.windows(2).all(|pair| pair[0].0.checked_add(1) == Some(pair[1].0))
@@ -98,7 +104,8 @@ pub fn overlap(a: &Span, b: &Span) -> bool {
     a.start < b.end && b.start < a.end
 }
 
-/// The span of `old` that is not as in `new`, and what `new` has in its place.
+/// The span of `old` between the start and the end that it shares with `new`, and the text that
+/// `new` has there.
 pub fn changed_part<'a>(old: &str, new: &'a str) -> (Span, &'a str) {
     let common = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
         pairs.take_while(|(one, other)| one == other).map(|(one, _)| one.len_utf8()).sum()

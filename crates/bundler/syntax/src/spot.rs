@@ -47,7 +47,8 @@ impl<'a, 't> Spot<'a, 't> {
         self.back(texts.len()).is_some_and(|start| starts_with(start.rest(), texts))
     }
 
-    /// Where the token or the opening bracket before this token ends, or else where this starts.
+    /// Where the token before this one ends. For the first in a group, that is the opening bracket,
+    /// and for the first of all, its own start.
     pub fn previous_end(self) -> usize {
         let opening = self.parent.map(|group| group.token().span.start + 1);
         self.back(1).map(|it| it.token().span.end).or(opening).unwrap_or(self.token().span.start)
@@ -84,13 +85,15 @@ impl<'a, 't> Spot<'a, 't> {
     /// The `macro_rules` token, if this group is the body of a definition.
     pub fn definition(self) -> Option<Self> {
         // The name is one token, or two if it is `$name`.
-        [3, 4].into_iter().filter_map(|steps| self.back(steps)).find(|start| {
-            starts_with(start.rest(), &["macro_rules", "!"])
-                && start.rest()[2].is("$") == (self.index - start.index == 4)
+        [3, 4].into_iter().find_map(|steps| {
+            let start = self.back(steps)?;
+            let is_definition = starts_with(start.rest(), &["macro_rules", "!"]);
+            (is_definition && start.rest()[2].is("$") == (steps == 4)).then_some(start)
         })
     }
 
-    /// Whether this group may hold items whatever its brackets: arguments, a rule, or `$(..)`.
+    /// Whether this group is a macro call's arguments, a part of a macro's rule, or a `$(..)`.
+    /// Those may hold items even if their brackets are not braces.
     fn holds_macro_code(self) -> bool {
         self.callee().is_some()
             || self.follows(&["$"])
@@ -103,7 +106,8 @@ impl<'a, 't> Spot<'a, 't> {
             .then(|| &self.siblings[self.index - 1])
     }
 
-    /// The attributes of the module whose body this group is. `pub(..) mod name` may stand between.
+    /// The attributes of the module whose body this group is. They stand two to four tokens back,
+    /// before `mod name`, `pub mod name` or `pub(..) mod name`.
     pub fn module_attributes(self) -> impl Iterator<Item = Attribute<'t>> {
         (2..=4).filter_map(move |steps| self.back(steps)).flat_map(Spot::attributes)
     }
@@ -159,7 +163,11 @@ impl<'a, 't> Spot<'a, 't> {
     /// The item that starts here, with its first attribute.
     pub fn item(self) -> Option<Item<'t>> {
         let starts = !self.follows(&["#", "["]) && self.starts_statement();
-        starts.then(|| Item::at(self.rest())).flatten().filter(|_| !self.is_quoted())
+        if !starts {
+            return None;
+        }
+        let item = Item::at(self.rest())?;
+        (!self.is_quoted()).then_some(item)
     }
 
     /// Whether this stands directly in a module, perhaps wrapped in a macro call such as `cfg_if!`.

@@ -3,8 +3,13 @@
 use crate::{Origin, Source};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// The first origin, how many there are, and how much each adds to the last.
-type Run = (u32, u32, u32);
+/// The origins `first`, `first + step`, and so on, `count` in all. The step is 0 or 1.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Run {
+    first: u32,
+    count: u32,
+    step: u32,
+}
 
 impl Serialize for Source {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -23,13 +28,13 @@ fn runs(origins: &[Origin]) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     for &Origin(origin) in origins {
         match runs.last_mut() {
-            Some((first, count @ 1, step)) if origin.wrapping_sub(*first) <= 1 => {
-                (*count, *step) = (2, origin.wrapping_sub(*first))
+            // A run's second origin sets its step.
+            Some(run) if run.count == 1 && origin.wrapping_sub(run.first) <= 1 => {
+                run.step = origin.wrapping_sub(run.first);
+                run.count = 2;
             }
-            Some((first, count, step)) if first.wrapping_add(*count * *step) == origin => {
-                *count += 1
-            }
-            _ => runs.push((origin, 1, 0)),
+            Some(run) if run.first.wrapping_add(run.count * run.step) == origin => run.count += 1,
+            _ => runs.push(Run { first: origin, count: 1, step: 0 }),
         }
     }
     runs
@@ -37,7 +42,7 @@ fn runs(origins: &[Origin]) -> Vec<Run> {
 
 fn origins(runs: &[Run]) -> Vec<Origin> {
     let mut origins = Vec::new();
-    for &(first, count, step) in runs {
+    for &Run { first, count, step } in runs {
         origins.extend((0..count).map(|index| Origin(first.wrapping_add(index * step))));
     }
     origins
@@ -54,6 +59,9 @@ mod tests {
             let list = Vec::from_iter((0..5).map(|at| Origin(values[number / 6usize.pow(at) % 6])));
             assert_eq!(origins(&runs(&list)), list);
         }
-        assert_eq!(runs(&Vec::from_iter((5..105).map(Origin))), [(5, 100, 1)]);
+        assert_eq!(
+            runs(&Vec::from_iter((5..105).map(Origin))),
+            [Run { first: 5, count: 100, step: 1 }]
+        );
     }
 }

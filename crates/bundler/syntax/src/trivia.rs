@@ -5,11 +5,13 @@ use crate::{Source, Span};
 impl Source {
     /// The white space that starts the line of `offset`.
     pub fn indentation(&self, offset: usize) -> &str {
-        let line = &self.text[self.text[..offset].rfind('\n').map_or(0, |i| i + 1)..];
+        let line_start = self.text[..offset].rfind('\n').map_or(0, |at| at + 1);
+        let line = &self.text[line_start..];
         &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
     }
 
-    /// Widens the span of an item or statement to the lines that it fills.
+    /// Widens the span of an item or a statement to its whole lines, if it shares them with no
+    /// other code. Otherwise it only gains the spaces after it.
     pub fn with_lines(&self, span: Span) -> Span {
         let before = self.text[..span.start].trim_end_matches([' ', '\t']);
         let after = &self.text[span.end..];
@@ -25,8 +27,9 @@ impl Source {
         }
     }
 
-    /// Widens the span of an item over its lines and the comments above it, back to the token that
-    /// ends at `previous_end`. A licence notice is left out.
+    /// Widens the span of an item to its whole lines and the comments above it. `previous_end` is
+    /// where the token before the item ends. If a licence notice is among those comments, the span
+    /// does not take them in.
     pub fn with_comments(&self, previous_end: usize, span: Span) -> Span {
         let lines = self.with_lines(span.clone());
         let between = &self.text[previous_end..span.start];
@@ -36,9 +39,10 @@ impl Source {
                 if lines.start < span.start && !is_in_comment(first) && !is_notice(between) =>
             {
                 // A blank line above the item stays, unless there is one below the item.
-                let is_last_blank = between[first.len()..].starts_with("\n\n")
-                    && !self.text[lines.end..].starts_with("\n\n");
-                previous_end + first.len() + usize::from(is_last_blank)..lines.end
+                let has_blank_above = between[first.len()..].starts_with("\n\n");
+                let has_blank_below = self.text[lines.end..].starts_with("\n\n");
+                let keeps_blank = has_blank_above && !has_blank_below;
+                previous_end + first.len() + usize::from(keeps_blank)..lines.end
             }
             _ => lines,
         }

@@ -1,10 +1,10 @@
-//! Which words some code has, for questions that need no more than that.
+//! Which words some code has. That answers many questions without parsing the code again.
 
 use crate::{Kind, Spot, Token, names, walk};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
-/// The words of some code. Its comments and docs have none.
+/// The words of some code, but not those of its comments and docs.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Vocabulary {
     identifiers: HashSet<String>,
@@ -54,13 +54,15 @@ impl Vocabulary {
         };
         if !self.identifiers.contains(name) {
             self.identifiers.insert(name.into());
-            self.attribute_roots.extend(is_root().then(|| name.into()));
+            if is_root() {
+                self.attribute_roots.insert(name.into());
+            }
         } else if self.attribute_roots.contains(name) && !is_root() {
             self.attribute_roots.remove(name);
         }
     }
 
-    /// Also for a file that is no code, which `include_str!` makes a literal of.
+    /// Adds the words of a literal, or of a file that `include_str!` turns into one.
     pub fn add_literal(&mut self, text: &str) {
         words(text).for_each(|word| add(&mut self.in_literals, word));
     }
@@ -69,7 +71,8 @@ impl Vocabulary {
         self.identifiers.contains(name)
     }
 
-    /// Literals count here: `option_env!` reads one, and a proc macro may make code of one.
+    /// Whether the word is an identifier or stands in a literal. Literals count because
+    /// `option_env!` reads one, and a proc macro may make code of one.
     pub fn mentions(&self, word: &str) -> bool {
         self.has_identifier(word) || words(word).all(|part| self.in_literals.contains(part))
     }
@@ -79,7 +82,8 @@ impl Vocabulary {
         self.in_attributes.contains(name)
     }
 
-    /// Whether the identifier stands only as `name` does in `#[name::marker]`.
+    /// Whether each use of the identifier starts a path inside an attribute, as in
+    /// `#[name::marker]`.
     pub fn is_only_attribute_root(&self, name: &str) -> bool {
         self.attribute_roots.contains(name)
     }
@@ -97,7 +101,7 @@ impl Vocabulary {
     }
 }
 
-/// Most words come again and again, so one is only copied if it is new.
+/// Adds a word to a set. Most words recur, so the string is only allocated for a new one.
 fn add(set: &mut HashSet<String>, word: &str) {
     if !set.contains(word) {
         set.insert(word.into());

@@ -9,7 +9,7 @@ pub struct Archive {
     /// It stays between runs, so that what has not changed is built once.
     pub root: PathBuf,
     pub header: BTreeMap<String, String>,
-    files: BTreeMap<String, String>,
+    pub files: BTreeMap<String, String>,
 }
 
 impl Archive {

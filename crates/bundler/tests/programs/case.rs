@@ -12,6 +12,10 @@ const KEYS: &str = "manifest example edition flags prune size-limit typed-in no-
     judge-cfg judge-crate judge-edition judge-system judge-rust absent present never-has max-bytes \
     max-compilations warnings refuses advises forced may-refuse warns notes announces";
 
+/// The keys that say something about the bundle, of which a refusal leaves none.
+const BUNDLE_KEYS: &str =
+    "absent present never-has max-bytes max-compilations warnings typed-in warns notes announces";
+
 pub struct Case(Archive);
 
 impl Case {
@@ -26,6 +30,13 @@ impl Case {
         let Case(archive) = self;
         for key in archive.header.keys() {
             assert!(KEYS.split_whitespace().any(|known| known == key), "unknown key `{key}`");
+        }
+        if archive.header.contains_key("refuses") {
+            for key in BUNDLE_KEYS.split(' ') {
+                if archive.header.contains_key(key) {
+                    return Err(format!("`{key}` cannot fail beside `refuses`").into());
+                }
+            }
         }
         archive.unpack()?;
         let expected = self.expected()?;
@@ -53,7 +64,7 @@ impl Case {
         }
         let refusal = archive.header.get("refuses");
         match (bundler.run(), refusal.or(archive.header.get("may-refuse"))) {
-            (Err(Error::Refused(error)), Some(cause)) => {
+            (Err(Error::Refused(error) | Error::Doubt(error)), Some(cause)) => {
                 assert!(error.to_string().contains(cause), "{error}");
                 assert!(error.to_string().contains(archive.get("advises", "")), "{error}");
                 if refusal.is_none() || archive.header.contains_key("forced") {
@@ -69,6 +80,7 @@ impl Case {
                     assert_eq!(self.run(&bundle.text, flags)?, expected, "{}", bundle.text);
                 }
                 self.check_text(&bundle);
+                self.check_absent_words(&bundle)?;
                 self.check_typed_in(&bundle.text);
                 if let Some(text) = archive.header.get("announces") {
                     let steps = steps.lock().unwrap();
@@ -181,16 +193,31 @@ impl Case {
         self.output_of(&mut Command::new(judge.path().join("main")))
     }
 
+    /// The sources are the case's own files, and those of the published crates that it uses.
+    fn check_absent_words(&self, Output { text, sources, .. }: &Output) -> Result<(), Failed> {
+        for word in self.0.get("absent", "").split_whitespace() {
+            let has_word = |text: &str| {
+                text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == word)
+            };
+            let mut read = sources.iter().flat_map(fs::read_to_string);
+            if !self.0.files.values().any(|own| has_word(own))
+                && !read.any(|source| has_word(&source))
+            {
+                return Err(
+                    format!("`absent: {word}` cannot fail, as no source has that word").into()
+                );
+            }
+            assert!(!has_word(text), "`{word}` is in the bundle:\n{text}");
+        }
+        Ok(())
+    }
+
     fn check_text(&self, Output { text, warnings, notes, compilations, .. }: &Output) {
         let Case(archive) = self;
         for (key, diagnostics) in [("warns", warnings), ("notes", notes)] {
             let said: String = diagnostics.iter().map(Diagnostic::to_string).collect();
             assert_eq!(said.is_empty(), !archive.header.contains_key(key), "{key}: {said}");
             assert!(said.contains(archive.get(key, "")), "{said}");
-        }
-        let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        for unused in archive.get("absent", "").split_whitespace() {
-            assert!(!words.contains(&unused), "`{unused}` is in the bundle:\n{text}");
         }
         let text_of =
             |key| archive.header.get(key).map(|it| it.replace("\\n", "\n").replace("\\t", "\t"));
@@ -205,4 +232,18 @@ impl Case {
         let most = archive.header.get("max-compilations").map(|most| most.parse().unwrap());
         assert!(most.is_none_or(|most| *compilations <= most), "{compilations} compilations");
     }
+}
+
+/// The runner's own test: a case that asserts what cannot fail is rejected.
+pub fn idle_assertions_are_rejected() -> Result<(), Failed> {
+    let workspace = "-- Cargo.toml --\n[package]\nname = \"app\"\nedition = \"2021\"\n[workspace]\n\
+                     -- src/main.rs --\nfn main() {}\n#[cfg(test)]\nfn long_name() {}\n";
+    let check =
+        |header: &str| Case::parse("idle-assertions", &format!("{header}\n{workspace}")).check();
+    check("absent: long_name")?;
+    for header in ["absent: long", "refuses: anything\nmax-bytes: 1"] {
+        let rejection = check(header).unwrap_err();
+        assert!(rejection.message().unwrap().contains("cannot fail"), "{rejection:?}");
+    }
+    Ok(())
 }

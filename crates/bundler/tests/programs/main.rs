@@ -15,7 +15,7 @@ fn main() {
         // The cases are full of unused code, on purpose.
         std::env::set_var("RUSTFLAGS", "-Awarnings");
     }
-    let mut trials = Vec::new();
+    let mut trials = vec![Trial::test("idle-assertions", case::idle_assertions_are_rejected)];
     // Those with published crates are slow, and run with `--ignored`.
     for (folder, is_slow) in [("cases", false), ("published", true)] {
         let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder);

@@ -11,17 +11,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-/// Past this many bytes, the entries that were used longest ago go.
+/// When the cache has more bytes than this, the entries that were used longest ago are removed.
 const SIZE_LIMIT: u64 = 1 << 30;
 const AGE_LIMIT: Duration = Duration::from_secs(14 * 24 * 3600);
 /// Another process may be reading an entry that was used this recently.
 const IN_USE: Duration = Duration::from_secs(600);
 /// The file whose time tells when an entry was last used.
 const STAMP: &str = "used";
-/// The file that describes the others, and the line that shows it to be whole itself.
+/// Each entry has a file that describes its other files, so that damage can be seen. Its last line
+/// shows that it is complete itself.
 const LISTING: &str = "listing";
 const LISTING_END: &str = "end\n";
-/// So many bytes at each end of a file are looked at. Reading all would slow each bundle.
+/// How many bytes at each end of a file are checked for damage. Reading all would slow each bundle.
 const END_SIZE: u64 = 1024;
 const VALUE: &str = "value";
 
@@ -31,7 +32,8 @@ pub fn digest(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// The time of the running executable. It is in the key of each result that our own code shapes.
+/// When the running executable was built. That is a part of the key of each result that ninebit's
+/// own code computes, so that a new ninebit takes none from an old one.
 pub fn executable_time() -> Option<SystemTime> {
     time_of(&std::env::current_exe().ok()?)
 }
@@ -43,9 +45,10 @@ pub fn time_of(file: &Path) -> Option<SystemTime> {
 
 pub struct Cache {
     dir: PathBuf,
-    /// Where entries are made and removed, so that none is ever half there.
+    /// The folder in which entries are filled, and to which they are moved for removal. So the
+    /// cache never has half an entry.
     scratch: PathBuf,
-    /// For each key, a turn that a thread takes, so that two do not make the same entry.
+    /// A lock for each key, so that two threads do not make the same entry.
     turns: Mutex<HashMap<u64, Arc<Mutex<()>>>>,
 }
 
@@ -68,32 +71,31 @@ impl Cache {
         key: u64,
         make: impl FnOnce(&Path) -> std::result::Result<(), E>,
     ) -> std::result::Result<PathBuf, E> {
-        let turn = self
-            .turns
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_default()
-            .clone();
+        let turn = self.turn_for(key);
         let _turn = turn.lock();
         let old = listing_of(&self.folder_of(key));
-        self.find(key).map_or_else(|| self.fill(key, &old, make), Ok)
+        match self.find(key) {
+            Some(entry) => Ok(entry),
+            None => self.fill(key, &old, make),
+        }
     }
 
-    /// A value that our own code works out, in a folder that `make` may use for its own files.
+    /// The value that is stored under `key`. If there is none, `make` computes it, and may use the
+    /// entry's folder for files of its own.
     pub fn value<T: Serialize + DeserializeOwned, E: From<Error>>(
         &self,
         key: impl Hash,
         make: impl FnOnce(&Path) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
         let store = |dir: &Path| Ok::<_, E>(write_json(&dir.join(VALUE), &make(dir)?)?);
-        Ok(read_json(&self.entry(digest((key, executable_time())), store)?.join(VALUE))?)
+        let entry = self.entry(digest((key, executable_time())), store)?;
+        Ok(read_json(&entry.join(VALUE))?)
     }
 
     /// The folder of an entry, if that is there and is not damaged.
     pub fn find(&self, key: u64) -> Option<PathBuf> {
-        let entry = Some(self.folder_of(key)).filter(|entry| is_intact(entry))?;
-        note_use(&entry).ok().map(|()| entry)
+        let entry = self.folder_of(key);
+        (is_intact(&entry) && note_use(&entry).is_ok()).then_some(entry)
     }
 
     /// Has `make` fill a new folder, which takes the place of any that the key had.
@@ -105,7 +107,8 @@ impl Cache {
         self.fill(key, &listing_of(&self.folder_of(key)), make)
     }
 
-    /// Makes an entry in place of the one that has the listing `old`.
+    /// Has `make` fill a new entry for `key`. `old` is the listing that the key's entry had before,
+    /// by which a change by another process is noticed.
     fn fill<E: From<Error>>(
         &self,
         key: u64,
@@ -125,9 +128,15 @@ impl Cache {
         fs::rename(draft.path(), &entry)
             .or_else(|error| if is_intact(&entry) { Ok(()) } else { Err(error) })
             .map_err(at_path(&entry))?;
-        // A process that replaces the entry just now makes this fail, and notes a use itself.
+        // This fails if another process replaces the entry just now. That process then notes a use
+        // itself.
         let _ = note_use(&entry);
         Ok(entry)
+    }
+
+    fn turn_for(&self, key: u64) -> Arc<Mutex<()>> {
+        let mut turns = self.turns.lock().unwrap_or_else(PoisonError::into_inner);
+        turns.entry(key).or_default().clone()
     }
 
     fn folder_of(&self, key: u64) -> PathBuf {
@@ -140,6 +149,8 @@ impl Cache {
         }
     }
 
+    /// Removes the entries that are too old, and those used longest ago until the rest fit into
+    /// `room` bytes.
     fn sweep(&self, mut room: u64) {
         let dirs = children(&self.dir).filter(|path| path.is_dir());
         let aged = dirs.filter_map(|dir| Some((age(&dir.join(STAMP)).or(age(&dir))?, dir)));
@@ -173,8 +184,9 @@ fn note_use(entry: &Path) -> std::io::Result<()> {
     File::create(entry.join(STAMP))?.set_modified(SystemTime::now())
 }
 
-/// A line with a file's name, size and time, and a digest of its ends. After a crash a file can have its
-/// size and time, and zeros from some point on.
+/// A line with a file's name, size and time, and a digest of its first and last bytes. The digest
+/// is needed because after a crash a file can have its size and time, but only zeros from some
+/// point on.
 fn describe(path: &Path) -> Option<String> {
     let name = path.file_name()?.to_str()?;
     let mut file = File::open(path).ok()?;

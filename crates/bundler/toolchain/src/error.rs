@@ -27,10 +27,9 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    write(
-        path,
-        &serde_json::to_string(value).map_err(std::io::Error::other).map_err(at_path(path))?,
-    )
+    let json =
+        serde_json::to_string(value).map_err(std::io::Error::other).map_err(at_path(path))?;
+    write(path, &json)
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {

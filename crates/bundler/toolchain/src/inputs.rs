@@ -15,14 +15,15 @@ impl Inputs {
         read(path).map(|text| Inputs::parse(&text))
     }
 
-    /// From the list beside a file that cargo has built. A library's is named without its prefix.
+    /// Reads the `.d` file beside an `output` of cargo's. For `libname.rmeta`, that is `name.d`.
     pub fn beside(output: &Path) -> Result<Inputs> {
         let stem = output.file_stem().unwrap_or_default().to_string_lossy();
         let list = |stem: &str| Inputs::read(&output.with_file_name(format!("{stem}.d")));
         list(&stem).or_else(|_| list(stem.strip_prefix("lib").unwrap_or(&stem)))
     }
 
-    /// The first line is a rule, `OUTPUT: FILE FILE`, in which a path's own spaces are escaped.
+    /// Parses a `.d` file. Its first line is `OUTPUT: FILE FILE`, in which a space inside a path is
+    /// escaped.
     fn parse(text: &str) -> Inputs {
         let first_line = text.lines().next().unwrap_or_default().replace("\\ ", "\0");
         let (_, files) = first_line.split_once(": ").unwrap_or_default();

@@ -5,23 +5,25 @@ use fs4::{FileExt, TryLockError};
 use std::fs::File;
 use std::path::Path;
 
-/// It lasts until it is dropped, or its process ends in whatever way.
+/// A lock that is held until it is dropped, or its process ends in whatever way.
 pub struct Lock {
     _file: File,
 }
 
 impl Lock {
-    /// Waits until nobody else has it.
+    /// Takes the lock on the file at `path`, and waits if another process has it.
     pub fn take(path: &Path) -> Result<Lock> {
         let file = File::create(path).map_err(at_path(path))?;
         let _ = FileExt::lock(&file);
         Ok(Lock { _file: file })
     }
 
-    /// A file that is locked for as long as a child has it open, unless somebody else has it now.
+    /// Opens and locks a file, to be handed to a child process. It stays locked for as long as the
+    /// child has it open. Returns `None` if it is locked already.
     pub fn for_a_child(path: &Path) -> Option<File> {
         let mut options = File::options();
-        // There a lock ends with the process that took it, but the right to open a file does not.
+        // On Windows a lock ends with the process that took it, so the child could not inherit it.
+        // The sole right to open the file does pass to the child.
         #[cfg(windows)]
         std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
         let file = options.read(true).append(true).create(true).open(path).ok()?;

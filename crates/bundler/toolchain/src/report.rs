@@ -23,15 +23,17 @@ pub struct Finding {
     pub message: String,
     /// An error's labels and notes.
     pub details: String,
-    /// What it points at in the file. For code from another crate's macro, that is the call.
+    /// The parts of the compiled file that rustc points at. For code from another crate's macro,
+    /// that is the macro's call.
     pub spans: Vec<Span>,
-    /// Where the first span starts, or the outermost macro call that it comes from.
+    /// Where the first span starts. If that is inside a macro's definition, this is where the
+    /// outermost call of the macro starts.
     pub site: Option<usize>,
     /// An error's file and line, whichever file that is.
     pub place: Option<(PathBuf, usize)>,
     /// The replacements of a fix that rustc is sure of.
     pub fix: Vec<(Span, String)>,
-    /// The replacements of its first fix, whether or not rustc is sure of it.
+    /// The replacements of the first fix that rustc suggests, whether or not it is sure of it.
     pub suggestion: Vec<(Span, String)>,
     /// An error's first help.
     pub help: Option<String>,
@@ -55,7 +57,8 @@ impl Report {
         report
     }
 
-    /// A full disk, or Ctrl-C, is not a result to keep.
+    /// Fails if rustc's error is about this machine and not about the code, as after a full disk or
+    /// Ctrl-C. Such a result must not be cached.
     pub fn require_working_machine(&self, rustc: &Rustc) -> Result<()> {
         let Some(error) = self.errors.first().filter(|it| it.is_about_machine()) else {
             return Ok(());
@@ -128,14 +131,18 @@ fn span_in(span: &DiagnosticSpan, file: &Path) -> Option<Span> {
     (Path::new(&span.file_name) == file).then_some(span.byte_start as usize..span.byte_end as usize)
 }
 
-/// The replacements of the first fix whose parts are all in the file, and all accepted.
+/// The replacements of rustc's first suggested fix whose parts are all in `file`, and all pass
+/// `accepts`.
 fn first_fix(
     diagnostic: &Diagnostic,
     file: &Path,
     accepts: fn(&DiagnosticSpan) -> bool,
 ) -> Vec<(Span, String)> {
     let replacement = |part: &DiagnosticSpan| {
-        let text = part.suggested_replacement.clone().filter(|_| accepts(part))?;
+        if !accepts(part) {
+            return None;
+        }
+        let text = part.suggested_replacement.clone()?;
         Some((span_in(part, file)?, text))
     };
     let mut fixes = diagnostic.children.iter().filter(|help| !help.spans.is_empty());
@@ -144,7 +151,8 @@ fn first_fix(
 
 fn details(error: &Diagnostic) -> String {
     let labels = error.spans.iter().filter_map(|span| span.label.as_deref());
-    // Further lines of a help list the types that do have a trait, which are not what is missing.
+    // Only the first line of a help is kept. The others list the types that do have a trait, and
+    // those names would be mistaken for what is missing.
     let notes = error.children.iter().map(|note| match note.level {
         DiagnosticLevel::Help => note.message.lines().next().unwrap_or(""),
         _ => &note.message,

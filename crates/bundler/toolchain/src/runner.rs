@@ -20,8 +20,13 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(limit: usize, log: Log) -> Runner {
-        let (count, running, finished) = Default::default();
-        Runner { count, limit, running, finished, log }
+        Runner {
+            count: AtomicUsize::new(0),
+            limit,
+            running: Mutex::new(0),
+            finished: Condvar::new(),
+            log,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -38,7 +43,8 @@ impl Runner {
         self.on_a_free_core(|| self.compile_at_once(purpose, command, file))
     }
 
-    /// The same, for the longest step of a bundle. It waits for no core, and none waits for it.
+    /// Like [`Runner::compile`], but it starts without waiting for a free core, and takes none from
+    /// the other runs. It is for the longest step of a bundle, the optimised build.
     pub fn compile_at_once(
         &self,
         purpose: impl Display,
@@ -48,8 +54,9 @@ impl Runner {
         self.run(purpose, command, file, |_| {})
     }
 
-    /// Like [`Runner::compile_at_once`], for a result that is not yet needed. Its many threads give way
-    /// to the other steps, which can only run one after the other.
+    /// Like [`Runner::compile_at_once`], but at a lower priority, for a result that is not needed
+    /// yet. rustc's many threads would otherwise slow the other steps, each of which waits for the
+    /// one before.
     pub fn compile_ahead(
         &self,
         purpose: impl Display,

@@ -20,10 +20,10 @@ pub struct Rustc {
     pub host: String,
     /// The lines that `--print=cfg` gives for this machine.
     pub host_cfg: Vec<String>,
-    /// The variables that it gets otherwise than this process has them: those of cargo's `[env]`, and
-    /// with no value, those that it must not see.
+    /// How rustc's environment differs from this process's. A name with a value is from cargo's
+    /// `[env]`, and a name with none is hidden from rustc.
     pub environment: BTreeMap<String, Option<OsString>>,
-    /// Those lines for each system that was asked about.
+    /// The lines of `--print=cfg` for each other system, once it has been asked about.
     system_cfgs: Arc<Mutex<HashMap<String, Vec<String>>>>,
     /// The folder with its toolchain's programs.
     tools: PathBuf,
@@ -39,7 +39,8 @@ pub enum Product {
     Ir,
     /// A check with the flags of a judge.
     OptimisedCheck,
-    /// The quickest way to every error that only making code finds.
+    /// Unoptimised code that is thrown away. That is the quickest way to the errors which a type
+    /// check misses, such as a constant that fails in a generic function.
     Code,
     Optimised,
     ProcMacro,
@@ -64,7 +65,8 @@ impl Product {
                 "-Ccodegen-units=1",
                 "-Cno-prepopulate-passes",
                 "-Csymbol-mangling-version=v0",
-                // A function's line tells its item, or the call of the macro that wrote it.
+                // With line tables, each function can be traced to its item, or to the call of the
+                // macro that wrote it.
                 "-Cdebuginfo=line-tables-only",
                 "-Ccollapse-macro-debuginfo=yes",
             ],
@@ -82,7 +84,8 @@ impl Product {
 }
 
 impl Rustc {
-    /// The compiler that cargo uses, and what `meanwhile` gives for this machine's target tuple.
+    /// Finds the compiler that cargo uses. While that is asked for its details, `meanwhile` runs
+    /// with this machine's target tuple, and its result is returned too.
     pub fn find<T>(meanwhile: impl FnOnce(&str) -> T) -> Result<(Rustc, T)> {
         let config = config();
         let named = config.as_ref().and_then(|config| config.build.rustc.clone());
@@ -111,10 +114,8 @@ impl Rustc {
 
     /// The target tuples that cargo's compiler knows.
     pub fn systems() -> Result<Vec<String>> {
-        let printed = ask(
-            &config().and_then(|it| it.build.rustc).unwrap_or("rustc".into()),
-            &["--print=target-list"],
-        )?;
+        let program = config().and_then(|it| it.build.rustc).unwrap_or("rustc".into());
+        let printed = ask(&program, &["--print=target-list"])?;
         Ok(printed.lines().map(String::from).collect())
     }
 
@@ -122,8 +123,15 @@ impl Rustc {
         let printed = ask(&program, &["-vV"])?;
         let host = printed.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or("");
         let release = printed.lines().next().unwrap_or("no Rust compiler").into();
-        let (host_cfg, environment, system_cfgs, tools) = Default::default();
-        Ok(Rustc { program, release, host: host.into(), host_cfg, environment, system_cfgs, tools })
+        Ok(Rustc {
+            program,
+            release,
+            host: host.into(),
+            host_cfg: Vec::new(),
+            environment: BTreeMap::new(),
+            system_cfgs: Arc::default(),
+            tools: PathBuf::new(),
+        })
     }
 
     pub fn hidden_variables(&self) -> impl Iterator<Item = &str> {
@@ -142,7 +150,8 @@ impl Rustc {
         Some(Version::new(version.major, version.minor, 0))
     }
 
-    /// rustc knows a system's `cfg`s even when its standard library is not installed.
+    /// The lines of `--print=cfg` for a system. rustc knows them even if that system's standard
+    /// library is not installed.
     pub fn cfg_of(&self, system: &str) -> Result<Vec<String>> {
         let known = || self.system_cfgs.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(cfg) = known().get(system) {
@@ -199,7 +208,8 @@ impl Rustc {
     }
 }
 
-/// Cargo itself explains a configuration that cannot be read.
+/// Cargo's configuration. If it cannot be read, nothing is said here, as the next run of cargo
+/// explains why.
 fn config() -> Option<cargo_config2::Config> {
     cargo_config2::Config::load().ok()
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 
 #[derive(Default)]
 pub struct JudgesRust {
-    /// The compiler, if it is at hand and can tell more than this machine's does by itself.
+    /// The compiler to check the file with, if it is installed and differs from this machine's in
+    /// its version or its target system.
     pub rustc: Option<Rustc>,
     /// The judge's system, if that is another than this machine's and the compiler has its std.
     pub system: Option<String>,
@@ -14,46 +15,60 @@ pub struct JudgesRust {
     pub missing_version: Option<Version>,
     /// rustup's arguments that install what is missing. There are none if nothing is.
     pub install: Vec<String>,
-    /// The toolchain of that version, if it does not work. rustup would take it for installed.
+    /// The name of rustup's toolchain of that version, if it is listed but does not work. It must
+    /// be removed first, or rustup would install nothing.
     pub broken_toolchain: Option<String>,
 }
 
 impl JudgesRust {
-    /// What is not known of the judge is taken to be as for the `own` compiler.
+    /// Looks for the judge's `version` of Rust, with std for its `system`. If either is `None`, it
+    /// is taken to be as for this machine's `own` compiler.
     pub fn find(own: &Rustc, version: Option<&Version>, system: Option<&str>) -> JudgesRust {
         let version = version.map(|it| Version::new(it.major, it.minor, 0));
         let version = version.filter(|it| own.version().as_ref() != Some(it));
         let system = system.filter(|&system| system != own.host);
-        let mut install = Vec::new();
         let toolchain = version.as_ref().and_then(listed_toolchain);
-        let compiler = |version| working_compiler(toolchain.as_ref()?, version);
-        let rustc = match version.as_ref().map(|it| (it, compiler(it))) {
-            None => own.clone(),
-            Some((_, Some(mut rustc))) => {
-                rustc.environment = own.environment.clone();
-                rustc
-            }
-            Some((Version { major, minor, .. }, None)) => {
-                let name = format!("{major}.{minor}");
-                install.extend(
-                    ["toolchain", "install", &name, "--profile", "minimal"].map(String::from),
-                );
-                install.extend(system.into_iter().flat_map(|it| ["--target".into(), it.into()]));
-                return JudgesRust {
-                    missing_version: version,
-                    install,
-                    broken_toolchain: toolchain,
-                    ..JudgesRust::default()
-                };
-            }
-        };
-        if let Some(system) = system.filter(|system| !has_std(&rustc, system)) {
-            install.extend(["target", "add", system].map(String::from));
-            install.extend(toolchain.into_iter().flat_map(|it| ["--toolchain".into(), it]));
+        let mut rustc = own.clone();
+        if let Some(version) = &version {
+            let found = toolchain.as_ref().and_then(|name| working_compiler(name, version));
+            let Some(found) = found else { return JudgesRust::missing(version, system, toolchain) };
+            rustc = found;
+            rustc.environment = own.environment.clone();
         }
-        let system = system.filter(|_| install.is_empty()).map(String::from);
-        let rustc = (version.is_some() || system.is_some()).then_some(rustc);
-        JudgesRust { rustc, system, install, ..JudgesRust::default() }
+        let mut judges = JudgesRust::default();
+        match system {
+            Some(system) if has_std(&rustc, system) => judges.system = Some(system.into()),
+            Some(system) => {
+                judges.install.extend(["target", "add", system].map(String::from));
+                if let Some(name) = toolchain {
+                    judges.install.extend(["--toolchain".into(), name]);
+                }
+            }
+            None => {}
+        }
+        if version.is_some() || judges.system.is_some() {
+            judges.rustc = Some(rustc);
+        }
+        judges
+    }
+
+    /// For a `version` of which rustup has no toolchain, or only a broken one.
+    fn missing(
+        version: &Version,
+        system: Option<&str>,
+        broken_toolchain: Option<String>,
+    ) -> JudgesRust {
+        let name = format!("{}.{}", version.major, version.minor);
+        let mut install = vec!["toolchain", "install", &name, "--profile", "minimal"];
+        if let Some(system) = system {
+            install.extend(["--target", system]);
+        }
+        JudgesRust {
+            missing_version: Some(version.clone()),
+            install: install.into_iter().map(String::from).collect(),
+            broken_toolchain,
+            ..JudgesRust::default()
+        }
     }
 }
 
@@ -76,14 +91,16 @@ fn listed_toolchain(version: &Version) -> Option<String> {
     names.find(has_version).map(String::from)
 }
 
-/// Two installs at once can leave a toolchain without its compiler, or without std.
+/// The toolchain's rustc, if it has this version and its own std. Two installs at once can leave a
+/// toolchain without either.
 fn working_compiler(toolchain: &str, version: &Version) -> Option<Rustc> {
     let program = rustup(&["which", "--toolchain", toolchain, "rustc"])?;
     let rustc = Rustc::at(program.trim().into()).ok()?;
     (rustc.version().as_ref() == Some(version) && has_std(&rustc, &rustc.host)).then_some(rustc)
 }
 
-/// While rustup installs a library, its folder is there before its files.
+/// Whether the compiler has std for a system. This looks for std's files, since during an install
+/// the folder is there before them.
 fn has_std(rustc: &Rustc, system: &str) -> bool {
     let dir =
         ask(&rustc.program, &["--print=target-libdir", "--target", system]).unwrap_or_default();

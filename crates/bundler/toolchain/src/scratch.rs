@@ -11,7 +11,8 @@ use tempfile::TempDir;
 
 const PREFIX: &str = ".tmp";
 
-/// A process holds a shared lock in each folder that it has used, until it ends in whatever way.
+/// The shared lock that this process holds in each folder in which it has made temporary ones. That
+/// keeps other processes from removing them, until this one ends in whatever way.
 static LOCKS: Mutex<BTreeMap<PathBuf, File>> = Mutex::new(BTreeMap::new());
 
 /// A new folder in `parent`. If no other process uses `parent`, the first call removes the old ones.

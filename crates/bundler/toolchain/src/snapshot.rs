@@ -8,15 +8,16 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use walkdir::{DirEntry, WalkDir};
 
-/// Which files count. They need not be there yet. A folder's hidden files do not count, nor do the
-/// packages within it.
+/// A set of files to watch for changes. They need not exist yet. Within a folder, hidden files and
+/// other packages do not count.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// Folders whose Rust and TOML files count.
     pub packages: BTreeSet<PathBuf>,
     /// Files, and folders of which every file counts.
     pub paths: BTreeSet<PathBuf>,
-    /// The files and folders within those that do not count.
+    /// Files and folders that do not count although they are within the above, such as the target
+    /// folder.
     pub outputs: BTreeSet<PathBuf>,
 }
 
@@ -36,7 +37,7 @@ pub struct Stamp {
 }
 
 impl Scope {
-    /// Reads each file.
+    /// Reads each file, to remember its content.
     pub fn snapshot(self) -> Snapshot {
         let stamps = self.stamps(content_of);
         Snapshot { scope: self, stamps }
@@ -47,7 +48,8 @@ impl Scope {
         self.stamps(|_| None)
     }
 
-    /// A name that is not Unicode is left out, as JSON could not hold it.
+    /// A stamp for each file. A file whose name is not Unicode gets none, as JSON could not hold
+    /// the name.
     fn stamps(&self, content: impl Fn(&Path) -> Option<u64>) -> BTreeMap<PathBuf, Stamp> {
         let outputs = Vec::from_iter(self.outputs.iter().flat_map(|path| path.canonicalize()));
         let is_foreign = |entry: &DirEntry| {
@@ -81,7 +83,8 @@ impl Snapshot {
         self.change_by(|_, _| true)
     }
 
-    /// The same, but a file that still has its time and size is not read.
+    /// Like [`Snapshot::change`], but quicker: a file that still has its time and size is taken to
+    /// be unchanged.
     pub fn evident_change(&self) -> Option<PathBuf> {
         self.change_by(|old, now| (old.time, old.size) != (now.time, now.size))
     }
@@ -92,13 +95,11 @@ impl Snapshot {
             (Some(old), Some(now)) => is_read(old, now) && content_of(path) != old.content,
             _ => true,
         };
-        now.keys()
-            .chain(self.stamps.keys().filter(|it| !now.contains_key(*it)))
-            .find(differs)
-            .cloned()
+        let gone = self.stamps.keys().filter(|it| !now.contains_key(*it));
+        now.keys().chain(gone).find(differs).cloned()
     }
 
-    /// Takes in the files of a later snapshot. Those that both have keep the earlier stamp.
+    /// Adds the files of a later snapshot. A file that is in both keeps its earlier stamp.
     pub fn extend(&mut self, later: Snapshot) {
         self.scope.packages.extend(later.scope.packages);
         self.scope.paths.extend(later.scope.paths);

@@ -16,7 +16,8 @@ pub const fn rectangle(rows: usize, columns: usize) -> Mask {
         return 0;
     }
     let top_row = Mask::MAX >> (Mask::BITS as usize - columns);
-    let (mut mask, mut row) = (0, 0);
+    let mut mask = 0;
+    let mut row = 0;
     while row < rows {
         mask |= top_row << (row * COLUMNS);
         row += 1;

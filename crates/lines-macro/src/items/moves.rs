@@ -24,12 +24,14 @@ pub const fn shift(mask: Mask, down: isize, right: isize) -> Mask {
 pub const fn rays(mask: Mask, down: isize, right: isize, blockers: Mask) -> Mask {
     let mut reached = shift(mask, down, right);
     // The cells that a ray enters if it is so many steps before them. Each round doubles the steps.
-    let (mut open, mut steps) = (shift(!blockers, down, right), 1);
+    let mut open = shift(!blockers, down, right);
+    let mut steps = 1;
     let mut distance = down.wrapping_mul(COLUMNS as isize).wrapping_add(right) as u32;
     while steps < ROWS || steps < COLUMNS {
         reached |= open & reached.rotate_left(distance);
         open &= open.rotate_left(distance);
-        (steps, distance) = (2 * steps, distance.wrapping_mul(2));
+        steps *= 2;
+        distance = distance.wrapping_mul(2);
     }
     reached
 }

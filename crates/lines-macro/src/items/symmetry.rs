@@ -39,9 +39,12 @@ impl Symmetry {
     /// The least image of several masks turned together, and the first symmetry that gives it.
     #[inline]
     pub const fn canonical<const N: usize>(masks: [Mask; N]) -> ([Mask; N], Symmetry) {
-        let (mut least, mut tried) = (([Mask::MAX; N], Symmetry::Identity), 0);
+        let mut least = ([Mask::MAX; N], Symmetry::Identity);
+        let mut tried = 0;
         while tried < Symmetry::ALL.len() {
-            let (symmetry, mut image, mut i) = (Symmetry::ALL[tried], masks, N);
+            let symmetry = Symmetry::ALL[tried];
+            let mut image = masks;
+            let mut i = N;
             // The first mask that differs decides, so this goes from the last.
             let mut is_less = false;
             while i > 0 {

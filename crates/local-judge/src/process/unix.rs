@@ -86,11 +86,13 @@ pub fn own_copy() -> io::Result<Command> {
     Ok(command)
 }
 
-/// Makes this process the one that is left to end its descendants.
+/// Makes this process the parent of any descendant whose own parent ends, so that it can end them
+/// all.
 pub fn adopt_descendants() -> io::Result<()> {
     extern "C" fn carry_on(_: libc::c_int) {}
-    // `killall` reaches the caller too, whose end is our signal. Unlike ignoring, a handler is not
-    // inherited.
+    // `killall ninebit` signals both the caller and this copy. This copy must survive, to end the
+    // programs once the caller is gone. A handler is used because an ignored signal would stay
+    // ignored in those programs.
     // SAFETY: the handler does nothing.
     unsafe { libc::signal(libc::SIGTERM, carry_on as extern "C" fn(_) as libc::sighandler_t) };
     #[cfg(target_os = "linux")]
@@ -117,7 +119,8 @@ pub fn end_strays() -> bool {
     true
 }
 
-/// Linux tells this before the end, so a runaway is stopped before it takes the whole machine.
+/// The time and memory of a program that is still running, so that it can be stopped before it
+/// takes the whole machine. Only Linux tells these.
 fn running_state(id: u32) -> Option<State> {
     let process = stat(format!("/proc/{id}"))?;
     let ticks =

@@ -9,8 +9,8 @@ use win32job::{ExtendedLimitInfo, Job};
 use windows_sys::Win32::Foundation::FILETIME;
 use windows_sys::Win32::System::Threading::GetProcessTimes;
 
-/// Windows does not tell us who waits for a core. So a program counts as at work for as long as it
-/// gets one part in this many of a core's time.
+/// Windows does not tell whether a program is waiting for a core. So it counts as working for as
+/// long as it gets at least one eighth of a core's time.
 const SMALLEST_SHARE: u32 = 8;
 
 /// A running program. Dropping it ends it; what it started ends with the supervisor's job.
@@ -48,7 +48,7 @@ impl Drop for Process {
     }
 }
 
-/// Windows does not tell.
+/// Always false, as Windows does not tell which threads can run.
 pub fn has_busy_thread() -> bool {
     false
 }
@@ -75,7 +75,8 @@ pub fn adopt_descendants() -> io::Result<()> {
     Ok(())
 }
 
-/// Only the job does it, when this process is gone.
+/// Always false: on Windows the programs' descendants end only when this process does, with its
+/// job.
 pub fn end_strays() -> bool {
     false
 }

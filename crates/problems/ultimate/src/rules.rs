@@ -87,7 +87,8 @@ impl Game {
             self.total_room -= std::mem::take(&mut self.room[board]);
             self.won[side] |= board;
             if self.won[side].has_line() {
-                (self.room, self.total_room) = (Grid::from_fn(|_| 0), 0);
+                self.room = Grid::from_fn(|_| 0);
+                self.total_room = 0;
             }
         }
         self.to_move = if self.to_move == Side::X { Side::O } else { Side::X };

@@ -12,7 +12,7 @@ use std::collections::{BTreeSet, HashMap};
 pub struct Use<'a> {
     pub user: usize,
     pub used: usize,
-    /// Otherwise only its address is taken.
+    /// Whether the node is called. Otherwise only its address is taken.
     pub is_call: bool,
     pub location: Option<&'a str>,
 }
@@ -24,22 +24,28 @@ pub struct Block<'a> {
     pub returns: bool,
 }
 
-/// Each list has an entry for each node.
+/// What is known of a program that has an output buffer. Each `Vec` has an entry for each node, at
+/// that node's index.
 pub struct Map<'a> {
     pub nodes: &'a [Node<'a>],
     names: Vec<String>,
+    /// What the node does to the buffer or to a standard stream, if it is such a function of std.
     pub steps: Vec<Option<Step>>,
-    /// The nodes that it uses, but for the buffer's own streams and those that lead to no step.
+    /// The nodes that the node uses and that can lead to a step. The streams behind the buffer are
+    /// left out, since the buffer's own writes do not go around it.
     pub targets: Vec<Vec<usize>>,
+    /// Whether the node can lead to a write into the buffer.
     pub prints: Vec<bool>,
     pub makes_buffer: Vec<bool>,
-    /// Whether it uses a thread-local whose drop flushes the buffer.
+    /// Whether the node uses a thread-local whose drop flushes the buffer. An `exit` of the same
+    /// thread then runs that drop, and loses no output.
     pub arms_exit: Vec<bool>,
 
     pub buffer_count: usize,
     pub ever_prints: bool,
     pub is_for_stdout: bool,
-    /// Whether some function looks the buffer up, as the macros of judge-io do.
+    /// Whether the buffer is kept in an `Option` in which some function looks for it, as judge-io's
+    /// `println!` does.
     pub is_shared: bool,
     /// Whether a thread is spawned that does not make the buffer.
     pub has_workers: bool,
@@ -50,10 +56,11 @@ pub struct Map<'a> {
 }
 
 impl<'a> Map<'a> {
-    /// None if the program makes no buffer.
+    /// The map, or `None` if the program makes no buffer: no `BufWriter` around a `dyn Write`.
     pub fn of(ir: &'a Ir, uncalled: &[String]) -> Option<Map<'a>> {
         let nodes = &ir.nodes[..];
-        // Most programs have none, and it takes long to demangle all their names.
+        // A quick test on the mangled symbols. Most programs have no `BufWriter`, and demangling
+        // all their names takes long.
         if !nodes.iter().any(|node| node.symbol.contains("BufWriter")) {
             return None;
         }
@@ -111,7 +118,7 @@ impl<'a> Map<'a> {
         has_method(&self.nodes[node], &self.names, |method| method.is_of_a_formatter())
     }
 
-    /// The blocks that can run. The first is the function's start.
+    /// The blocks of the function `user` that can run. The first is where it starts.
     pub fn blocks_of(&self, user: usize) -> Vec<Block<'a>> {
         let node = &self.nodes[user];
         let all = blocks(node.code);
@@ -138,9 +145,9 @@ impl<'a> Map<'a> {
     }
 }
 
-/// Whether the node is a vtable with such a method.
+/// Whether the node is a vtable that has a method which `is_wanted` picks.
 fn has_method(node: &Node, names: &[String], is_wanted: fn(Method) -> bool) -> bool {
-    node.is_vtable() && node.targets.iter().any(|&(_, it)| is_wanted(Method::of(&names[it])))
+    node.is_vtable() && node.used().any(|it| is_wanted(Method::of(&names[it])))
 }
 
 /// What uses what, while the map is made.
@@ -152,7 +159,7 @@ struct Graph<'g> {
 }
 
 impl<'g> Graph<'g> {
-    /// A step is not followed into its code.
+    /// A function of std that is a [`Step`] gets no targets, since what it does is known already.
     fn of(
         nodes: &'g [Node],
         names: &'g [String],
@@ -161,10 +168,7 @@ impl<'g> Graph<'g> {
     ) -> Graph<'g> {
         let targets_of = |(node, step): (&Node, &Option<Step>)| match step {
             Some(_) => Vec::new(),
-            None => {
-                let used = node.targets.iter().map(|&(_, used)| used);
-                used.filter(|&used| !uncalled.contains(&names[used])).collect()
-            }
+            None => node.used().filter(|&used| !uncalled.contains(&names[used])).collect(),
         };
         Graph { nodes, names, steps, targets: nodes.iter().zip(steps).map(targets_of).collect() }
     }
@@ -182,9 +186,13 @@ impl<'g> Graph<'g> {
         crate::effects::spread(&users, is_goal, |_| true)
     }
 
-    /// Forgets each `dyn Read` and `dyn Write` that is made beside the buffer: in the function that makes
-    /// the buffer, or in one that calls that. If standard output is not among those, the first
-    /// `dyn Write` of it is taken to be passed on. Returns whether there is one.
+    /// Takes out of the graph the streams that the buffer itself works on, so that its own writes
+    /// to standard output do not count as going around it. Those are each `dyn Read` and
+    /// `dyn Write` made in the function that makes the buffer, or in a caller of that. If standard
+    /// output is not among them, the first `dyn Write` made of it anywhere is taken to be handed to
+    /// the buffer.
+    ///
+    /// Returns whether the buffer writes to standard output.
     fn cut_buffers_streams(&mut self) -> bool {
         let uses = |user: usize, is_wanted: &dyn Fn(usize) -> bool| {
             self.targets[user].iter().any(|&used| is_wanted(used))
@@ -218,9 +226,16 @@ impl<'g> Graph<'g> {
         self.all().map(|node| arms[node] && local_of(node).is_some()).collect()
     }
 
+    /// For each of the program's functions that looks into an `Option` of a buffer, that buffer's
+    /// type.
     fn lookups(&self) -> HashMap<usize, String> {
         let sought = |&used: &usize| Method::of(&self.names[used]).optional_buffer();
-        let own = self.all().filter(|&node| self.nodes[node].place.is_some());
-        own.filter_map(|it| Some((it, self.targets[it].iter().find_map(sought)?.into()))).collect()
+        let mut lookups = HashMap::new();
+        for function in self.all().filter(|&node| self.nodes[node].place.is_some()) {
+            if let Some(buffer) = self.targets[function].iter().find_map(sought) {
+                lookups.insert(function, buffer.into());
+            }
+        }
+        lookups
     }
 }

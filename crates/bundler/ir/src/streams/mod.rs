@@ -19,21 +19,22 @@ use steps::Step;
 /// A use of a standard stream, or an exit, that does not know of the buffer.
 pub struct Bypass {
     pub kind: BypassKind,
-    /// Its place, and then that of each call which leads there from `main`.
+    /// The place of the use, and then that of each call which leads there, back to `main`.
     pub route: Vec<Place>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BypassKind {
-    /// It writes to standard output, ahead of what the buffer holds.
+    /// A write to standard output, which overtakes what the buffer holds.
     Write,
-    /// It reads standard input, and may wait for the reply to what the buffer still holds.
+    /// A read of standard input, which may wait for the reply to what the buffer still holds.
     Read,
-    /// It ends the process, and what the buffer holds is lost.
+    /// An `exit`, which loses what the buffer holds.
     Exit,
 }
 
-/// `uncalled` is as in [`SourceFacts`](crate::SourceFacts).
+/// Each place where the program goes around its output buffer. The methods named in `uncalled` are
+/// only listed in a vtable, and are taken never to run.
 pub fn bypasses(listings: &[Listing], uncalled: &[String]) -> Vec<Bypass> {
     let ir = Ir::read(listings);
     let Some(map) = &Map::of(&ir, uncalled) else { return Vec::new() };
@@ -52,7 +53,7 @@ struct State {
     flushes_at_exit: bool,
 }
 
-/// What the buffer may hold. Each of these is harder to get rid of than the one before it.
+/// Whether the buffer may hold text, and until when. Each variant is worse than the one before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Text {
     None,
@@ -87,12 +88,13 @@ impl<'a> Walk<'a> {
         if let Some(known) = self.outcomes.get(&(function, before)) {
             return known.clone();
         }
-        // A recursive call finds this, which is the worst that the function can do.
+        // A recursive call needs an outcome before this one is known. It gets the worst: that the
+        // function has printed, if it can print at all.
         let text = if self.map.prints[function] { Text::UntilFlush } else { Text::None };
         self.outcomes.insert((function, before), [before.with(text)].into());
 
         let blocks = self.map.blocks_of(function);
-        let mut pending = Vec::from_iter(blocks.first().map(|_| (0, before)));
+        let mut pending = if blocks.is_empty() { Vec::new() } else { vec![(0, before)] };
         let mut seen = BTreeSet::new();
         let mut outcomes = BTreeSet::new();
         while let Some((index, state)) = pending.pop() {
@@ -115,7 +117,7 @@ impl<'a> Walk<'a> {
         outcomes
     }
 
-    /// The states that can follow a use.
+    /// The states that the program can be in after `step`, if it was in the state `before`.
     fn take(&mut self, step: Use<'a>, before: State) -> BTreeSet<State> {
         self.route.push(step);
         let after = if self.map.nodes[step.used].is_data() {
@@ -139,7 +141,7 @@ impl<'a> Walk<'a> {
                 return self.call(call.used, State { flushes_at_exit, ..before });
             }
             Some(Step::Print) => after = before.with(Text::UntilFlush),
-            // Of two buffers, a flush may be the other's.
+            // With two buffers it is not known which one is flushed, so neither counts as empty.
             Some(Step::Flush) if map.buffer_count > 1 => {}
             Some(Step::Flush | Step::Drop) => after = before.without(Text::UntilFlush),
             Some(Step::Join) => after = before.without(Text::UntilJoin),
@@ -158,7 +160,9 @@ impl<'a> Walk<'a> {
         [after].into()
     }
 
-    /// Data stands for the functions in it. Formatting calls those of a `fmt::Write` at once, or never.
+    /// Follows the use of a static or a vtable into each function that it lists. Those of a
+    /// `fmt::Write` count as called right here, since formatting calls them at once or never. Any
+    /// other may be called at any time.
     fn take_data(&mut self, data: usize, before: State) -> BTreeSet<State> {
         let mut states = BTreeSet::from([before]);
         // A static can refer to itself.
@@ -175,10 +179,13 @@ impl<'a> Walk<'a> {
         states
     }
 
+    /// Follows a function whose address is taken, and which may so run at any time, or in another
+    /// thread.
     fn take_pointer(&mut self, pointer: Use<'a>, before: State) -> State {
         let map = self.map;
         let call = Use { is_call: true, ..pointer };
-        // This is `main`, or a thread that gives the whole solution a large stack.
+        // A function that makes the buffer itself is `main`, or a thread that gives the whole
+        // solution a large stack. It starts with no text in the buffer.
         if map.makes_buffer[pointer.used] {
             self.take_call(call, State { flushes_at_exit: false, ..before });
             return before.with(if map.ever_prints { Text::UntilJoin } else { Text::None });
@@ -193,7 +200,8 @@ impl<'a> Walk<'a> {
         let map = self.map;
         match kind {
             BypassKind::Write => map.is_for_stdout && !map.falls_back(call.user),
-            // Whoever writes to a buffer by its name knows to flush it. A `println!` hides a shared one.
+            // A read counts only beside a buffer that `println!` writes to unseen. Whoever writes
+            // to a buffer by its name knows that it must be flushed.
             BypassKind::Read => map.is_for_stdout && map.is_shared,
             BypassKind::Exit => !state.flushes_at_exit,
         }
@@ -202,7 +210,8 @@ impl<'a> Walk<'a> {
     fn note(&mut self, kind: BypassKind) {
         let place = |step: &Use| self.map.nodes[step.user].place_at(step.location, self.listings);
         let mut route = Vec::from_iter(self.route.iter().rev().filter_map(place));
-        // A macro that has found no shared buffer is only as wrong as its call.
+        // If the use is inside a printing macro that looks for the buffer, the user is shown the
+        // macro's call, and not its definition in another file.
         if self.route.last().is_some_and(|step| self.map.sought_buffer(step.user).is_some())
             && let Some(call) = route.iter().position(|place| place.file != route[0].file)
         {

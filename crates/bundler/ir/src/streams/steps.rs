@@ -7,26 +7,30 @@ use crate::names::is_drop_glue;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
-    /// These four are about the buffer, or about a `dyn Write` that may stand for it.
+    /// It makes the buffer.
     Make,
+    /// It writes to the buffer, or to a `dyn Write` that may stand for it.
     Print,
+    /// It flushes the buffer, or such a `dyn Write`.
     Flush,
+    /// It drops the buffer, which flushes it.
     Drop,
     /// It waits for a thread, or ends a scope of threads.
     Join,
     Around(BypassKind),
     /// It writes to a `BufWriter` right around standard output, which sends that at any later time.
     PrintToOtherBuffer,
-    /// It is about a standard stream, and does no harm.
+    /// It uses a standard stream harmlessly, as `lock` does.
     Nothing,
 }
 
 const BUF_WRITER: &str = "::bufwriter::BufWriter<";
-/// These also start the names of their locks.
+/// The ends of the standard streams' paths. They also match `StdoutLock` and `StdinLock`.
 const STDOUT: &str = "::stdio::Stdout";
 const STDIN: &str = "::stdio::Stdin";
 
-/// A function's name, such as `<OWNER as TRAIT>::METHOD::<ARGUMENTS>`. What it lacks is empty.
+/// The parts of a function's name, such as `<OWNER as TRAIT>::METHOD::<ARGUMENTS>`. A part that the
+/// name lacks is empty.
 #[derive(Default)]
 pub struct Method<'a> {
     pub owner: &'a str,
@@ -67,7 +71,9 @@ impl<'a> Method<'a> {
     }
 }
 
-/// None for a function that must be followed into its code. `has_code` tells whether it can be.
+/// What the function of std with this name does to the buffer or a standard stream. With `None`,
+/// the name does not tell, and the caller must look at the function's code. `has_code` says whether
+/// the IR has that code.
 pub fn step_of(function: &str, has_code: bool) -> Option<Step> {
     if let Some(dropped) = dropped_type(function) {
         let dropped = option_of(dropped).unwrap_or(dropped);
@@ -137,7 +143,7 @@ fn is_io_trait(path: &str, ending: &str) -> bool {
     path.contains("::io::") && path.ends_with(ending)
 }
 
-/// Where the `<` that starts a name is closed.
+/// The offset of the `>` that closes the `<` with which a name starts.
 fn closing_bracket(name: &str) -> Option<usize> {
     let mut depth = 0;
     for (index, byte) in name.strip_prefix('<')?.bytes().enumerate() {

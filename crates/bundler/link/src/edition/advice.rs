@@ -1,4 +1,5 @@
-//! For a difference that no rewrite has mended: which expression to change, and what to write.
+//! Advice for code that does something else in the file's edition, and that no rewrite has mended:
+//! which expression to change, and what to write.
 
 use super::forms::{IfLet, closure_body, tail};
 use super::sites::{HIDDEN_LIFETIME, Sites};
@@ -27,14 +28,17 @@ impl Sites<'_> {
                 _ => self.for_pattern_fragment(spot, own),
             };
             let end = span_of(spot.rest()).end;
-            candidates
-                .extend(text.map(|text| (end, Advice { offset: spot.token().span.start, text })));
+            if let Some(text) = text {
+                candidates.push((end, Advice { offset: spot.token().span.start, text }));
+            }
         });
-        // A function's own tail ends after those of the blocks in it.
+        // The candidate that ends last is taken. So a function's own last expression wins over
+        // those of the blocks inside it.
         candidates.into_iter().max_by_key(|&(end, _)| end).map(|(_, advice)| advice)
     }
 
-    /// For code that does not compile in the file's edition.
+    /// What to write in place of code of the edition `own` that has this `error` in the file's
+    /// edition.
     pub fn advice_on_error(&self, error: &Finding, own: Edition) -> Option<String> {
         if error.code == HIDDEN_LIFETIME {
             let advice = "give all that the result borrows one lifetime, as in \
@@ -45,7 +49,9 @@ impl Sites<'_> {
         let line = self.line_at(error.offset()?);
         let mut advice = None;
         self.walk_foreign(&[line], |spot, _| {
-            advice = advice.take().or(self.for_into_iter(spot, own))
+            if advice.is_none() {
+                advice = self.for_into_iter(spot, own);
+            }
         });
         advice.or(error.help.clone())
     }
@@ -84,7 +90,8 @@ impl Sites<'_> {
         })
     }
 
-    /// The expression, if it is short and as the user wrote it.
+    /// The text of the expression at `span` for a message. If it is long, or no longer as the user
+    /// wrote it, this is a placeholder.
     fn quote(&self, span: Span) -> &str {
         let source = &self.text.source;
         let is_quotable = span.len() <= QUOTE_LIMIT && source.is_untouched(span.clone());

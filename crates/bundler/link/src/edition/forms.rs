@@ -24,7 +24,8 @@ impl<'t> IfLet<'t> {
         condition.iter().any(|token| token.is("let")).then_some(found)
     }
 
-    /// The `&&`s that join the parts of a let chain, as against those in a pattern or before a borrow.
+    /// The `&&`s that join the parts of a let chain. One that is two references, as in
+    /// `let &&x = &&y`, is not among them.
     pub fn links(&self) -> impl Iterator<Item = &'t Token> + use<'t> {
         let follows_operand = |pair: &&[Token]| !["let", "=", "&&"].iter().any(|it| pair[0].is(it));
         let pairs = self.condition.windows(2).filter(follows_operand);
@@ -47,7 +48,8 @@ impl<'t> IfLet<'t> {
 
 const LOOPS: [&str; 3] = ["for", "while", "loop"];
 
-/// The `break`s and `continue`s among the tokens that have no label, and are in no loop there.
+/// The `break`s and `continue`s among the tokens that belong to a loop around them: they have no
+/// label, and are in no loop within the tokens.
 pub fn bare_jumps(tokens: &[Token]) -> Vec<&Token> {
     let mut jumps = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
@@ -65,14 +67,14 @@ pub fn bare_jumps(tokens: &[Token]) -> Vec<&Token> {
 pub fn loop_keyword<'a, 't>(body: Spot<'a, 't>) -> Option<Spot<'a, 't>> {
     let before = (1..).map_while(|steps| body.back(steps));
     let mut head = before.take_while(|it| !it.token().is(";") && !it.token().is("{"));
-    body.token().is("{").then(|| head.find(|it| LOOPS.contains(&&*it.token().text)))?
+    if body.token().is("{") { head.find(|it| LOOPS.contains(&&*it.token().text)) } else { None }
 }
 
 /// The index of the block that an `if` or a `while` runs when its condition holds.
 fn first_branch(tokens: &[Token]) -> Option<usize> {
     tokens.first().filter(|first| first.is("if") || first.is("while"))?;
-    // The blocks that the condition itself is still to have.
     let mut in_pattern = false;
+    // How many blocks are still to come that belong to the condition, as in `if match x { .. } { .. }`.
     let mut awaited = 0;
     for (index, token) in tokens.iter().enumerate().skip(1) {
         let before = &tokens[index - 1];
@@ -100,7 +102,9 @@ fn length_of_if(tokens: &[Token]) -> Option<usize> {
     }
 }
 
-/// The last expression of a block that has locals, if it starts here and may make a temporary.
+/// The tokens from `spot` on, if they are the last expression of a block that has a `let`, and may
+/// make a temporary. Edition 2024 drops such temporaries before the block's variables, and older
+/// ones after.
 pub fn tail<'t>(spot: Spot<'_, 't>) -> Option<&'t [Token]> {
     let starts_statement = |it: Spot| {
         let goes_on = it.token().kind == Kind::Punct

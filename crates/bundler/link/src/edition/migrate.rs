@@ -27,7 +27,7 @@ pub fn finish_migration(
         if leaves_2024 && token.is("unsafe") && !spot.is_quoted() {
             drop_new_unsafe(spot, &source, &mut edits);
         }
-        // `$p:pat` takes `a | b` from 2021 on.
+        // From edition 2021 on, `$p:pat` also matches `a | b`. `pat_param` keeps the old meaning.
         if widens_pat
             && token.is("pat")
             && spot.follows(&[":"])
@@ -52,32 +52,31 @@ pub fn finish_migration(
     Ok(source.edited(edits))
 }
 
-/// For an `unsafe` in an attribute, before an `extern` block, or within one. A block with a `safe`
-/// item cannot do without it.
+/// Deletes the `unsafe` at `spot` if it is one that only edition 2024 demands, and older compilers
+/// reject: in `#[unsafe(no_mangle)]`, in `unsafe extern { .. }`, or on an item in such a block.
 fn drop_new_unsafe(spot: Spot, source: &Source, edits: &mut Edits) {
-    let is_plain_block = |rest: &[Token]| {
-        let block =
-            rest.iter().skip(1).take(2).find(|it| it.is("{")).filter(|_| rest[0].is("extern"));
-        block.is_some_and(|block| !block.children.iter().any(|it| it.is("safe")))
-    };
-    let is_in_block = spot
-        .parent
-        .into_iter()
-        .flat_map(|it| [1, 2].map(|steps| it.back(steps)))
-        .flatten()
-        .any(|it| is_plain_block(it.rest()));
-    match spot.rest() {
-        [_, inner]
-            if spot.parent.is_some_and(|it| it.follows(&["#"])) && !inner.children.is_empty() =>
-        {
-            edits.replace(span_of(spot.rest()), source.slice(span_of(&inner.children)));
-        }
-        [keyword, rest @ ..]
-            if is_plain_block(rest)
-                || (is_in_block && !spot.follows(&[":"]) && !spot.follows(&["->"])) =>
-        {
-            edits.delete(source.with_space(keyword.span.clone()));
-        }
-        _ => {}
+    let is_in_attribute = spot.parent.is_some_and(|it| it.follows(&["#"]));
+    if let [_, inner] = spot.rest()
+        && is_in_attribute
+        && !inner.children.is_empty()
+    {
+        edits.replace(span_of(spot.rest()), source.slice(span_of(&inner.children)));
+        return;
     }
+    // The keyword is one token before the block, or two in `extern "C" { .. }`.
+    let mut before_block = [1, 2].into_iter().filter_map(|steps| spot.parent?.back(steps));
+    let is_in_block = before_block.any(|it| is_plain_extern_block(it.rest()));
+    let is_in_type = spot.follows(&[":"]) || spot.follows(&["->"]);
+    if is_plain_extern_block(&spot.rest()[1..]) || (is_in_block && !is_in_type) {
+        edits.delete(source.with_space(spot.token().span.clone()));
+    }
+}
+
+/// Whether the tokens start an `extern` block that can do without `unsafe`. One with a `safe` item
+/// cannot.
+fn is_plain_extern_block(tokens: &[Token]) -> bool {
+    let [keyword, rest @ ..] = tokens else { return false };
+    let block = rest.iter().take(2).find(|it| it.is("{"));
+    keyword.is("extern")
+        && block.is_some_and(|block| !block.children.iter().any(|it| it.is("safe")))
 }

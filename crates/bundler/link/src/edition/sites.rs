@@ -22,7 +22,7 @@ const FIRST_WITH_USE_BOUNDS: Version = Version::new(1, 82, 0);
 pub struct Sites<'a> {
     pub program: &'a Program<'a>,
     pub text: &'a LinkedText,
-    /// The file's.
+    /// The edition of the file.
     pub edition: Edition,
 }
 
@@ -34,7 +34,9 @@ pub struct Site {
 }
 
 impl Sites<'_> {
-    /// For the differences, the first kind of rewrite that has not been `made` yet.
+    /// The rewrites that may end these `differences` between the draft and the program. They are
+    /// all of one kind: the first for which there is a place that the rewrites already `made` have
+    /// not covered.
     pub fn for_differences(&self, differences: &[Difference], made: &Rewrites) -> Vec<Site> {
         let of_kind = |change| differences.iter().filter(move |it| it.change == change);
         let closures = of_kind(Change::ResultType).filter_map(|closure| {
@@ -51,8 +53,9 @@ impl Sites<'_> {
         kinds.find(|sites: &Vec<Site>| !sites.is_empty()).unwrap_or_default()
     }
 
-    /// For the errors that only an edition causes: let chains, a tail whose temporary borrows a
-    /// local, and lifetimes that are not captured.
+    /// The rewrites for those `errors` that can only be due to the edition: a let chain, a block's
+    /// last expression whose temporary borrows a variable of the block, and an `impl Trait` result
+    /// that borrows without saying so.
     pub fn for_errors(&self, errors: &[Finding], made: &Rewrites) -> Vec<Site> {
         let mut chains = Vec::new();
         let mut tails = Vec::new();
@@ -72,15 +75,17 @@ impl Sites<'_> {
             {
                 tails.push(spot.token().span.start..spot.token().span.start + 1);
             }
-            let Some(function) = Item::at(spot.rest()).filter(|_| spot.token().is("fn")) else {
+            if !spot.token().is("fn") {
                 return;
-            };
+            }
+            let Some(function) = Item::at(spot.rest()) else { return };
             let Some(error) =
                 errors_in(function.tokens).find(|error| error.code == HIDDEN_LIFETIME)
             else {
                 return;
             };
-            // rustc suggests a bound for one borrow at a time.
+            // rustc's suggestion covers only one borrow. With more parameters that are references,
+            // our own rewrite is used.
             let parameters = function.tokens.iter().find(|token| token.is("("));
             let borrows =
                 parameters.iter().flat_map(|it| &it.children).filter(|token| token.is("&"));
@@ -102,27 +107,30 @@ impl Sites<'_> {
         version.is_none_or(|version| *version >= FIRST_WITH_USE_BOUNDS)
     }
 
-    /// For errors that are known to be an edition's doing.
+    /// The rewrites for `errors` that a test has shown to be due to the edition. Mostly these are
+    /// rustc's own suggestions.
     pub fn for_edition_errors(&self, errors: &[Finding], made: &Rewrites) -> Vec<Site> {
         let lines =
             Vec::from_iter(errors.iter().filter_map(|error| Some(self.line_at(error.offset()?))));
         let iterators = self.borrowing_iterators(&lines, made);
-        // rustc is never sure of a fix inside a macro. For an error of syntax, which has no number,
-        // its suggestion is taken all the same.
+        // Only fixes that rustc is sure of are taken, except for a syntax error, which has no error
+        // number. That may be inside a macro, where rustc is never sure.
         let parts =
             errors.iter().flat_map(|it| if it.code.is_empty() { &it.suggestion } else { &it.fix });
         let fixes = parts.filter_map(|(span, new)| self.replacement(span.clone(), new, made));
         if iterators.is_empty() { fixes.collect() } else { iterators }
     }
 
-    /// For a difference that is known to be an edition's doing.
+    /// The rewrites for a `difference` that a test has shown to be due to the edition.
     pub fn for_edition_difference(&self, difference: &Difference, made: &Rewrites) -> Vec<Site> {
         let code =
             if difference.change == Change::Calls { self.code_of(difference) } else { Vec::new() };
         self.borrowing_iterators(&code, made)
     }
 
-    /// In an older macro, which no lint has seen expanded, `.into_iter()` may borrow an array.
+    /// A rewrite to `.iter()` for each `.into_iter()` within the `spans` that is in a macro of an
+    /// older edition. On an array it used to borrow, and rustc's lint does not see a macro that its
+    /// own crate never calls.
     fn borrowing_iterators(&self, spans: &[Span], made: &Rewrites) -> Vec<Site> {
         let mut sites = Vec::new();
         self.walk_foreign(spans, |spot, own| {
@@ -159,15 +167,18 @@ impl Sites<'_> {
     pub(super) fn walk_foreign(&self, spans: &[Span], mut visit: impl FnMut(Spot, Edition)) {
         walk(&self.text.tokens, |spot| {
             let offset = spot.token().span.start;
-            let edition =
-                spans.iter().any(|it| it.contains(&offset)).then(|| self.edition_at(offset));
-            if let Some(edition) = edition.filter(|&own| own != self.edition) {
+            if !spans.iter().any(|it| it.contains(&offset)) {
+                return;
+            }
+            let edition = self.edition_at(offset);
+            if edition != self.edition {
                 visit(spot, edition);
             }
         });
     }
 
-    /// The places in the spans that the rewrite fits, where the code or the file has edition 2024.
+    /// Each place in the `spans` where the `rewrite` can be made and is not `made` yet. Only code
+    /// counts that moves into edition 2024 or out of it, whichever the rewrite is for.
     fn within(&self, spans: &[Span], rewrite: &Rewrite, made: &Rewrites) -> Vec<Site> {
         let is_for_older = matches!(rewrite, Rewrite::IfLetAsMatch | Rewrite::ClosureGivesUnit);
         let source = &self.text.source;
@@ -184,7 +195,8 @@ impl Sites<'_> {
                 if *rewrite == Rewrite::IfLetAsStatement
                     && with_else.is_some_and(|it| !bare_jumps(it.tokens).is_empty())
                 {
-                    // In a macro's body the loop may be the caller's.
+                    // A `break` in the `if` needs the label of its loop. In a macro's body, that
+                    // loop may be at the call, where it cannot be labelled, so there is no rewrite.
                     let Some(body) = spot.ancestors().find(|&it| loop_keyword(it).is_some()) else {
                         return;
                     };

@@ -9,6 +9,8 @@ const ADVICE: [&str; 7] = ["doc", "deprecated", "must_use", "warn", "deny", "for
 const CRATE_ONLY: [&str; 6] =
     ["no_std", "no_builtins", "crate_type", "crate_name", "type_length_limit", "macro_use"];
 
+const DEFAULT_RECURSION_LIMIT: usize = 128;
+
 impl Linker<'_> {
     pub(super) fn drop_attribute(&self, krate: CrateId, spot: Spot, edits: &mut Edits) {
         let Some(attribute) = Attribute::at(spot.rest()) else { return };
@@ -25,7 +27,8 @@ impl Linker<'_> {
             (is_on_crate && CRATE_ONLY.contains(&name))
                 || ((ADVICE.contains(&name) || is_for_clippy) && is_plain())
         } else {
-            // The solution's strictness would now fall on its libraries too.
+            // The solution's `#![deny(..)]` would also apply to its libraries, now that they are
+            // its modules.
             is_on_crate && matches!(name, "deny" | "forbid") && !self.modules.is_empty()
         };
         if is_dropped {
@@ -36,7 +39,8 @@ impl Linker<'_> {
         }
     }
 
-    /// The line that sets the highest limit that any crate asks for.
+    /// A `#![recursion_limit]` line with the highest limit that any crate asks for, or nothing if
+    /// rustc's default is enough.
     pub(super) fn recursion_limit(&self) -> String {
         let all = self
             .tokens
@@ -48,7 +52,7 @@ impl Linker<'_> {
         });
         limits
             .max()
-            .filter(|&limit| limit > 128)
+            .filter(|&limit| limit > DEFAULT_RECURSION_LIMIT)
             .map_or(String::new(), |limit| format!("#![recursion_limit = \"{limit}\"]\n"))
     }
 }

@@ -9,8 +9,8 @@ use ninebit_syntax::{
 use std::collections::HashSet;
 
 impl Linker<'_> {
-    /// Whether a `pub use` passes on a crate's root or a macro. Those are now private to the bundle,
-    /// so every `pub use` is then lowered to `pub(crate)`.
+    /// Whether some `pub use` re-exports a whole crate or a macro. In the bundle those are private,
+    /// so rustc would reject it. Every `pub use` is then changed to `pub(crate) use`.
     pub(super) fn re_exports_crate_or_macro(&self) -> bool {
         let mut found = false;
         for (krate, tokens) in self.tokens.iter_enumerated() {
@@ -35,6 +35,8 @@ impl Linker<'_> {
         found
     }
 
+    /// If a `use` or an `extern crate` starts at `spot`, makes it work in the bundle, or deletes
+    /// it. With `lowers`, its `pub` becomes `pub(crate)`.
     pub(super) fn rewrite_import(
         &self,
         krate: CrateId,
@@ -59,7 +61,8 @@ impl Linker<'_> {
         }
     }
 
-    /// Returns whether any of the item stays.
+    /// Deletes the names in a `use` that are proc macros, and makes those that are crates lead to
+    /// their modules. Returns whether any name stays.
     fn rewrite_use(&self, module: ModuleId, spot: Spot, item: &Item, edits: &mut Edits) -> bool {
         let tree = UseTree::of(item);
         let mut dropped = HashSet::new();
@@ -75,15 +78,16 @@ impl Linker<'_> {
             if defs.iter().all(is_proc_macro) || prefix.iter().all(is_proc_macro) {
                 dropped.insert(leaf.anchor());
             }
-            // In `use name;` the name is both the crate and what the module declares.
+            // The rest is only about the import of a whole crate, `use name;` or `use ::name;`.
             let ([name] | [_, name]) = leaf.path[..] else { continue };
             let is_crate =
                 self.scopes.externs(krate).get(name.name()).is_some_and(|def| defs.contains(def));
-            let Some(path) = self.extern_path(krate, name.name()).filter(|_| is_crate) else {
-                continue;
-            };
             let is_whole_path = leaf.path.len() == 1 || leaf.path[0].is("::");
-            let Some(binding) = leaf.binding.filter(|_| is_whole_path) else { continue };
+            if !is_crate || !is_whole_path {
+                continue;
+            }
+            let Some(path) = self.extern_path(krate, name.name()) else { continue };
+            let Some(binding) = leaf.binding else { continue };
             let names_itself = binding == name.name();
             if names_itself
                 && spot.is_at_module_level()
@@ -92,7 +96,8 @@ impl Linker<'_> {
                 dropped.insert(leaf.anchor());
                 continue;
             }
-            // The module's own import of the crate is private, and so cannot be passed on.
+            // A `pub use name as other` needs the full path. The plain name would find the private
+            // `use crate::name` that the bundler adds to each module, which cannot be re-exported.
             let is_passed_on = !item.visibility.is_empty();
             if leaf.path.len() == 1
                 && (names_itself || is_passed_on)
@@ -104,15 +109,18 @@ impl Linker<'_> {
                 edits.insert(span_of(leaf.tokens).end, &import(&path, binding)[path.len()..]);
             }
         }
-        let deletions = if dropped.is_empty() {
-            Some(Vec::new())
-        } else {
-            tree.deletions(&|anchor| dropped.contains(&anchor))
+        if dropped.is_empty() {
+            return true;
+        }
+        let Some(deletions) = tree.deletions(&|anchor| dropped.contains(&anchor)) else {
+            return false;
         };
-        deletions.map(|spans| spans.into_iter().for_each(|span| edits.delete(span))).is_some()
+        deletions.into_iter().for_each(|span| edits.delete(span));
+        true
     }
 
-    /// Returns whether the item stays.
+    /// Turns an `extern crate` of a library into a `use` of its module. Returns whether the item
+    /// stays, which it does not if it names a proc macro, or repeats a name that is there already.
     fn rewrite_extern_crate(
         &self,
         module: ModuleId,
@@ -121,7 +129,8 @@ impl Linker<'_> {
         edits: &mut Edits,
     ) -> bool {
         let krate = self.scopes.modules[module].krate;
-        let (name, binding) = (item.declaration[2].name(), item.name().map_or("_", Token::name));
+        let name = item.declaration[2].name();
+        let binding = item.name().map_or("_", Token::name);
         let mut named = self.program.crates[krate].named_crates();
         let target = if name == "self" {
             Some(krate)

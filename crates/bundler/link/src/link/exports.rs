@@ -16,9 +16,10 @@ impl Linker<'_> {
         };
         let is_generated = spot.enclosing_definition().is_some();
         let export = item.attributes.iter().find(|attribute| attribute.is("macro_export"));
-        let Some(export) = export.filter(|_| spot.is_at_module_level() || is_generated) else {
+        let Some(export) = export else { return };
+        if !spot.is_at_module_level() && !is_generated {
             return;
-        };
+        }
         let source = &self.sources[&krate];
         let Some(rules) = item.declaration.iter().position(|token| token.kind == Kind::Group)
         else {
@@ -27,7 +28,8 @@ impl Linker<'_> {
         let name = &source.text[span_of(&item.declaration[2..rules])];
         edits.delete(source.with_space(export.span()));
         if !export.arguments().is_empty() {
-            // `local_inner_macros`
+            // `#[macro_export(local_inner_macros)]` means that each macro call in the body has a
+            // `$crate::` before it. That is now written out.
             walk(&item.declaration[rules..=rules], |inner| {
                 if inner.call().is_some_and(|call| !call.has_path()) && !inner.is_quoted() {
                     edits.insert(inner.token().span.start, format!("${}::", self.root_path(krate)));
@@ -36,7 +38,8 @@ impl Linker<'_> {
         }
 
         let module = self.scopes.module_of(krate, spot);
-        // A macro that another macro defines lands where that one is called, which is mostly the root.
+        // A plain `use` right after the definition is enough in the library's root. A macro that
+        // another macro defines is taken to end up there too, as it mostly does.
         if is_generated || (module == self.scopes.root(krate) && !self.shares_name(krate, name)) {
             let newline = newline_of(&item, source);
             let conditions = conditions_of(&item, source);
@@ -46,8 +49,9 @@ impl Linker<'_> {
         }
     }
 
-    /// `use name;` would also import a function or a module of that name. So the macro gets a module
-    /// of its own, from which the library's root imports it.
+    /// Exports a macro for which a plain `use name;` will not do: it is defined below the library's
+    /// root, or a function or a module has the same name and would be imported with it. The macro
+    /// gets a module of its own, from which the root imports it.
     fn export_through_wrapper<'a>(
         &'a self,
         mut module: ModuleId,
@@ -68,7 +72,8 @@ impl Linker<'_> {
             let newline = newline_of(item, source);
             edits.insert(item.span().end, format!("{newline}{conditions}pub(crate) use {path};"));
         };
-        // Each module on the way up passes the wrapper on, since any of them may be private.
+        // Each module between the macro and the root re-exports the new module, since any of them
+        // may be private.
         while let Some(parent) = self.scopes.modules[module].parent {
             let module_of = |item: &Item| self.scopes.module_with_body(krate, item.body()?);
             let mut siblings = items(self.scopes.modules[parent].tokens).into_iter();
@@ -87,18 +92,17 @@ impl Linker<'_> {
         import_after(&item, &conditions, format!("{wrapper}::{name}"));
     }
 
-    /// The path of just the macro, if the library's root has one of this name.
+    /// The path in the bundle that imports the library's macro `name`, and nothing else of that
+    /// name. It is `None` if the library's root has no such macro.
     pub(super) fn exported_macro_path(&self, library: CrateId, name: &str) -> Option<String> {
         let is_standard =
             || STANDARD_MACROS.iter().any(|standard| self.macros.aliases(standard).contains(name));
         let is_macro =
             |def: &&Def| matches!(def, Def::Macro(_)) || (**def == Def::Unknown && is_standard());
         self.scopes.lookup(self.scopes.root(library), name).iter().find(is_macro)?;
-        let is_own = self
-            .macros
-            .definitions
-            .iter()
-            .any(|own| own.krate == library && own.name == name && own.is_exported);
+        let mut definitions = self.macros.definitions.iter();
+        let is_own =
+            definitions.any(|own| own.krate == library && own.name == name && own.is_exported);
         let root = self.root_path(library);
         Some(if is_own && self.shares_name(library, name) {
             format!("{root}::{}::{name}", self.wrapper(name))
@@ -117,12 +121,9 @@ impl Linker<'_> {
 
     /// Whether something other than a macro has this name in the library's root.
     fn shares_name(&self, library: CrateId, name: &str) -> bool {
+        let defs = self.scopes.lookup(self.scopes.root(library), name);
         self.scopes.externs(library).contains_key(name)
-            || self
-                .scopes
-                .lookup(self.scopes.root(library), name)
-                .iter()
-                .any(|def| !matches!(def, Def::Macro(_)))
+            || defs.iter().any(|def| !matches!(def, Def::Macro(_)))
     }
 }
 

@@ -1,4 +1,5 @@
-//! Crate names. Each module that relies on one imports it, so the paths that use it stay as written.
+//! Keeps the names of crates working once the crates are modules. Each module that uses such a name
+//! gets a `use crate::name;`, so its paths can stay as written.
 
 use super::{Linker, after_inner_attributes};
 use cargo_metadata::Edition;
@@ -37,7 +38,9 @@ impl Linker<'_> {
         }
     }
 
-    /// What one module has to import. Where an import would clash, its paths are edited instead.
+    /// The paths that the module `id` has to import: of the crates that it names, of `#[macro_use]`
+    /// macros, and of traits that only a newer prelude has. If an import of a crate would clash
+    /// with another item's name, the module's paths to that crate are edited instead.
     fn imports_of(
         &self,
         id: ModuleId,
@@ -46,23 +49,30 @@ impl Linker<'_> {
     ) -> Vec<String> {
         let module = &self.scopes.modules[id];
         let mentioned: HashSet<&str> = names(module.tokens).collect();
-        // Unused imports are tidied later, but not those of a module inside a macro. Such a module gets
-        // only what it, or a macro that it names, may need.
-        let is_wanted = |name: &str| match module.is_in_macro {
-            true => self.macros.reaching([name]).iter().any(|outer| mentioned.contains(outer)),
-            false => mentioned.contains(name) || self.macros.is_in_some_body(name),
+        // A spare import is removed later, except in a module inside a macro. So such a module gets only
+        // what it, or a macro that it calls, may need.
+        let is_wanted = |name: &str| {
+            if module.is_in_macro {
+                self.macros.reaching([name]).iter().any(|outer| mentioned.contains(outer))
+            } else {
+                mentioned.contains(name) || self.macros.is_in_some_body(name)
+            }
         };
         let has =
             |name: &str, test: fn(Def) -> bool| self.scopes.lookup(id, name).into_iter().any(test);
         let mut paths = Vec::new();
         let crates = self.scopes.externs(module.krate).keys();
         for name in crates.filter(|name| is_wanted(name) && !Fingerprint::is_alias(name)) {
-            let path =
-                self.extern_path(module.krate, name).filter(|_| !has(name, Def::starts_paths));
-            match path.filter(|path| !self.is_declared_in(id, path, name)) {
-                // An import of the function or macro would take the crate along.
-                Some(path) if has(name, |_| true) => spell_out(module.tokens, name, &path, edits),
-                path => paths.extend(path.map(|path| import(&path, name))),
+            let Some(path) = self.extern_path(module.krate, name) else { continue };
+            if has(name, Def::starts_paths) || self.is_declared_in(id, &path, name) {
+                continue;
+            }
+            if has(name, |_| true) {
+                // The module has a function or a macro of the crate's name. Whoever imports that would get our
+                // import of the crate too.
+                spell_out(module.tokens, name, &path, edits);
+            } else {
+                paths.push(import(&path, name));
             }
         }
         for (name, path) in macros.iter().filter(|(name, _)| is_wanted(name)) {
@@ -136,9 +146,12 @@ impl Linker<'_> {
         let mut calls = Vec::new();
         walk(module.tokens, |spot| {
             let is_in_child = || spot.ancestors().any(|group| group.module_name().is_some());
-            calls.extend((spot.callee() == Some(name) && !is_in_child()).then(|| spot.token()));
+            if spot.callee() == Some(name) && !is_in_child() {
+                calls.push(spot.token());
+            }
         });
-        // With no call in sight, another macro may still make one anywhere.
+        // If the module has no call of the macro, another macro's output may still have one. Then
+        // the definition must be in scope at the module's end.
         if calls.is_empty() {
             module.tokens.last().is_some_and(is_covered)
         } else {

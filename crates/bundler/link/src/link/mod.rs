@@ -41,7 +41,7 @@ struct Linker<'a> {
     program: &'a Program<'a>,
     edition: Edition,
     sources: &'a BTreeMap<CrateId, Source>,
-    /// A crate that is not in the bundle has none.
+    /// Each crate's tokens. They are empty for a crate that is not in the bundle.
     tokens: &'a TiVec<CrateId, Vec<Token>>,
     scopes: Scopes<'a>,
     macros: Macros<'a>,
@@ -52,7 +52,8 @@ struct Linker<'a> {
     taken: HashSet<&'a str>,
 }
 
-/// `sources` has the binary, and the libraries that go into the bundle.
+/// Joins the crates into one, in which each library is a module. `sources` has the texts of the
+/// binary and of the libraries that go into the bundle.
 pub fn link(
     program: &Program,
     edition: Edition,
@@ -126,7 +127,8 @@ fn scopes_of<'a>(
     scopes
 }
 
-/// A library's module has the name that the solution knows it by, unless that is taken.
+/// Chooses the name of each library's module. It is the name that the solution knows the library
+/// by, with `_crate` added for as long as that clashes with another.
 fn name_modules(
     program: &Program,
     scopes: &Scopes,
@@ -181,13 +183,15 @@ impl Linker<'_> {
         self.program.crates[krate].placement == Placement::Provided
     }
 
-    /// The libraries go after the solution. They go before it if a macro of the solution would
-    /// otherwise hide one that a library calls.
+    /// The offset in the solution at which the libraries are put. That is its end, unless a macro
+    /// that the solution defines would then hide one that a library calls, such as `println!`. In
+    /// that case it is its start.
     fn place_of_libraries(&self) -> usize {
         let binary = self.program.binary();
         let mut own =
             self.macros.definitions.iter().filter(|definition| definition.krate == binary);
-        // A standard macro's name may also reach its call as an argument.
+        // A library may also call a standard macro by passing its name to another, as in
+        // `apply!(vec)`. So any mention of such a name counts, except as a function or a field.
         let mut bare_names = HashSet::new();
         for library in self.program.libraries() {
             walk(&self.tokens[library], |spot| {

@@ -31,14 +31,16 @@ impl Linker<'_> {
         let definition = spot.enclosing_definition();
         let exported = definition
             .filter(|definition| definition.is_exported_definition() && !spot.follows(&["$"]));
-        // In an exported macro, a path without `$` is read in the crates that call the macro.
+        // In an exported macro, a plain `crate` or `::name` is resolved in the crate that calls the
+        // macro. So those crates are the `readers` of this path.
         let readers = exported.map_or(vec![krate], |definition| {
             self.callers.of(source.origin(definition.rest()[2].span.start), krate)
         });
         let is_visibility =
             spot.siblings.len() == 1 && spot.parent.is_some_and(|group| group.follows(&["pub"]));
         if is_visibility && readers.len() > 1 {
-            // The whole bundle is the nearest module around all the callers.
+            // A `pub(crate)` in a macro that several crates call stays as it is, since only the
+            // bundle's root is around all of them.
             return;
         }
         let (span, path) = if token.is("crate") {
@@ -50,11 +52,8 @@ impl Linker<'_> {
             }
             (token.span.clone(), self.root_path(readers[0]))
         } else {
-            let name = spot
-                .rest()
-                .get(1)
-                .filter(|_| spot.is_leading_colons())
-                .map_or("", |name| name.name());
+            let next = if spot.is_leading_colons() { spot.rest().get(1) } else { None };
+            let name = next.map_or("", |name| name.name());
             let Some(path) =
                 readers.iter().chain([&krate]).find_map(|&reader| self.extern_path(reader, name))
             else {
@@ -77,7 +76,8 @@ impl Linker<'_> {
                 );
             }
         }
-        // Just inside a library, `super` is shorter. A macro might move the path, though.
+        // In a module right below a library's root, `super` is shorter than `crate::library`. It is
+        // not used inside a macro, which might put the path into another module.
         let is_in_child = self.scopes.modules[self.scopes.module_of(krate, spot)].parent
             == Some(self.scopes.root(krate));
         if is_in_child
@@ -92,14 +92,16 @@ impl Linker<'_> {
         }
     }
 
-    /// The path in the bundle of what `krate` knows as the crate `name`, if that has moved.
+    /// The path in the bundle of the crate that `krate` knows as `name`. It is `None` if that name
+    /// still works as it is, as `std` does.
     pub(super) fn extern_path(&self, krate: CrateId, name: &str) -> Option<String> {
         match self.scopes.as_crate(*self.scopes.externs(krate).get(name)?) {
             Some(other) if self.is_provided(other) => {
                 (self.program.crates[other].name() != name).then(|| self.root_path(other))
             }
             Some(other) => self.is_library(other).then(|| self.root_path(other)),
-            // `extern crate alloc;` stays in the library's root.
+            // This is a standard crate such as `alloc`. The library's `extern crate alloc;` is now
+            // inside its module, so the path leads through that.
             None => (self.is_library(krate) && name != "std" && name != "core")
                 .then(|| format!("{}::{name}", self.root_path(krate))),
         }

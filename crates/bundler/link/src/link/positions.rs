@@ -9,7 +9,9 @@ use std::path::Path;
 pub const PLACE_MACROS: [&str; 4] = ["line", "column", "file", "module_path"];
 
 impl Linker<'_> {
-    /// Fills in a call that is in no macro's body, and returns its origin.
+    /// If a `line!()` or the like starts at `spot`, replaces it with the value that it has in the
+    /// user's file, and returns its origin. One in a macro's definition stays, as its value depends
+    /// on the call.
     pub(super) fn fix_position(
         &self,
         krate: CrateId,
@@ -21,7 +23,10 @@ impl Linker<'_> {
         let call = spot.call().filter(|call| {
             asks(call.name()) && call.may_be_standard() && call.arguments().is_empty()
         });
-        let call = call.filter(|_| !spot.is_quoted() && spot.enclosing_definition().is_none())?;
+        let call = call?;
+        if spot.is_quoted() || spot.enclosing_definition().is_some() {
+            return None;
+        }
         let origin = self.sources[&krate].origin(spot.token().span.start);
         let (path, before) = files.locate(origin)?;
         edits.replace(call.span(), answer(call, spot, &self.program.crates[krate], path, before));
@@ -29,7 +34,8 @@ impl Linker<'_> {
     }
 }
 
-/// The literal that a call gives, in the file at `path` and after the text `before`.
+/// The literal that a `line!()`, `column!()`, `file!()` or `module_path!()` gives. The call is in
+/// the file at `path`, after the text `before`.
 fn answer(call: Call, spot: Spot, krate: &Crate, path: &Path, before: &str) -> String {
     match call.name() {
         "line" => format!("{}u32", before.split('\n').count()),

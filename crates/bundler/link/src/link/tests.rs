@@ -5,7 +5,8 @@ use cargo_metadata::Edition;
 use ninebit_load::Expansion;
 use ninebit_program::{Callers, Files};
 
-/// The bundle of a library `lib` and a solution, on one line, and the causes of the remarks on it.
+/// The bundle of a library `lib` and a solution, on one line, and the cause of each pending refusal
+/// or doubt.
 fn linked(library: &str, solution: &str) -> (String, Vec<String>) {
     let program = ninebit_fixtures::program_of(&["lib", "app"]);
     let mut files = Files::default();

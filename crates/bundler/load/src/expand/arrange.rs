@@ -1,4 +1,5 @@
-//! Puts the items that function-like proc macros wrote into the solution last, and drops their docs.
+//! Makes the solution easier to read: the items that a call such as `board!(..)` has put into it
+//! move to its end, and lose their docs.
 
 use ninebit_program::{Files, Result};
 use ninebit_syntax::{
@@ -6,11 +7,15 @@ use ninebit_syntax::{
 };
 use std::collections::HashSet;
 
+/// `generated` has the origins of the text that function-like proc macros have written.
 pub fn arrange(solution: &Source, generated: &HashSet<Origin>, files: &Files) -> Result<Source> {
     let mut edits = Edits::default();
     walk(&files.lex(solution)?, |spot| {
-        let doc = Attribute::at(spot.rest()).filter(|it| it.is("doc") && !spot.is_in_macro());
-        if let Some(doc) = doc.filter(|it| generated.contains(&solution.origin(it.span().start))) {
+        if let Some(doc) = Attribute::at(spot.rest())
+            && doc.is("doc")
+            && !spot.is_in_macro()
+            && generated.contains(&solution.origin(doc.span().start))
+        {
             edits.delete(solution.with_space(doc.span()));
         }
     });
@@ -22,12 +27,14 @@ pub fn arrange(solution: &Source, generated: &HashSet<Origin>, files: &Files) ->
     let is_generated =
         |item: &Item| generated.contains(&solution.origin(item.declaration[0].span.start));
     let is_written_by_macro = |item: &Item| {
-        let members =
-            item.members().filter(|_| item.kind == ItemKind::Module).map(|it| items(&it.children));
-        is_generated(item)
-            || members.is_some_and(|it| !it.is_empty() && it.iter().all(is_generated))
+        let members = match item.members() {
+            Some(body) if item.kind == ItemKind::Module => items(&body.children),
+            _ => Vec::new(),
+        };
+        is_generated(item) || (!members.is_empty() && members.iter().all(is_generated))
     };
-    // The order of items matters only to `macro_rules!`.
+    // An item can move unless it defines or calls a `macro_rules!` macro, since only those depend
+    // on the order of items.
     let can_move = |item: &Item| {
         item.kind != ItemKind::MacroCall
             && !names(item.tokens).any(|it| it == "macro_rules" || macros.is_defined(it))
@@ -36,10 +43,10 @@ pub fn arrange(solution: &Source, generated: &HashSet<Origin>, files: &Files) ->
     let mut edits = Edits::default();
     let mut moved = Source::default();
     for item in all[..last_own].iter().filter(|item| is_written_by_macro(item) && can_move(item)) {
-        // A comment that starts the file is about the file.
+        // The comments above the item move with it, unless they start the file: those are about the file.
         let before = tokens.iter().rfind(|token| token.span.end <= item.span().start);
-        let span = solution
-            .with_comments(before.map_or(item.span().start, |token| token.span.end), item.span());
+        let previous_end = before.map_or(item.span().start, |token| token.span.end);
+        let span = solution.with_comments(previous_end, item.span());
         moved.push(Source::join([Source::glue("\n"), solution.slice(span.clone()).trimmed()]));
         edits.delete(span);
     }

@@ -9,9 +9,10 @@ use ninebit_syntax::{
 };
 
 impl Splicer<'_> {
-    /// rustc takes the attributes in order. An attribute macro replaces the item, and a derive adds
-    /// to it.
-    pub fn attributed_item(&mut self, spot: Spot, depth: usize) -> Replacement {
+    /// What replaces the item that starts at `spot`, if one of its attributes is a proc macro. As
+    /// in rustc, the attributes are taken in order: an attribute macro replaces the item, and a
+    /// derive adds to it.
+    pub fn attributed_item(&mut self, spot: Spot, depth: usize) -> Spliced<Option<Replacement>> {
         let Some(item) = spot.token().is("#").then(|| spot.item()).flatten() else {
             return Ok(None);
         };
@@ -37,7 +38,8 @@ impl Splicer<'_> {
                 && let Some(output) = self.attribute_output(&item, position)?
             {
                 let output = self.expand(&output, None, depth + 1)?;
-                return Ok(Some((item.tokens.len(), under_conditions(attributes, output))));
+                let tokens = under_conditions(attributes, output);
+                return Ok(Some(Replacement { length: item.tokens.len(), tokens }));
             } else {
                 kept.extend_from_slice(attribute.tokens);
             }
@@ -51,7 +53,8 @@ impl Splicer<'_> {
         };
         let plain = without_attributes(&[&kept, bare].concat(), &is_helper);
         let output = [plain, under_conditions(attributes, derived)].concat();
-        Ok(Some((item.tokens.len(), self.expand(&output, None, depth + 1)?)))
+        let tokens = self.expand(&output, None, depth + 1)?;
+        Ok(Some(Replacement { length: item.tokens.len(), tokens }))
     }
 
     /// What the item's attribute at this position makes of it, if that is a proc macro.
@@ -61,7 +64,8 @@ impl Splicer<'_> {
             attribute.content().iter().rfind(|token| token.is_name()).map_or("", Token::name);
         let input = [attribute.arguments(), item.tokens].concat();
         let recorded = self.output_of(MacroKind::Attribute, name, attribute.tokens, &input)?;
-        // The derives before the attribute have already run, and so are not in its output.
+        // rustc runs the derives that stand before the attribute first, so they are missing from
+        // the attribute's output. They are put back in front of it, to be replaced in turn.
         let earlier = item.attributes[..position].iter().filter(|earlier| earlier.is("derive"));
         let earlier = earlier.flat_map(|derive| derive.tokens).cloned();
         Ok(recorded.map(|(_, output)| earlier.chain(output).collect()))

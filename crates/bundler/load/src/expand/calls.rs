@@ -18,8 +18,9 @@ enum Form {
 }
 
 impl Splicer<'_> {
-    /// The call that starts here, with the attributes before it and the `;` after it.
-    pub fn call(&mut self, spot: Spot, depth: usize) -> Replacement {
+    /// What replaces the macro call that starts at `spot`, together with the attributes before it
+    /// and the `;` after it. It is `None` unless the call is of a proc macro, or leads to one.
+    pub fn call(&mut self, spot: Spot, depth: usize) -> Spliced<Option<Replacement>> {
         let attributes = outer_attributes(spot);
         let start = Spot { index: spot.index + attributes.len(), ..spot };
         let Some(call) = spot.siblings.get(start.index).and_then(|_| start.call()) else {
@@ -42,20 +43,27 @@ impl Splicer<'_> {
         let is_statement =
             spot.starts_statement() && (has_semicolon || after.is_empty() || call.group().is("{"));
         let form = form_of(&output, spot);
-        Ok(Some(if is_statement && form != Form::Expression {
+        if is_statement && form != Form::Expression {
             let takes_semicolon = has_semicolon && form == Form::ClosedStatements;
-            (length + usize::from(takes_semicolon), under_conditions(attributes, output))
+            let length = length + usize::from(takes_semicolon);
+            Ok(Some(Replacement { length, tokens: under_conditions(attributes, output) }))
         } else {
-            (length, [attributes, &[Token::fragment(output)]].concat())
-        }))
+            let tokens = [attributes, &[Token::fragment(output)]].concat();
+            Ok(Some(Replacement { length, tokens }))
+        }
     }
 
+    /// Whether a call of a `macro_rules!` macro must be expanded here, to get at the proc macro
+    /// calls behind it or among its arguments.
     fn must_be_expanded(&self, call: Call) -> bool {
-        // A macro that takes an item apart, or prints its input, must see that input unchanged.
+        // A proc macro call among the arguments can often be replaced where it stands. That fails
+        // if it is a derive or an attribute, or if the outer macro prints its input, which it must
+        // then see unchanged.
         let needs_plain_input = |record: &Record| {
             record.kind != MacroKind::Function || self.stringifying.contains(call.name())
         };
-        // A call that a proc macro wrote has that macro's own span, which starts at the bracket.
+        // The opening bracket does not count as inside. A call in a proc macro's output has the
+        // span of that proc macro's own call, which may start there.
         let inside_brackets = call.group().span.start + 1..call.group().span.end;
         let holds_record = || {
             let mut records = self.outputs.records.iter();
@@ -72,7 +80,7 @@ impl Splicer<'_> {
             cause: format!("`{name}!` leads to a proc macro, and {cause}"),
             way_out: CALL_IT_DIRECTLY,
         };
-        let definition = self.macros.meant_by(call, self.site.0, self.site.1);
+        let definition = self.macros.meant_by(call, self.krate, self.site);
         let definition = definition.ok_or_else(|| unpastable("several macros have that name"))?;
         self.is_unsure = true;
         apply(&definition.body.children, call.arguments(), self.new_hygiene())
@@ -84,12 +92,13 @@ impl Splicer<'_> {
 fn outer_attributes<'t>(spot: Spot<'_, 't>) -> &'t [Token] {
     let found = if spot.starts_statement() { attributes(spot.rest()) } else { Vec::new() };
     let are_outer = found.iter().all(|attribute| !attribute.is_inner());
-    &spot.rest()[..if are_outer { found.iter().map(|it| it.tokens.len()).sum() } else { 0 }]
+    let length = if are_outer { found.iter().map(|it| it.tokens.len()).sum() } else { 0 };
+    &spot.rest()[..length]
 }
 
 fn form_of(output: &[Token], call: Spot) -> Form {
-    match &syn::Block::parse_within.parse2(stream(&with_empty_braces(output))).unwrap_or_default()[..]
-    {
+    let statements = syn::Block::parse_within.parse2(stream(&with_empty_braces(output)));
+    match &statements.unwrap_or_default()[..] {
         [syn::Stmt::Expr(_, None)] => Form::Expression,
         [.., syn::Stmt::Expr(_, None)] => Form::OpenStatements,
         [.., syn::Stmt::Macro(last)] if last.semi_token.is_none() && !call.is_at_module_level() => {

@@ -34,23 +34,26 @@ use recording::{Recording, choose_crates};
 use splice::{Fragments, Splicer};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-/// What later stages need to know.
+/// What later stages need to know about the proc macros whose outputs were pasted.
 #[derive(Default)]
 pub struct Expansion {
     /// The macros that each proc macro crate offers.
     pub offered: BTreeMap<CrateId, BTreeSet<String>>,
-    /// The origins of the outputs of function-like calls, in which nobody wrote an item by hand.
+    /// The origins of the text that function-like proc macros have written. Nobody wrote that by
+    /// hand, so it may be pruned even from the solution.
     pub generated: HashSet<Origin>,
     /// For each proc macro crate, the origins of the outputs of its calls.
     pub outputs: BTreeMap<CrateId, HashSet<Origin>>,
     /// For each crate, the first output that may mean something else as text than it did as tokens.
     pub unsure_pastes: BTreeMap<CrateId, Origin>,
-    /// The crates that got outputs, as they were before. The unsure pastes are checked against those.
+    /// The texts that the crates had before outputs were pasted into them. An unsure paste is
+    /// checked by comparing the code of both texts.
     pub unpasted: Texts,
 }
 
 impl Expansion {
-    /// For a crate with an unsure paste, which has turned out wrong.
+    /// The failure for a crate in which a proc macro's output, pasted as text, has turned out to do
+    /// something else than the call did.
     pub fn blame_paste(&self, krate: CrateId, files: &Files) -> ReadingFailure {
         let cause =
             "a macro call here or later in this crate would mean something else once pasted";
@@ -61,8 +64,9 @@ impl Expansion {
     }
 }
 
-/// Takes the proc macro crates out of `texts`, as they are no part of the bundle. The `flattened`
-/// crates get [`Fragments::Flattened`].
+/// Replaces each proc macro call in `texts` with its output, and takes the proc macro crates
+/// themselves out, as they are no part of the bundle. In the `flattened` crates, an `$e:expr` in an
+/// output loses its grouping.
 pub fn expand(
     program: &Program,
     tools: &Tools,
@@ -80,7 +84,7 @@ pub fn expand(
     let offered = recorders.iter().map(|recorder| (recorder.krate, recorder.names.clone()));
     let mut expansion = Expansion { offered: offered.collect(), ..Expansion::default() };
 
-    // 1. Read the crates above a proc macro, and the `macro_rules!` that those may call.
+    // 1. Read the crates that depend on a proc macro, and the `macro_rules!` that those may call.
     let above = choose_crates(program, |_| true);
     let is_relevant = |krate: CrateId| {
         above.iter().any(|&user| user == krate || program.macro_sources(user).any(|it| it == krate))
@@ -91,7 +95,7 @@ pub fn expand(
         above.iter().map(|&krate| Conditions::find(joined.tokens(krate), &joined.text));
     let in_callers = Vec::from_iter(conditions.flat_map(|found| found.predicates));
 
-    // 2. Run the macros in each world that they or their callers can tell apart.
+    // 2. Run the proc macros, once for each set of `cfg`s that could change their input or output.
     let in_macros = recorders.iter().flat_map(|recorder| &recorder.predicates);
     let predicates = Vec::from_iter(in_macros.chain(&in_callers).map(|(predicate, _)| predicate));
     let worlds = Worlds::of(program, tools);
@@ -123,16 +127,18 @@ pub fn expand(
         };
     }
 
-    // 4. Remark on what could not be pasted faithfully.
+    // 4. Note what could not be pasted faithfully. It counts only if that code is not pruned.
     let origin = |offset| match joined.locate(splicer.survivor(offset)) {
         Some((krate, at)) => texts[&krate].source.origin(at),
         None => Origin::GLUE,
     };
     report_leftovers(&splicer.outputs, origin, files);
     for (predicate, offset) in in_callers.iter().filter(|(_, at)| splicer.derived.contains(at)) {
-        // A derive gets its item with the `cfg`s decided, and it only ran in this machine's worlds.
-        if worlds.distinct_anywhere(&[predicate])?.len() > worlds.distinct_here(&[predicate]).len()
-        {
+        // A derive sees its item with the `cfg`s already decided, and has only run with this machine's. So
+        // its output may be wrong for a system that decides one of them otherwise.
+        let cases_here = worlds.distinct_here(&[predicate]).len();
+        let cases_anywhere = worlds.distinct_anywhere(&[predicate])?.len();
+        if cases_anywhere > cases_here {
             let cause = "a derive sees this item as a `cfg` in it is decided on this machine";
             let way_out = "do without that `cfg`, or the derive";
             files.add_pending(Severity::Doubt, origin(*offset), cause, way_out);
@@ -151,7 +157,8 @@ pub fn expand(
     Ok(expansion)
 }
 
-/// Records with no call, and calls with no record.
+/// Notes a refusal for each recorded run of a proc macro whose call was not found in the text, and
+/// for each call in the text that never ran.
 fn report_leftovers(outputs: &Outputs, origin: impl Fn(usize) -> Origin, files: &mut Files) {
     for record in outputs.unused_records() {
         let cause = format!("this use of the proc macro `{}` cannot be replaced", record.name);

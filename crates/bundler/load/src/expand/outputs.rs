@@ -1,4 +1,5 @@
-//! Finds the record of a call, and keeps track of the records and calls that find no partner.
+//! Finds the recorded run of a proc macro that belongs to a call in the text. It also keeps track
+//! of the records with no call, and of the calls with no record.
 
 use super::record::{MacroKind, Record};
 use ninebit_syntax::{Macros, Token, flatten, without_attributes};
@@ -52,7 +53,9 @@ impl<'a> Outputs<'a> {
         Outputs { records, by_input, macros, proc_macro_names, usage: Usage::default() }
     }
 
-    /// The record of the call that is written as `call`. Each world has one, and they must agree.
+    /// The recorded run of the proc macro call that has the tokens `call`, if there is one. The
+    /// macro may have run under several sets of `cfg`s, and must have given the same output each
+    /// time.
     pub fn find(
         &mut self,
         kind: MacroKind,
@@ -67,15 +70,17 @@ impl<'a> Outputs<'a> {
                 && call.iter().any(|token| record.call.contains(&token.span.start))
                 && self.macros.aliases(&record.name).contains(name)
         };
-        // Most calls are of no proc macro, and need no key.
-        let with_input = records.iter().any(fits).then(|| self.by_input.get(&key(input))).flatten();
-        let found = Vec::from_iter(
-            with_input.into_iter().flatten().copied().filter(|&it| fits(&records[it])),
-        );
+        // Most calls are of no proc macro. The quick test spares them the slow `key` of their input.
+        let mut found = Vec::new();
+        if records.iter().any(fits)
+            && let Some(with_input) = self.by_input.get(&key(input))
+        {
+            found.extend(with_input.iter().copied().filter(|&it| fits(&records[it])));
+        }
         let Some(record) = found.first().map(|&it| &records[it]) else {
-            self.usage
-                .calls_without_record
-                .extend(self.proc_macro_names.contains(name).then_some(at));
+            if self.proc_macro_names.contains(name) {
+                self.usage.calls_without_record.push(at);
+            }
             return Ok(None);
         };
         if found.iter().any(|&it| !records[it].has_output_of(record)) {
@@ -90,7 +95,8 @@ impl<'a> Outputs<'a> {
         Ok(Some(record))
     }
 
-    /// The records whose output was not pasted, nor the same output from another world.
+    /// The recorded runs whose output was never pasted. A run counts as pasted if another run of
+    /// the same call, with the same output, was.
     pub fn unused_records(&self) -> Vec<&'a Record> {
         let is_pasted = |record: &Record| {
             let mut used = self.usage.used_records.iter().map(|&it| &self.records[it]);
@@ -100,7 +106,8 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// What identifies an input. Attributes are left out, since rustc takes some off before a macro runs.
+/// The text by which a macro's input in the source is matched with a recorded one. Attributes are
+/// left out, since rustc takes some off before a macro runs.
 fn key(input: &[Token]) -> String {
     flatten(&without_attributes(input, &|_| true)).map(|token| token.text.as_str()).collect()
 }

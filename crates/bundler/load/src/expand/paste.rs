@@ -6,7 +6,8 @@ use super::splice::{Fragments, Splicer};
 use ninebit_program::{CrateText, Result};
 use ninebit_syntax::{Edits, Source};
 
-/// The crate with its calls replaced. What later stages need to know goes into `expansion`.
+/// The crate's text with each proc macro call replaced by its output. Notes in `expansion` which
+/// text was generated, and which may have changed its meaning.
 pub fn paste(
     printer: &PrettyPrinter,
     splicer: &mut Splicer,

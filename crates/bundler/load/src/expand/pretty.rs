@@ -20,8 +20,9 @@ pub struct PrettyPrinter<'a> {
 }
 
 impl PrettyPrinter<'_> {
-    /// The text that replaces `original`. A block that went through unchanged keeps its own text: it
-    /// is a placeholder while the rest is laid out.
+    /// The text that replaces `original`: the macro's output, laid out by prettyplease. A `{ .. }`
+    /// block that the macro passed on unchanged keeps the user's layout and comments. For that, a
+    /// placeholder stands in for it while the rest is laid out.
     pub fn print(&self, splice: &Splice, original: &Source, indentation: &str) -> Result<Source> {
         let tokens = self.files.lex(original)?;
         let blocks = flatten(&tokens).filter(|it| it.is("{") && is_worth_keeping(it, original));
@@ -30,8 +31,11 @@ impl PrettyPrinter<'_> {
         let output =
             Renaming::of_statements(&splice.tokens, &splice.nearby_names).apply(&splice.tokens);
         let line = |spellings: &[String]| self.line(&on_one_line(&output, None, spellings));
-        let text = self.laid_out(&line(&spellings)).or_else(|| self.laid_out(&line(&[])));
-        let text = self.files.indented(&text.unwrap_or_else(|| line(&[])).into(), indentation)?;
+        let text = self.laid_out(&line(&spellings)).unwrap_or_else(|| {
+            let without_placeholders = line(&[]);
+            self.laid_out(&without_placeholders).unwrap_or(without_placeholders)
+        });
+        let text = self.files.indented(&text.into(), indentation)?;
 
         let mut edits = Edits::default();
         for group in flatten(&self.files.lex(&text)?) {
@@ -56,7 +60,8 @@ impl PrettyPrinter<'_> {
 
     /// The text as prettyplease lays it out, provided that it still has the same tokens.
     fn laid_out(&self, text: &str) -> Option<String> {
-        // The text is items, statements or a type, and prettyplease takes only whole files.
+        // prettyplease takes only whole files. So the text is tried as items, then as the
+        // statements of a function, and then as a type.
         let wrappers = [("", ""), ("fn wrapper() {\n", "}\n"), ("type Wrapper = ", ";\n")];
         wrappers.into_iter().find_map(|(before, after)| {
             let printed =
@@ -68,7 +73,9 @@ impl PrettyPrinter<'_> {
         })
     }
 
-    /// The tokens that layout may not change. Outside the program's macros, it may add punctuation.
+    /// The tokens of a text that must be the same after it is laid out. Punctuation is not among
+    /// them, as prettyplease adds commas and braces. But in the arguments of `stringify!` or of one
+    /// of the program's macros, every token is.
     fn essentials(&self, text: &str) -> Option<Vec<String>> {
         let mut essentials = Vec::new();
         walk(&lex(text).ok()?, |spot| {
@@ -92,7 +99,8 @@ impl PrettyPrinter<'_> {
     }
 }
 
-/// prettyplease would lose a block's line breaks and comments, and respace a macro's arguments.
+/// Whether a block should keep its own text. That is so if prettyplease would lose its line breaks
+/// or comments, or respace a macro's arguments in it.
 fn is_worth_keeping(block: &Token, source: &Source) -> bool {
     let inside = || flatten(&block.children);
     let characters = |text: &str| text.split_whitespace().map(str::len).sum::<usize>();
@@ -101,7 +109,8 @@ fn is_worth_keeping(block: &Token, source: &Source) -> bool {
     written.lines().count() > 1 || inside().any(|token| token.is("!")) || has_comment()
 }
 
-/// What is the same for equal tokens. syn gives `>>` back as two, so operators go by their characters.
+/// A text that is equal for two token trees that differ only in spacing. Operators count by their
+/// characters, since a macro that uses syn may give a `>>` back as two `>`.
 fn spelling(token: &Token) -> String {
     match token.kind {
         Kind::Punct => token.text.clone(),
@@ -124,11 +133,12 @@ fn on_one_line(siblings: &[Token], parent: Option<&Spot>, spellings: &[String]) 
     siblings.iter().enumerate().map(respaced).collect()
 }
 
-/// The content of a block that stands for a kept one: a field, a variant or a macro call.
+/// If the block at `spot` has one of the `spellings`, the tokens that stand in for its content
+/// during layout. They are a field, a variant or a macro call, whichever is valid there.
 fn placeholder_for(spot: Spot, spellings: &[String]) -> Option<Vec<Token>> {
     let own = (spot.token().is("{") && !spellings.is_empty()).then(|| spelling(spot.token()))?;
     let number = spellings.iter().position(|kept| *kept == own)?;
-    // prettyplease panics at a definition with a placeholder in it.
+    // A `macro_rules!` definition gets no placeholder, as prettyplease would panic at it.
     if spot.definition().or(spot.enclosing_definition()).is_some() {
         return None;
     }

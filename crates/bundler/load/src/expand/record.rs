@@ -25,7 +25,7 @@ pub struct Record {
     pub call: Span,
     /// For an attribute, its arguments and then the item.
     pub input: Vec<Token>,
-    /// Hygiene 0 is the call's.
+    /// What the macro returned. Its tokens of hygiene 0 mean what they would mean at the call.
     pub output: Vec<Token>,
 }
 
@@ -36,17 +36,35 @@ impl Record {
     }
 }
 
-/// The macro's crate, attribute and function; the call's start and end; its inputs and its output.
+/// One line of the log that `recorder_runtime.rs` writes. In JSON, this and its parts are arrays.
 #[derive(Deserialize)]
-struct Line(String, String, String, Place, Place, Vec<Vec<Entry>>);
+struct Line {
+    /// The name of the macro's crate.
+    krate: String,
+    /// The attribute on the macro's function, such as `#[proc_macro]`.
+    declaration: String,
+    function: String,
+    call_start: Place,
+    call_end: Place,
+    /// The macro's inputs, and last its output.
+    streams: Vec<Vec<Entry>>,
+}
 
-/// A file, a line and a column.
 #[derive(Deserialize)]
-struct Place(String, usize, usize);
+struct Place {
+    file: String,
+    line: usize,
+    column: usize,
+}
 
-/// A token with its text, its place and its hygiene.
+/// A token, or a group's bracket.
 #[derive(Deserialize)]
-struct Entry(EntryKind, String, Place, usize);
+struct Entry {
+    kind: EntryKind,
+    text: String,
+    place: Place,
+    hygiene: usize,
+}
 
 #[derive(Deserialize, PartialEq)]
 enum EntryKind {
@@ -60,18 +78,19 @@ enum EntryKind {
 
 pub fn read_records(log: &Path, joined: &JoinedText, program: &Program) -> Result<Vec<Record>> {
     let text = std::fs::read_to_string(log).map_err(at_path(log))?;
-    // A place in none of the crates lies past them all.
-    let offset = |Place(file, line, column): &Place| {
+    // A place that is in none of the crates gets the offset after the end of all their text.
+    let offset = |Place { file, line, column }: &Place| {
         let found = program.crate_of_file(file).and_then(|it| joined.offset(it, *line, *column));
         found.unwrap_or(joined.text.len())
     };
     let parse = |line| {
-        let Line(krate, declaration, function, start, end, streams) =
+        let Line { krate, declaration, function, call_start, call_end, streams } =
             serde_json::from_str(line).map_err(std::io::Error::other).map_err(at_path(log))?;
         let krate = program.crates.position(|known| known.is_proc_macro() && known.name() == krate);
         let krate = krate.expect("only the program's proc macros have recorders");
         let declaration = lex(&declaration).unwrap_or_default();
-        // `#[proc_macro_derive(Name, attributes(helper, ..))]`
+        // A derive is declared as `#[proc_macro_derive(Name, attributes(helper, ..))]`, so its name
+        // is the second word, and its helpers start at the fourth.
         let words: Vec<&str> = names(&declaration).collect();
         let (kind, name) = match words[..] {
             ["proc_macro_derive", name, ..] => (MacroKind::Derive, name),
@@ -82,7 +101,7 @@ pub fn read_records(log: &Path, joined: &JoinedText, program: &Program) -> Resul
             streams.into_iter().map(|entries| tokens(&mut entries.into_iter(), &offset)).collect();
         let output = streams.pop().unwrap_or_default();
         let helpers = words.iter().skip(3).map(|&helper| helper.into()).collect();
-        let call = offset(&start)..offset(&end);
+        let call = offset(&call_start)..offset(&call_end);
         Ok(Record {
             krate,
             name: name.into(),
@@ -101,7 +120,7 @@ fn tokens(
     offset: &dyn Fn(&Place) -> usize,
 ) -> Vec<Token> {
     let mut builder = TokenBuilder::default();
-    while let Some(Entry(kind, text, place, hygiene)) = entries.next() {
+    while let Some(Entry { kind, text, place, hygiene }) = entries.next() {
         let at = offset(&place);
         let token = |kind, text: &str| Token { hygiene, ..Token::new(kind, text, at..at + 1) };
         match kind {

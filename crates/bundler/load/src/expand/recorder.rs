@@ -24,7 +24,8 @@ pub struct Recorder {
     pub predicates: Vec<(Predicate, usize)>,
     /// The macros that it offers.
     pub names: BTreeSet<String>,
-    /// False if a `macro_rules!` makes some entry points, whose names only a record can tell.
+    /// Whether `names` is complete. It is not if a `macro_rules!` makes some of the proc macros,
+    /// whose names then show only when they run.
     pub knows_all_names: bool,
 }
 
@@ -55,7 +56,9 @@ impl Recorder {
         }
     }
 
-    /// A macro may ask for a `cfg` in its own code. One that names none is the same in all worlds.
+    /// Compiles the copy with the `cfg`s of `world`, and returns the path of its library. Only the
+    /// `cfg`s that the macro's code mentions are passed, so most macros are built once for all
+    /// worlds.
     pub fn build(
         &self,
         program: &Program,
@@ -77,22 +80,22 @@ impl Recorder {
             command.args([format!("-Cmetadata={key:x}"), format!("-Cextra-filename=-{key:x}")]);
             let purpose = format!("`{}` as a copy that records its calls", krate.name());
             let report = tools.runner.compile(purpose, &mut command, &file)?;
+            let Some(error) = report.errors.first() else { return Ok(()) };
             let what = "the proc macro does not compile as one file";
-            let refusal =
-                |error| files.refuse_for(error, source, what, "paste its output yourself");
-            report.errors.first().map(refusal).map_or(Ok(()), Err)
+            Err(files.refuse_for(error, source, what, "paste its output yourself"))
         })?;
         Ok(dir.join(format!("{DLL_PREFIX}{}-{key:x}{DLL_SUFFIX}", krate.name())))
     }
 }
 
-/// If such a `doc` is still there, a macro builds the file's name, and the copy would not find it.
+/// Whether this is a `#[doc = include_str!(..)]`. Loading has filled in those whose path it could
+/// work out. Any other must go, as the copy is in another folder and would not find the file.
 fn is_doc_from_file(attribute: Attribute) -> bool {
     attribute.is("doc") && starts_with(&attribute.content()[1..], &["=", "include_str"])
 }
 
-/// Moves the function that starts `tokens` into one of its name that records the call. Returns the
-/// macro's name, which is `$` if a `macro_rules!` fills it in.
+/// Wraps the proc macro's function, which starts `tokens`, in one of the same name that records
+/// each call. Returns the macro's name. That is `$` if a `macro_rules!` fills the name in.
 fn wrap_entry_point(
     attribute: Attribute,
     tokens: &[Token],
@@ -105,10 +108,10 @@ fn wrap_entry_point(
     let body = find("{")?;
 
     let stream = "crate::ninebit_recorder::TokenStream";
-    let (inputs, signature) = match attribute.is("proc_macro_attribute") {
-        true => ("a.clone(), b.clone()", format!("(a: {stream}, b: {stream})")),
-        false => ("a.clone()", format!("(a: {stream})")),
-    };
+    let takes_two = attribute.is("proc_macro_attribute");
+    let inputs = if takes_two { "a.clone(), b.clone()" } else { "a.clone()" };
+    let signature =
+        if takes_two { format!("(a: {stream}, b: {stream})") } else { format!("(a: {stream})") };
     let declaration = &source.text[attribute.span()];
     let function_name = &source.text[function[0].span.start..parameters.span.start];
     let about = format!("stringify!({declaration}), stringify!({function_name})");

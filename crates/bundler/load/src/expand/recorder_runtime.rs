@@ -10,7 +10,7 @@ use std::io::Write;
 thread_local!(static IS_RUNNING: Cell<bool> = Cell::new(false));
 
 pub fn record<F: FnOnce() -> TokenStream>(declaration: &str, function: &str, inputs: &[TokenStream], run: F) -> TokenStream {
-    // One entry point may call another as a plain function.
+    // One proc macro may call another as a plain function. Only the outer call is recorded.
     if IS_RUNNING.replace(true) {
         return run();
     }
@@ -62,13 +62,14 @@ fn describe(stream: TokenStream, hygienes: &mut Vec<String>, tokens: &mut Vec<St
     }
 }
 
-/// Spans cannot be compared on stable Rust. Moved to one place, they differ only in hygiene, and
-/// so does what they print.
+/// A text that is equal for two spans exactly if they have the same hygiene. Stable Rust cannot
+/// compare spans, but once they are moved to one place, only hygiene shows in their `Debug` output.
 fn hygiene(span: Span) -> String {
     format!("{:?}", span.located_at(Span::call_site()))
 }
 
-/// The file's name tells the crate. Its folder would be most of the record.
+/// A span's file name, line and column, as JSON. The folder is left out: the name alone tells the
+/// crate, and full paths would make up most of the log.
 fn place(span: Span) -> String {
     let path = span.file();
     let name = path.rsplit(std::path::is_separator).next().unwrap();

@@ -4,14 +4,15 @@ use super::joined::JoinedText;
 use super::record::{Record, read_records};
 use super::recorder::Recorder;
 use ninebit_program::{
-    CompiledCrates, Crate, CrateText, Files, Placement, Program, ReadingFailure, Recipe, Result,
-    Substitutes, Texts, Tools, World, try_in_parallel,
+    CompiledCrates, Crate, CrateText, Files, LazyText, Placement, Program, ReadingFailure, Recipe,
+    Result, Substitutes, Texts, Tools, World, try_in_parallel,
 };
 use ninebit_syntax::CrateId;
 use ninebit_toolchain::{Product, digest};
 use std::collections::BTreeSet;
 
-/// The crates that may call a proc macro, and the crates between them and the macro.
+/// The crates to compile so that the proc macros run: each that depends on one and `may_call` it,
+/// and the crates through which it depends on it.
 pub fn choose_crates(program: &Program, may_call: impl Fn(CrateId) -> bool) -> BTreeSet<CrateId> {
     let is_recorded =
         |krate: &Crate| krate.is_proc_macro() && krate.placement == Placement::Bundled;
@@ -39,7 +40,8 @@ pub struct Recording<'a> {
 }
 
 impl Recording<'_> {
-    /// The records of the loaded crates in all the worlds. In the first, the crates must compile.
+    /// Runs the proc macros by compiling the crates in each of the `worlds`, and returns what they
+    /// recorded. Errors count only in the first world.
     pub fn records(
         &self,
         recorders: &[Recorder],
@@ -70,25 +72,19 @@ impl Recording<'_> {
 
     fn compile(&self, world: &World, recorders: &Substitutes) -> Result<CompiledCrates> {
         let Recording { program, tools, crates, texts, .. } = *self;
-        CompiledCrates::compile(
-            program,
-            tools,
-            "to record its proc macro calls",
-            recorders,
-            |krate| {
-                crates.get(&krate)?;
-                let is_needed = is_needed_by(program, krate, crates);
-                let product = if is_needed { Product::Check } else { Product::Expansion };
-                let mut recipe = Recipe::plain(
-                    product,
-                    world.plain_flags(|word| program.may_mention(krate, word)),
-                );
-                if let Some(CrateText { source, .. }) = texts.get(&krate) {
-                    recipe.text =
-                        Some((digest(&source.text), Box::new(|| Ok(source.text.clone()))));
-                }
-                Some(recipe)
-            },
-        )
+        let recipe = |krate| {
+            if !crates.contains(&krate) {
+                return None;
+            }
+            let is_needed = is_needed_by(program, krate, crates);
+            let product = if is_needed { Product::Check } else { Product::Expansion };
+            let flags = world.plain_flags(|word| program.may_mention(krate, word));
+            let text = texts.get(&krate).map(|CrateText { source, .. }| LazyText {
+                digest: digest(&source.text),
+                make: Box::new(|| Ok(source.text.clone())),
+            });
+            Some(Recipe { text, ..Recipe::plain(product, flags) })
+        };
+        CompiledCrates::compile(program, tools, "to record its proc macro calls", recorders, recipe)
     }
 }

@@ -19,23 +19,29 @@ pub struct Splice {
     pub tokens: Vec<Token>,
     /// The names in the block around it, which a local of the macro's own must not hide.
     pub nearby_names: HashSet<String>,
-    /// Whether hygiene, grouping or a `macro_rules!` step went into it, which text may not keep.
+    /// Whether the tokens may mean something else once they are text. That is so if they have a
+    /// macro's own variables or an invisible group, or if a `macro_rules!` was expanded to get
+    /// them.
     pub is_unsure: bool,
     /// Whether it starts with an attribute or a doc comment, and so may be an item of the user's.
     pub is_attributed: bool,
 }
 
-/// What to do with fragments, such as an `$e:expr`, in a proc macro's output. rustc keeps their
-/// grouping only if the macro did not take them apart, which no record shows. So one way is tried, and
-/// the other if that turns out wrong.
+/// How to paste an invisible group, such as an `$e:expr`, that is in a proc macro's output. rustc
+/// keeps such a group together only if the macro did not take it apart, and the record does not
+/// show whether it did. So `Grouped` is tried first, and `Flattened` if the code then differs.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fragments {
     Grouped,
     Flattened,
 }
 
-/// How many tokens are replaced, and by what.
-pub type Replacement = Spliced<Option<(usize, Vec<Token>)>>;
+/// What takes the place of a call.
+pub struct Replacement {
+    /// How many tokens are replaced.
+    pub length: usize,
+    pub tokens: Vec<Token>,
+}
 
 pub struct Splicer<'a> {
     pub outputs: Outputs<'a>,
@@ -44,12 +50,14 @@ pub struct Splicer<'a> {
     /// are expanded where they are called.
     pub forwarding: HashSet<&'a str>,
     pub stringifying: HashSet<&'a str>,
-    /// The crate and the offset of the source text that is being expanded.
-    pub site: (CrateId, usize),
+    /// The crate whose text is being expanded.
+    pub krate: CrateId,
+    /// The offset of the outermost call that is being expanded.
+    pub site: usize,
     fragments: Fragments,
     /// The last number that was given out for a [`Token::hygiene`].
     hygienes: usize,
-    /// Whether the splice that is being made is unsure.
+    /// [`Splice::is_unsure`] for the splice that is being made.
     pub is_unsure: bool,
     splices: Vec<Splice>,
     /// The spans of the splices in all crates so far.
@@ -70,7 +78,8 @@ impl<'a> Splicer<'a> {
             macros,
             forwarding: HashSet::new(),
             stringifying: macros.stringifying(),
-            site: (CrateId::from(0), 0),
+            krate: CrateId::from(0),
+            site: 0,
             fragments: Fragments::Grouped,
             hygienes: 0,
             is_unsure: false,
@@ -84,8 +93,9 @@ impl<'a> Splicer<'a> {
         splicer
     }
 
-    /// Whether a `macro_rules!` body has a proc macro call with no single output. That shows when the
-    /// body is expanded as it stands, and a record from inside it is left over.
+    /// Whether a `macro_rules!` body passes its own arguments on to a proc macro, whose output then
+    /// differs from call to call. The test is to expand the body with its `$x` left in: a run that
+    /// was recorded from inside the body then matches no call.
     fn forwards_arguments(&mut self, body: &Token) -> bool {
         let records = self.outputs.records.iter().enumerate();
         let inside = Vec::from_iter(records.filter(|(_, it)| overlap(&it.call, &body.span)));
@@ -103,19 +113,22 @@ impl<'a> Splicer<'a> {
         self.fragments = fragments;
         self.hygienes = 0;
         self.is_unsure = false;
-        self.site.0 = krate;
+        self.krate = krate;
         self.expand(tokens, None, 0)?;
         self.replaced.extend(self.splices.iter().map(|splice| splice.span.clone()));
         Ok(std::mem::take(&mut self.splices))
     }
 
-    /// The offset whose origin stands for this one once the outputs are pasted.
+    /// An offset that is still there after pasting: the start of the outermost replaced call around
+    /// `offset`, or else `offset` itself.
     pub fn survivor(&self, offset: usize) -> usize {
         let around = self.replaced.iter().filter(|span| span.contains(&offset));
         around.map(|span| span.start).min().unwrap_or(offset)
     }
 
-    /// The tokens with every call replaced. `depth` is 0 for source text, which gets splices instead.
+    /// Replaces each proc macro call among the tokens. For a macro's output (`depth` above 0), the
+    /// new tokens are returned. For source text (`depth` 0), nothing is returned, and each
+    /// replacement is added to `self.splices`, so that the text around it can stay as written.
     pub fn expand(
         &mut self,
         siblings: &[Token],
@@ -127,7 +140,7 @@ impl<'a> Splicer<'a> {
         while let Some(token) = siblings.get(index) {
             let spot = Spot { siblings, index, parent };
             if depth == 0 {
-                self.site.1 = token.span.start;
+                self.site = token.span.start;
             } else if depth > DEPTH_LIMIT {
                 return Err(Unpastable {
                     at: token.span.start,
@@ -139,16 +152,20 @@ impl<'a> Splicer<'a> {
                 None => self.call(spot, depth)?,
                 item => item,
             };
-            let (length, tokens) = match replacement {
-                Some((length, tokens)) if depth == 0 => {
+            if let Some(Replacement { length, tokens }) = replacement {
+                if depth == 0 {
                     self.note_splice(spot, length, &tokens);
-                    (length, Vec::new())
+                } else {
+                    output.extend(tokens);
                 }
-                Some(replacement) => replacement,
-                None => (1, vec![token.with_children(self.children(spot, depth)?)]),
-            };
-            output.extend(tokens.into_iter().filter(|_| depth > 0));
-            index += length;
+                index += length;
+            } else {
+                let children = self.children(spot, depth)?;
+                if depth > 0 {
+                    output.push(token.with_children(children));
+                }
+                index += 1;
+            }
         }
         Ok(output)
     }
@@ -169,8 +186,8 @@ impl<'a> Splicer<'a> {
 
     fn note_splice(&mut self, spot: Spot, length: usize, tokens: &[Token]) {
         let is_unsure = std::mem::take(&mut self.is_unsure);
-        // An attribute may pass its item's block on unchanged. That block keeps its own text, so the
-        // calls in it need splices of their own.
+        // An attribute macro may pass its item's body on unchanged. That body then keeps the user's
+        // text, so the proc macro calls inside it need splices of their own.
         if spot.token().is("#") {
             let usage = self.outputs.usage.clone();
             let _ = self.children(Spot { index: spot.index + length - 1, ..spot }, 0);
@@ -178,21 +195,19 @@ impl<'a> Splicer<'a> {
         }
         let before = spot.back(1).map(Spot::token);
         let after = spot.rest().get(length);
+        let around = Surroundings { before, after, in_macro_call: spot.is_macro_argument() };
+        let nearby = if is_unsure { spot.siblings } else { &[] };
         self.splices.push(Splice {
             span: span_of(&spot.rest()[..length]),
-            tokens: with_parentheses(
-                tokens,
-                Surroundings { before, after, in_macro_call: spot.is_macro_argument() },
-            ),
-            nearby_names: names(if is_unsure { spot.siblings } else { &[] })
-                .map(String::from)
-                .collect(),
+            tokens: with_parentheses(tokens, around),
+            nearby_names: names(nearby).map(String::from).collect(),
             is_unsure,
             is_attributed: spot.token().is("#"),
         });
     }
 
-    /// The record of the call that is written as `call`, and its output in the hygiene of these tokens.
+    /// The recorded run of the proc macro call that has the tokens `call`, and its output. The
+    /// output's hygiene numbers are changed to those that `input` uses.
     pub fn output_of(
         &mut self,
         kind: MacroKind,
@@ -201,7 +216,8 @@ impl<'a> Splicer<'a> {
         input: &[Token],
     ) -> Spliced<Option<(&'a Record, Vec<Token>)>> {
         let Some(record) = self.outputs.find(kind, name, call, input)? else { return Ok(None) };
-        // The record numbers hygienes in its own way. The same input on both sides pairs the numbers.
+        // The record has other numbers for hygienes than our tokens. Both have the macro's input,
+        // so pairing the identifiers in that translates the numbers.
         let of_identifiers = |tokens: &[Token]| {
             let plain = without_attributes(tokens, &|_| true);
             Vec::from_iter(flatten(&plain).filter(|it| it.kind == Kind::Ident).map(|it| it.hygiene))
@@ -219,7 +235,8 @@ impl<'a> Splicer<'a> {
         self.hygienes
     }
 
-    /// Recorded tokens with our numbers for their `hygienes`.
+    /// A copy of recorded tokens in which `hygienes` has translated each hygiene number. One that
+    /// it lacks gets a new number.
     fn adopt(&mut self, tokens: &[Token], hygienes: &mut HashMap<usize, usize>) -> Vec<Token> {
         let mut adopted = Vec::new();
         for token in tokens {
@@ -227,9 +244,10 @@ impl<'a> Splicer<'a> {
             let hygiene = *hygienes.entry(token.hygiene).or_insert_with(|| self.new_hygiene());
             self.is_unsure |= token.is_fragment()
                 || (hygiene != 0 && matches!(token.kind, Kind::Ident | Kind::Lifetime));
-            match token.is_fragment() && self.fragments == Fragments::Flattened {
-                true => adopted.extend(children),
-                false => adopted.push(Token { hygiene, ..token.with_children(children) }),
+            if token.is_fragment() && self.fragments == Fragments::Flattened {
+                adopted.extend(children);
+            } else {
+                adopted.push(Token { hygiene, ..token.with_children(children) });
             }
         }
         adopted

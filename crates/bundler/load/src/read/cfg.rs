@@ -9,8 +9,9 @@ use ninebit_syntax::{
 };
 use std::collections::BTreeMap;
 
-/// What is decided for the libraries of a program whose judge is named. They then do under any flags
-/// what they do under the judge's, so other flags need no world.
+/// The `cfg`s that are filled in for a library because the judge is known, such as
+/// `debug_assertions`. The library then does under any flags what it does on the judge, and need
+/// not be checked under others.
 #[derive(Default, Hash)]
 pub struct JudgesFlags {
     atoms: BTreeMap<Atom, bool>,
@@ -19,12 +20,15 @@ pub struct JudgesFlags {
 }
 
 impl JudgesFlags {
-    /// What the user's code asks for stays open, as that code may need a library's under the same `cfg`.
+    /// The `cfg`s that can be filled in for the crate `id`. One that the solution mentions is not
+    /// among them: the solution's code under `cfg(debug_assertions)` may call the library's code
+    /// under the same `cfg`.
     pub fn for_crate(program: &Program, id: CrateId) -> JudgesFlags {
         let is_library = program.crates[id].is_inlined() && id != program.binary();
-        let Some(judge) = program.judge.filter(|_| is_library) else {
+        let Some(judge) = program.judge else { return JudgesFlags::default() };
+        if !is_library {
             return JudgesFlags::default();
-        };
+        }
         let set = judge.cfgs.iter().map(|cfg| (Atom::parse(cfg), true));
         let mut atoms = BTreeMap::from_iter(set.chain([(Atom::new(Atom::DEBUG, None), false)]));
         let solution = &program.crates[program.binary()].vocabulary;
@@ -36,7 +40,8 @@ impl JudgesFlags {
 
 const FEATURE: &str = "target_feature";
 
-/// An atom's value, if that is the same in every crate and every world.
+/// The value of a `cfg` such as `target_os = "none"`, if it is the same for every crate and on
+/// every judge that the bundle is for.
 fn decide_for_all(
     atom: &Atom,
     Loader { judges_flags, possible_atoms, .. }: &Loader,
@@ -54,14 +59,16 @@ fn decide(atom: &Atom, loader @ Loader { krate, .. }: &Loader) -> Option<bool> {
     } else if let Some(value) = decide_for_all(atom, loader) {
         return Some(value);
     }
-    // A name of the user's own may be one that their judge sets.
+    // In the user's own crate, an unknown name may be one that their judge sets, so it stays open.
+    // In a crate from crates.io, or one with a build script, it is taken to be off.
     let is_users = !krate.env.contains_key("OUT_DIR")
         && !krate.package.source.as_ref().is_some_and(|source| source.is_crates_io());
     let is_open = Atom::is_judges_name(&atom.name) || (is_users && !atom.is_set_by_tools());
     (!is_open).then_some(false)
 }
 
-/// The text with its `cfg`s settled, and its tokens.
+/// Fills in each `cfg` whose value is known, and deletes the code that is then off. Returns the new
+/// text and its tokens.
 pub fn settle(mut source: Source, loader: &Loader) -> Result<(Source, Vec<Token>)> {
     loop {
         let tokens = loader.files.lex(&source)?;
@@ -70,9 +77,13 @@ pub fn settle(mut source: Source, loader: &Loader) -> Result<(Source, Vec<Token>
             for predicate in Predicate::tokens_in(spot) {
                 simplify(spot, predicate, &source, loader, &mut edits);
             }
-            // Docs are most of a published crate, and each later stage would have to read them.
-            let doc = Attribute::at(spot.rest()).filter(|it| loader.expands_all && it.is("doc"));
-            if let Some(doc) = doc.filter(|_| !spot.is_in_macro()) {
+            // A library's docs go now. They are most of a published crate, and each later stage
+            // would have to read them.
+            if loader.expands_all
+                && let Some(doc) = Attribute::at(spot.rest())
+                && doc.is("doc")
+                && !spot.is_in_macro()
+            {
                 edits.delete(source.with_space(doc.span()));
             }
         });
@@ -92,7 +103,8 @@ fn simplify(spot: Spot, tokens: &[Token], source: &Source, loader: &Loader, edit
         return;
     }
     let written = Predicate::parse(tokens, &source.text);
-    // An exported macro asks about the crate that calls it.
+    // In an exported macro, a `cfg` is decided by the crate that calls the macro. So only what
+    // holds for all crates can be filled in.
     let is_exported = spot.enclosing_definition().is_some_and(Spot::is_exported_definition);
     let decide = if is_exported { decide_for_all } else { decide };
     let predicate = written.simplify(&|atom| decide(atom, loader));
@@ -110,10 +122,8 @@ fn simplify(spot: Spot, tokens: &[Token], source: &Source, loader: &Loader, edit
         (Some(value), None) if spot.callee() == Some("cfg") => {
             let mut calls = (0..spot.index).filter_map(|index| Spot { index, ..spot }.call());
             let call = calls.find(|call| call.group().span == spot.token().span);
-            edits.replace(
-                call.map_or(span_of(&spot.siblings[spot.index - 2..=spot.index]), Call::span),
-                value.to_string(),
-            );
+            let without_path = span_of(&spot.siblings[spot.index - 2..=spot.index]);
+            edits.replace(call.map_or(without_path, Call::span), value.to_string());
         }
         (Some(true), Some(attribute)) if attribute.is("cfg") && !spot.is_macro_argument() => {
             edits.delete(source.with_space(attribute.span()));
@@ -121,18 +131,23 @@ fn simplify(spot: Spot, tokens: &[Token], source: &Source, loader: &Loader, edit
         (Some(value), Some(attribute)) if attribute.is("cfg_attr") && !attribute.is_template() => {
             let opening = if attribute.is_inner() { "#![" } else { "#[" };
             let line_break = format!("]\n{}", source.indentation(attribute.span().start));
-            let applied = split_commas(attribute.arguments()).skip(1).filter(|_| value);
-            let applied = applied.flat_map(|inner| {
-                [opening.into(), source.slice(span_of(inner)), line_break.as_str().into()]
-            });
-            edits.replace(source.with_space(attribute.span()), Source::join(applied));
+            let mut applied = Source::default();
+            if value {
+                for inner in split_commas(attribute.arguments()).skip(1) {
+                    applied.push(opening);
+                    applied.push(source.slice(span_of(inner)));
+                    applied.push(line_break.as_str());
+                }
+            }
+            edits.replace(source.with_space(attribute.span()), applied);
         }
-        _ if predicate.atoms() != written.atoms()
-            || ((predicate.value().is_some() || is_from_macro)
-                && source.text[span_of(tokens)] != predicate.to_string()) =>
-        {
-            edits.replace(span_of(tokens), predicate.to_string());
+        _ => {
+            let has_fewer_atoms = predicate.atoms() != written.atoms();
+            let wants_standard_form = predicate.value().is_some() || is_from_macro;
+            let text = predicate.to_string();
+            if has_fewer_atoms || (wants_standard_form && source.text[span_of(tokens)] != text) {
+                edits.replace(span_of(tokens), text);
+            }
         }
-        _ => {}
     }
 }

@@ -16,16 +16,18 @@ fn is_dead(attribute: Attribute) -> bool {
     (attribute.is("cfg") && is_false) || attribute.is("test") || attribute.is("bench")
 }
 
-/// What is off within a macro's tokens stays there, under `#[cfg(any())]`.
+/// Adds edits that delete tests, and all that is under `#[cfg(any())]`, which is how a false `cfg`
+/// is written by now. Inside a macro's definition or arguments nothing is deleted, as the macro's
+/// pattern may need it.
 pub fn delete_dead_code(source: &Source, tokens: &[Token], edits: &mut Edits) {
     let mut nodes = DeadNodes::default();
     let mut commas = HashMap::new();
     walk(tokens, |spot| {
-        commas.extend(
-            spot.back(1)
-                .filter(|_| spot.token().is(","))
-                .map(|last| (last.token().span.end, spot.token().span.end)),
-        );
+        if spot.token().is(",")
+            && let Some(last) = spot.back(1)
+        {
+            commas.insert(last.token().span.end, spot.token().span.end);
+        }
         let is_off = Attribute::at(spot.rest())
             .is_some_and(|attribute| !attribute.is_inner() && is_dead(attribute));
         if is_off && !spot.is_in_macro() {
@@ -36,16 +38,17 @@ pub fn delete_dead_code(source: &Source, tokens: &[Token], edits: &mut Edits) {
             }
         }
     });
-    // Only a real parser knows where a field, an arm or a statement ends. It runs in a later pass,
-    // once the dead items are gone.
+    // Fields, match arms and statements are deleted here, with syn, since only a real parser knows
+    // where they end. That waits for a later call, when the items that are off are gone and there
+    // is less to parse.
     if edits.is_empty()
         && !nodes.starts.is_empty()
         && let Ok(file) = syn::parse_str(&source.text)
     {
         nodes.visit_file(&file);
         for span in nodes.spans {
-            edits
-                .delete(source.with_lines(span.start..*commas.get(&span.end).unwrap_or(&span.end)));
+            let end = commas.get(&span.end).copied().unwrap_or(span.end);
+            edits.delete(source.with_lines(span.start..end));
         }
     }
 }
@@ -55,7 +58,8 @@ struct DeadNodes {
     /// Where the nodes that are off start.
     starts: HashSet<usize>,
     spans: Vec<Span>,
-    /// Whether the node being visited holds one, so that its span is worth computing.
+    /// Whether the node being visited has an attribute at one of the `starts`. Only then is its
+    /// span computed, which is slow.
     holds_one: bool,
 }
 

@@ -6,7 +6,8 @@ use ninebit_program::{Callers, Files, Program, Result, Severity};
 use ninebit_syntax::{CrateId, Edits, Macros, Source};
 use std::path::Path;
 
-/// Loads the bodies of a crate's exported macros, now that their callers are known.
+/// Fills in the `cfg`s and `env!`s in the bodies of a crate's exported macros. Their values are
+/// those of the crates that call each macro, which are known only now.
 pub fn load_exported(
     program: &Program,
     krate: CrateId,

@@ -10,37 +10,34 @@ use ninebit_syntax::{
 use proc_macro2::Literal;
 use std::path::{Path, PathBuf};
 
+const FILLED_IN: [&str; 5] = ["include", "include_str", "include_bytes", "env", "option_env"];
+
 impl Loader<'_> {
-    /// The value of the call that starts here. A call that cannot be worked out stays, and is refused
-    /// later unless it is pruned.
+    /// If an `include!`, an `env!` or the like starts at `spot`: its span, and the text that
+    /// replaces it. A call that cannot be worked out stays, and is refused later unless it is
+    /// pruned.
     pub(super) fn built_in(
         &mut self,
         spot: Spot,
         source: &Source,
         dirs: &Dirs,
     ) -> Result<Option<(Span, Source)>> {
-        let is_ours = |call: &Call| {
-            ["include", "include_str", "include_bytes", "env", "option_env"].contains(&call.name())
-        };
-        let Some(call) = spot.call().filter(|call| {
-            is_ours(call)
-                && call.may_be_standard()
-                && (call.has_path() || !self.krate.vocabulary.defines_macro(call.name()))
-        }) else {
+        let Some(call) = spot.call() else { return Ok(None) };
+        let is_shadowed = !call.has_path() && self.krate.vocabulary.defines_macro(call.name());
+        if !FILLED_IN.contains(&call.name()) || !call.may_be_standard() || is_shadowed {
             return Ok(None);
-        };
+        }
         let definition = spot.enclosing_definition();
-        let argument =
-            split_commas(call.arguments()).next().and_then(|argument| self.string(argument));
-        let Some(argument) = argument
-            .filter(|_| !spot.is_quoted() && !definition.is_some_and(Spot::is_exported_definition))
-        else {
+        if spot.is_quoted() || definition.is_some_and(Spot::is_exported_definition) {
+            return Ok(None);
+        }
+        let first_argument = split_commas(call.arguments()).next();
+        let Some(argument) = first_argument.and_then(|tokens| self.string(tokens)) else {
             return Ok(None);
         };
         if matches!(call.name(), "env" | "option_env") {
-            return Ok(self
-                .variable(call, &argument, source)
-                .map(|value| (call.span(), value.into())));
+            let value = self.variable(call, &argument, source);
+            return Ok(value.map(|value| (call.span(), value.into())));
         }
         let path = if definition.is_some() {
             self.file_read_by_cargo(&argument)
@@ -56,9 +53,13 @@ impl Loader<'_> {
         Ok(Some((call.span(), literal.to_string().into())))
     }
 
+    /// The expression that replaces an `env!` or `option_env!` of the variable `name`, unless that
+    /// is left to the judge.
     fn variable(&mut self, call: Call, name: &str, source: &Source) -> Option<String> {
-        let mut value =
-            self.krate.env.get(name).map(String::as_str).filter(|_| name != Atom::ONLINE_JUDGE);
+        if name == Atom::ONLINE_JUDGE {
+            return None;
+        }
+        let mut value = self.krate.env.get(name).map(String::as_str);
         if value.is_some()
             && ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH", "OUT_DIR"].contains(&name)
         {
@@ -70,7 +71,8 @@ impl Loader<'_> {
                 cause,
                 "bring the file in with `include_str!`",
             );
-            // The code may be off on the judge, or be forced. This machine's path stays out even so.
+            // The doubt may not stop the bundle, as this code may be off on the judge, or the user
+            // may force it. So the real path is replaced, to keep it out of the file.
             value = Some(if name == "CARGO_MANIFEST_PATH" { "Cargo.toml" } else { "." });
         }
         match (call.name(), value.map(Literal::string)) {
@@ -97,11 +99,14 @@ impl Loader<'_> {
         }
     }
 
-    /// A path in a macro's body is relative to the caller's file, so go by what rustc read.
+    /// The file that a `path` inside a macro's definition means. rustc resolves it from the file
+    /// that calls the macro, which is not known here. So it is the one file that rustc has read and
+    /// that ends in `path`.
     fn file_read_by_cargo(&self, path: &str) -> Option<PathBuf> {
-        let mut candidates =
-            self.krate.files.iter().filter(|file| file.ends_with(path.trim_start_matches("./")));
-        candidates.next().filter(|_| candidates.next().is_none()).cloned()
+        let ending = path.trim_start_matches("./");
+        let candidates = self.krate.files.iter().filter(|file| file.ends_with(ending));
+        let [only] = Vec::from_iter(candidates)[..] else { return None };
+        Some(only.clone())
     }
 
     fn include(
@@ -116,21 +121,24 @@ impl Loader<'_> {
         let mut span = call.span();
         let after = &spot.rest()[call.tokens.len()..];
         let ends_in_comment = tokens.last().is_none_or(|last| last.span.end < content.text.len());
-        content = Source::join([content, if ends_in_comment { "\n" } else { "" }.into()]);
-        // A macro's body can be called anywhere, so there only the content tells what it is.
+        if ends_in_comment {
+            content.push("\n");
+        }
+        // The file has items if the call stands in a module. Inside a function or a macro's definition,
+        // only the file's content tells whether it has items or an expression.
         let is_no_expression = |all: Vec<Item>| all.iter().any(|it| it.kind != ItemKind::MacroCall);
-        if spot.starts_statement()
-            && (spot.is_at_module_level() || only_items(&tokens).is_some_and(is_no_expression))
-            && (starts_with(after, &[";"]) || call.group().is("{"))
-        {
+        let has_items =
+            spot.is_at_module_level() || only_items(&tokens).is_some_and(is_no_expression);
+        let ends_statement = starts_with(after, &[";"]) || call.group().is("{");
+        if spot.starts_statement() && has_items && ends_statement {
             // A `cfg` on the call holds for each of the items.
             let start = spot.attributes_start().token().span.start;
             let mut edits = Edits::default();
             for item in items(&tokens) {
                 edits.insert(item.span().start, &source.text[start..span.start]);
             }
-            span =
-                start..after.first().filter(|end| end.is(";")).map_or(span.end, |end| end.span.end);
+            let semicolon = after.first().filter(|next| next.is(";"));
+            span = start..semicolon.map_or(span.end, |it| it.span.end);
             content = content.edited(edits);
         } else if tokens.len() != 1 {
             content = Source::join(["(".into(), content, ")".into()]);

@@ -15,7 +15,8 @@ use std::collections::HashSet;
 const DEPTH_LIMIT: usize = 128;
 /// Past this many tokens in one crate, calls stay.
 pub const TOKEN_LIMIT: usize = 1 << 20;
-/// How far apart the spans of two crates' tokens are.
+/// The distance between the spans of one crate's tokens and the next one's in [`ForeignTokens`]. It
+/// is more than any crate's size.
 const STRIDE: usize = 1 << 24;
 
 /// The tokens of the other crates whose macros may be called. Their spans are moved past those of
@@ -50,7 +51,8 @@ pub struct Expander<'a> {
     pub macros: Macros<'a>,
     /// Whether to expand all calls, or only those that cannot go into a bundle as they are.
     pub expands_all: bool,
-    /// How many more tokens may be made. It also serves as a new hygiene for each expansion.
+    /// How many more tokens the expansions may make. The number falls with each expansion, so it
+    /// also serves as that one's new [`Token::hygiene`].
     pub budget: &'a mut usize,
 }
 
@@ -74,30 +76,38 @@ impl Expander<'_> {
         edits
     }
 
-    /// The items that a call makes. `site` is the offset of the outermost call.
+    /// The items that a macro call makes, with the calls among them expanded too. `site` is the
+    /// offset of the outermost call, at which macro names are looked up.
     fn expand(&mut self, item: &Item, site: usize, depth: usize) -> Option<Vec<Token>> {
-        let call = Call::at(item.declaration).filter(|_| depth < DEPTH_LIMIT)?;
+        if depth >= DEPTH_LIMIT {
+            return None;
+        }
+        let call = Call::at(item.declaration)?;
         let definition =
             self.macros.meant_by(call, self.krate, site).filter(|it| !it.has_local_inner_macros)?;
         let output = apply(&definition.body.children, call.arguments(), *self.budget)?;
         *self.budget = self.budget.checked_sub(1 + flatten(&output).count())?;
         let output = under_conditions(item.attribute_tokens(), output);
         let made = only_items(&output)?;
-        // Calls of a macro that this one defines wait until that is in the text.
+        // If the output defines a macro, the calls in it stay for now. They may be of that macro,
+        // which can only be looked up once it is in the crate's text.
         let defines_macro = made.iter().any(|item| item.kind == ItemKind::MacroRules);
         let mut expanded = Vec::new();
         for item in &made {
             let is_call = item.kind == ItemKind::MacroCall && !defines_macro;
             let inner = is_call.then(|| self.expand(item, site, depth + 1)).flatten();
             let mut tokens = inner.unwrap_or_else(|| item.tokens.to_vec());
-            // In a `const _`, an expansion's last call may lack the `;` that its own call had.
+            // An output may end in a call with no `;`, which got it from the outer call. Inside a
+            // `const _: () = { .. }` that `;` is needed, so it is added.
             if let Some(last) = tokens.last().filter(|last| !last.is(";") && !last.is("{")) {
                 tokens.push(Token {
                     blank: Blank::None,
                     ..Token::new(Kind::Punct, ";", last.span.clone())
                 });
             }
-            tokens.iter_mut().take(1).for_each(|first| first.blank = Blank::Line);
+            if let Some(first) = tokens.first_mut() {
+                first.blank = Blank::Line;
+            }
             expanded.extend(tokens);
         }
         Some(expanded)
@@ -117,7 +127,8 @@ impl Expander<'_> {
         found
     }
 
-    /// A token keeps its origin, if that is in this crate.
+    /// The output as text. A token that this crate wrote keeps its origin; one from another crate's
+    /// macro gets that of the call.
     fn print(&self, output: &[Token]) -> Source {
         let alias = |krate: CrateId| self.program.crates[krate].fingerprint.alias();
         let printer = Printer {
@@ -128,10 +139,11 @@ impl Expander<'_> {
     }
 }
 
-/// The items with no two locals that only hygiene tells apart. `None` if text cannot mean the same.
+/// A macro's output in a form that means the same as text: variables that differ only in hygiene
+/// get different names. It is `None` if there is no such form.
 ///
-/// The `splitting` macros take their input as `tt`s. To them a fragment such as an `$e:expr` is one
-/// token, but the same written out is several.
+/// That is so if the output has `line!()`, or hands an `$e:expr` to one of the `splitting` macros.
+/// Those match their input as `tt`s, and to them the `$e` is one token, but its text several.
 fn as_plain_text(tokens: &[Token], splitting: &HashSet<String>) -> Option<Vec<Token>> {
     let mut plain = Vec::new();
     let mut rest = tokens;
@@ -143,12 +155,9 @@ fn as_plain_text(tokens: &[Token], splitting: &HashSet<String>) -> Option<Vec<To
         rest = &rest[item.tokens.len()..];
         if let Some(body) = item.members() {
             let members = body.with_children(as_plain_text(&body.children, splitting)?);
-            plain.extend(
-                item.tokens
-                    .iter()
-                    .map(|it| if std::ptr::eq(it, body) { &members } else { it })
-                    .cloned(),
-            );
+            for token in item.tokens {
+                plain.push(if std::ptr::eq(token, body) { members.clone() } else { token.clone() });
+            }
             continue;
         }
         let mut would_change = false;

@@ -10,7 +10,8 @@ use ninebit_syntax::{Atom, CrateId, Edits, Macros, Origin, Source, Token, is_not
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-/// A macro may make a module, which has macros of its own, and so on this many times.
+/// A macro may make a `mod`, whose file has macro calls of its own. That is followed this many
+/// levels deep.
 const PASS_LIMIT: usize = 16;
 
 pub struct Loader<'a> {
@@ -19,9 +20,12 @@ pub struct Loader<'a> {
     /// Whether to write out all macro calls that make items, or only those that cannot stay.
     pub expands_all: bool,
     pub judges_flags: JudgesFlags,
-    /// If known, what the systems that matter can set. Most of a crate like libc is for others.
+    /// If this is set, it has each `cfg` that this machine or a judge's system can have. Code under
+    /// any other `target_..` is deleted, which is most of a crate like libc.
     pub possible_atoms: Option<&'a BTreeSet<Atom>>,
-    /// Whether a `mod` among a macro's arguments waits for the `cfg` that the macro may put on it.
+    /// Whether a `mod name;` among a macro's arguments is read only after the macro is expanded.
+    /// The macro may put it under a `cfg` that is off, as `cfg_if!` does, and the file is then
+    /// never read.
     pub defers_modules: bool,
     /// The files being read, outermost first.
     pub open: Vec<PathBuf>,
@@ -86,10 +90,11 @@ impl<'a> Loader<'a> {
         Ok(self.file(path, &Dirs::of_file(path))?.unwrap_or_default())
     }
 
-    /// The file with all that it brings in. `None` if an inner `cfg` turns it off.
+    /// The file's text, with its modules and `include!`s put in. It is `None` if a `#![cfg]` turns
+    /// the file off.
     pub fn file(&mut self, path: &Path, dirs: &Dirs) -> Result<Option<Source>> {
         let identity = path.canonicalize().unwrap_or_else(|_| path.into());
-        let source = self.files.read_source(path)?;
+        let mut source = self.files.read_source(path)?;
         if self.open.contains(&identity) {
             return Err(self.files.refuse(
                 source.origin(0),
@@ -98,11 +103,10 @@ impl<'a> Loader<'a> {
             ));
         }
         self.open.push(identity);
-        // Only a file with the words of a notice is worth lexing for one.
-        let source = match !is_program(self.krate.target) && is_notice(&source.text) {
-            true => with_notices_as_comments(&source, &self.files.lex(&source)?),
-            false => source,
-        };
+        // Few files have a word such as "copyright", and only those are lexed to look for a notice.
+        if !is_program(self.krate.target) && is_notice(&source.text) {
+            source = with_notices_as_comments(&source, &self.files.lex(&source)?);
+        }
         let (source, tokens) = cfg::settle(source, self)?;
         let loaded = if is_turned_off(&tokens) {
             None
@@ -113,7 +117,7 @@ impl<'a> Loader<'a> {
         Ok(loaded)
     }
 
-    /// The text with its `cfg`s settled, and with all that it brings in.
+    /// The text with the known `cfg`s filled in, and with its modules and `include!`s put in.
     pub fn text(&mut self, source: Source, dirs: &Dirs) -> Result<Source> {
         let (source, tokens) = cfg::settle(source, self)?;
         self.inline(&source, &tokens, dirs)

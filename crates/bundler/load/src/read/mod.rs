@@ -19,27 +19,28 @@ pub use exported::load_exported;
 use cfg::JudgesFlags;
 use loader::Loader;
 use ninebit_program::{
-    Crate, CrateText, Error, Files, LoadMode, Program, Result, Texts, Tools, Worlds,
-    try_in_parallel,
+    Crate, CrateText, Error, LoadMode, Program, Result, Texts, Tools, Worlds, try_in_parallel,
 };
 use ninebit_syntax::CrateId;
 use ninebit_toolchain::{Binary, Cache, Workspace, digest};
 use std::path::PathBuf;
-use stored::cached;
+use stored::{Read, cached};
 
-/// One crate with the files that it was read from, given the `texts` of the crates below it.
+/// Reads one crate as one text. `texts` has the crates that it depends on, whose macros it may
+/// call.
 pub fn load_crate(
     program: &Program,
     tools: &Tools,
     id: CrateId,
     texts: &Texts,
-) -> Result<(Files, Result<CrateText>)> {
+) -> Result<Read<CrateText>> {
     let krate = &program.crates[id];
     let worlds = Worlds::of(program, tools);
     let expands_all = krate.mode == LoadMode::WrittenOut;
     let with_macro_rules = program.macro_sources(id).filter(|&it| program.crates[it].is_inlined());
     let others = Vec::from_iter(with_macro_rules.filter_map(|it| Some((it, texts.get(&it)?))));
-    // Nobody reads a published crate's code for other systems, so that is dropped here.
+    // A published crate loses its code for systems that no judge has. Nobody would read that in the
+    // bundle, and it can be most of the crate.
     let drops_other_systems = expands_all && krate.is_published();
     let judges_flags = JudgesFlags::for_crate(program, id);
 
@@ -66,8 +67,8 @@ pub fn load_crate(
 /// Refuses local sources that are past the limits, before rustc takes long or crashes on them.
 pub fn check_limits(workspace: &Workspace, binary: Binary, cache: &Cache) -> Result<()> {
     for krate in local_crates(workspace, binary) {
-        // Any other fault is left to cargo, which explains it better.
-        if let (_, Err(error @ Error::Limit(_))) = survey(&krate, cache)? {
+        // Any other error is left to cargo, which explains it better.
+        if let Err(error @ Error::Limit(_)) = survey(&krate, cache)?.value {
             return Err(error);
         }
     }
@@ -80,7 +81,7 @@ pub fn named_files(workspace: &Workspace, binary: Binary) -> Result<Vec<PathBuf>
     let scratch = workspace.scratch()?;
     let cache = Cache::open(workspace.own_dir().join("cache"), scratch.path())?;
     let surveys =
-        try_in_parallel(&local_crates(workspace, binary), |it| Ok(survey(it, &cache)?.0))?;
+        try_in_parallel(&local_crates(workspace, binary), |it| Ok(survey(it, &cache)?.files))?;
     Ok(surveys.into_iter().flat_map(|files| files.accesses).map(|(_, path)| path).collect())
 }
 
@@ -106,12 +107,12 @@ fn local_crates<'w>(workspace: &'w Workspace, binary: Binary<'w>) -> Vec<Crate<'
 
 /// The files of a crate under any of the judge's `cfg`s. Cargo lists only those that it read.
 pub fn files_of(krate: &Crate, cache: &Cache) -> Result<Vec<PathBuf>> {
-    let accesses = survey(krate, cache)?.0.accesses.into_iter();
+    let accesses = survey(krate, cache)?.files.accesses.into_iter();
     Ok(accesses.map(|(_, path)| path).filter(|path| path.is_file()).collect())
 }
 
 /// Reads a crate's files, and keeps none of the text.
-fn survey(krate: &Crate, cache: &Cache) -> Result<(Files, Result<()>)> {
+fn survey(krate: &Crate, cache: &Cache) -> Result<Read<()>> {
     let key = digest((&krate.target.src_path, &krate.cfg, &krate.env));
     cached(cache, key, |files| Loader::new(krate, files).root().map(drop))
 }

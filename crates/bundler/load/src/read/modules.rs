@@ -10,23 +10,25 @@ use std::path::{Path, PathBuf};
 /// The folders that a file's paths start from.
 #[derive(Clone)]
 pub struct Dirs {
-    /// For `include!`.
+    /// Where the path of an `include!` starts.
     pub file: PathBuf,
-    /// For `#[path]`.
+    /// Where that of a `#[path]` starts.
     explicit: PathBuf,
-    /// For a plain `mod name;`.
+    /// Where the file of a plain `mod name;` is.
     children: PathBuf,
 }
 
 impl Dirs {
-    /// For a crate root, a `mod.rs`, or a file named by its path.
+    /// The folders for a crate's root, a `mod.rs`, or a file that a `#[path]` or an `include!`
+    /// names. All are the file's own.
     pub fn of_file(path: &Path) -> Dirs {
         let dir = path.parent().unwrap_or(path);
         Dirs { file: dir.into(), explicit: dir.into(), children: dir.into() }
     }
 
-    /// The folders that hold for a token, in the modules around it. For a module that was read from
-    /// a file, `known` gives them by the module's name.
+    /// The folders that paths at `spot` start from, given that these are its file's. Each
+    /// `mod name { .. }` around it adds a folder. But if that module was itself put in from a file,
+    /// `known` has its folders.
     fn at(&self, spot: Spot, known: &dyn Fn(&Token) -> Option<Dirs>) -> Dirs {
         let Some((group, name)) =
             spot.ancestors().find_map(|group| Some((group, group.module_name()?)))
@@ -51,18 +53,30 @@ fn path_value(content: &[Token]) -> Option<String> {
     }
 }
 
-/// The path that an attribute gives, and the predicate under which it does.
-fn chosen_path(attribute: Attribute<'_>) -> Option<(String, Option<Span>)> {
-    if !attribute.is("cfg_attr") {
-        return Some((path_value(attribute.content())?, None));
-    }
+/// A file that a module may be read from.
+struct Choice<'a> {
+    path: PathBuf,
+    dirs: Dirs,
+    /// The predicate of its `#[cfg_attr(.., path = "..")]`, if it has one.
+    predicate: Option<&'a str>,
+}
+
+/// The file that a `#[path = ".."]` names, which may be inside a `cfg_attr`.
+fn choice_by<'a>(attribute: Attribute, dirs: &Dirs, source: &'a Source) -> Option<Choice<'a>> {
     let mut parts = split_commas(attribute.arguments());
-    let predicate = span_of(parts.next()?);
-    Some((parts.find_map(path_value)?, Some(predicate)))
+    let (predicate, path) = if attribute.is("cfg_attr") {
+        (Some(&source.text[span_of(parts.next()?)]), parts.find_map(path_value)?)
+    } else {
+        (None, path_value(attribute.content())?)
+    };
+    let path = dirs.explicit.join(path);
+    Some(Choice { dirs: Dirs::of_file(&path), path, predicate })
 }
 
 impl Loader<'_> {
-    /// The inline form of the module declared here: one for each file that the judge may choose.
+    /// If a `mod name;` starts at `spot`: its span, and the `mod name { .. }` that replaces it. If
+    /// a `cfg_attr` that is left to the judge picks the file, there is one module for each file,
+    /// under its `cfg`.
     pub(super) fn module(
         &mut self,
         spot: Spot,
@@ -83,37 +97,40 @@ impl Loader<'_> {
         let mut header = Edits::default();
         let mut choices = Vec::new();
         for &attribute in &item.attributes {
-            let Some((path, predicate)) = chosen_path(attribute) else { continue };
-            let path = dirs.explicit.join(path);
+            let Some(choice) = choice_by(attribute, &dirs, source) else { continue };
+            choices.push(choice);
             let span = source.with_space(attribute.span());
-            choices.push((Dirs::of_file(&path), path, predicate.map(|span| &source.text[span])));
             header.delete(span.start - start..span.end - start);
         }
         let header = source.slice(start..name.span.end).edited(header);
         let children = dirs.children.join(name.name());
-        let path = Some(dirs.children.join(format!("{}.rs", name.name())))
-            .filter(|path| self.files.exists(path));
-        let path = path.unwrap_or(children.join("mod.rs"));
+        let beside = dirs.children.join(format!("{}.rs", name.name()));
+        let path = if self.files.exists(&beside) { beside } else { children.join("mod.rs") };
         if self.files.exists(&path) || choices.is_empty() {
-            choices.push((Dirs { children, ..Dirs::of_file(&path) }, path, None));
+            let dirs = Dirs { children, ..Dirs::of_file(&path) };
+            choices.push(Choice { path, dirs, predicate: None });
         }
 
         let newline = format!("\n{}", source.indentation(start));
         let mut modules = Source::default();
         let mut earlier = Vec::new();
-        for (dirs, path, predicate) in choices {
-            let body = match self.files.exists(&path) {
-                true => self.file(&path, &dirs)?,
-                false if spot.is_macro_argument() => return Ok(None),
-                // Cargo did not miss it, so it is under a `cfg` that is off here.
-                false => Some("compile_error!(\"this module has no file\");".into()),
+        for Choice { path, dirs, predicate } in choices {
+            let body = if self.files.exists(&path) {
+                self.file(&path, &dirs)?
+            } else if spot.is_macro_argument() {
+                return Ok(None);
+            } else {
+                // Cargo has built the program without this file, so the module is under a `cfg`
+                // that is off on this machine.
+                Some("compile_error!(\"this module has no file\");".into())
             };
             self.module_dirs.insert(source.origin(name.span.start), dirs);
             let ruled_out = earlier.iter().map(|other| format!("not({other})"));
             let conditions = ruled_out.chain(predicate.map(String::from));
             let cfgs = String::from_iter(conditions.map(|it| format!("#[cfg({it})]{newline}")));
             if let Some(mut body) = body {
-                // A library is indented later, as a whole.
+                // Only the solution's modules are indented here. A library is indented later, as a
+                // whole.
                 if is_program(self.krate.target) {
                     let indentation = source.indentation(start).to_owned() + "    ";
                     body = Source::join([
@@ -121,7 +138,10 @@ impl Loader<'_> {
                         self.files.indented(&body, &indentation)?,
                     ]);
                 }
-                modules.push(if modules.text.is_empty() { cfgs } else { newline.clone() + &cfgs });
+                if !modules.text.is_empty() {
+                    modules.push(newline.as_str());
+                }
+                modules.push(cfgs);
                 modules.push(Source::join([header.clone(), " {\n".into(), body]));
                 modules.push(newline.clone() + "}");
             }

@@ -12,18 +12,20 @@ use typed_index_collections::TiVec;
 /// What `cargo check` reported.
 pub struct CargoCheck<'w> {
     workspace: &'w Workspace,
-    /// The binary's, and one for each library.
+    /// What cargo has built: the binary, and each library.
     artifacts: Vec<Artifact>,
     built: Built,
-    /// The variables that the judge lacks. Cargo has still set those of its `[env]`.
+    /// The names of the environment variables that the judge lacks. Cargo may have set some of them
+    /// all the same, from its `[env]`, so their values must be ignored.
     hidden: Vec<String>,
-    /// What lies outside this folder was built for proc macros and build scripts, perhaps with other
-    /// features.
+    /// Where cargo has put the program's own crates. An artifact outside it was built for a proc
+    /// macro or a build script, perhaps with other features.
     target_dir: PathBuf,
 }
 
 impl<'w> CargoCheck<'w> {
-    /// Build scripts see the release profile, and not the variables that are hidden from `rustc`.
+    /// Runs `cargo check` on the binary. Build scripts see the release profile, and none of the
+    /// variables that are hidden from `rustc`.
     pub fn run(
         workspace: &'w Workspace,
         binary: Binary,
@@ -32,9 +34,13 @@ impl<'w> CargoCheck<'w> {
     ) -> Result<CargoCheck<'w>> {
         let mut command = workspace.cargo("check", binary.package);
         command.args(selector(binary.target)).args(["--profile", CHECK_PROFILE]);
-        command.envs(JUDGES_PROFILE.into_iter().filter(|_| judge.is_some()));
+        if judge.is_some() {
+            command.envs(JUDGES_PROFILE);
+        }
         let hidden = Vec::from_iter(rustc.hidden_variables().map(String::from));
-        hidden.iter().for_each(|name| _ = command.env_remove(name));
+        for name in &hidden {
+            command.env_remove(name);
+        }
         let built = workspace.run_cargo(command, binary.package, CHECK_PROFILE)?;
         if !built.is_success {
             return Err(Error::Build);
@@ -47,7 +53,8 @@ impl<'w> CargoCheck<'w> {
         Ok(CargoCheck { workspace, target_dir: target_dir.into(), artifacts, built, hidden })
     }
 
-    /// It includes what only proc macros and build scripts depend on.
+    /// How many crates cargo has built, with those that only proc macros and build scripts depend
+    /// on.
     pub fn crate_count(&self) -> usize {
         self.artifacts.len()
     }
@@ -81,7 +88,8 @@ impl<'w> CargoCheck<'w> {
         );
         let for_host = krate.is_proc_macro();
         for (name, package) in self.dependencies(&krate) {
-            // The workspace's graph also has what only other binaries turn on. That was not built.
+            // The workspace's graph also lists optional dependencies that only other binaries turn
+            // on. Cargo has not built those, and they are skipped.
             let Some(library) = self.library(package, for_host) else { continue };
             let id = if for_host { None } else { Some(self.add(library, crates)?) };
             krate.dependencies.push(Dependency {
@@ -104,10 +112,11 @@ impl<'w> CargoCheck<'w> {
             krate.env.insert("OUT_DIR".into(), script.out_dir.to_string());
         }
         let inputs = Inputs::beside(path)?;
-        for (name, value) in
-            inputs.variables.into_iter().filter(|(name, _)| !self.hidden.contains(name))
-        {
-            if value.is_some_and(|value| krate.env.insert(name.clone(), value).is_none()) {
+        for (name, value) in inputs.variables {
+            if let Some(value) = value
+                && !self.hidden.contains(&name)
+                && krate.env.insert(name.clone(), value).is_none()
+            {
                 krate.users_variables.insert(name);
             }
         }
@@ -121,21 +130,24 @@ impl<'w> CargoCheck<'w> {
         let edges = nodes.filter(|node| node.id == krate.package.id).flat_map(|node| &node.deps);
         let normal =
             edges.filter(|edge| edge.dep_kinds.iter().any(|info| krate.may_use(info.kind)));
-        let own_library =
-            self.library(&krate.package.id, false).filter(|_| is_program(krate.target));
-        let own_library =
-            own_library.map(|library| (library.target.name.replace('-', "_"), &krate.package.id));
-        own_library.into_iter().chain(normal.map(|edge| (edge.name.clone(), &edge.pkg))).collect()
+        let mut found = Vec::new();
+        if is_program(krate.target)
+            && let Some(own_library) = self.library(&krate.package.id, false)
+        {
+            found.push((own_library.target.name.replace('-', "_"), &krate.package.id));
+        }
+        found.extend(normal.map(|edge| (edge.name.clone(), &edge.pkg)));
+        found
     }
 
+    /// A package's library. Cargo may have built it twice: for the program, and `for_host`, which is
+    /// for proc macros and build scripts.
     fn library(&self, package: &PackageId, for_host: bool) -> Option<&Artifact> {
-        self.artifacts
-            .iter()
-            .filter(|artifact| artifact.package_id == *package && !is_program(&artifact.target))
-            .find(|artifact| {
-                output_of(artifact).starts_with(&self.target_dir)
-                    != (for_host || artifact.target.is_proc_macro())
-            })
+        self.artifacts.iter().find(|artifact| {
+            let is_library = artifact.package_id == *package && !is_program(&artifact.target);
+            let is_hosts = !output_of(artifact).starts_with(&self.target_dir);
+            is_library && is_hosts == (for_host || artifact.target.is_proc_macro())
+        })
     }
 }
 

@@ -16,8 +16,9 @@ pub fn read_contents(krate: &mut Crate, cache: &Cache) -> Result<()> {
     }
     let read = |path: &PathBuf| std::fs::read(path).map_err(at_path(path));
     let contents: Vec<Vec<u8>> = krate.files.iter().map(read).collect::<Result<_>>()?;
-    // The time of cargo's build stands for what else goes in: a proc macro's own dependencies, and
-    // the files and variables that a build script watches.
+    // The digest has the time of cargo's build, which changes with the inputs that are not listed
+    // here: a proc macro's own dependencies, and the files and variables that a build script
+    // watches.
     let built = krate.artifact.metadata().and_then(|file| file.modified());
     let built = built.map_err(at_path(&krate.artifact))?;
     let names = Vec::from_iter(krate.dependencies.iter().map(|dependency| &dependency.name));
@@ -26,10 +27,11 @@ pub fn read_contents(krate: &mut Crate, cache: &Cache) -> Result<()> {
 
     let texts = Vec::from_iter(contents.iter().filter_map(|bytes| str::from_utf8(bytes).ok()));
     krate.size = texts.iter().map(|text| text.len()).sum();
-    krate.vocabulary = match is_program(krate.target) {
-        true => vocabulary_of(&texts),
-        false => cache
-            .value(("vocabulary", krate.content), |_| Result::<_>::Ok(vocabulary_of(&texts)))?,
+    krate.vocabulary = if is_program(krate.target) {
+        vocabulary_of(&texts)
+    } else {
+        let make = |_: &_| Result::<_>::Ok(vocabulary_of(&texts));
+        cache.value(("vocabulary", krate.content), make)?
     };
     Ok(())
 }

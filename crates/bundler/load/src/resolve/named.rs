@@ -7,10 +7,11 @@ use ninebit_syntax::CrateId;
 use ninebit_toolchain::{Flags, Product};
 use std::collections::BTreeSet;
 
-/// Reads the crates that are named, and drops the others. Those that stay get new ids.
+/// Reads the files of each crate that some code names, and takes the other crates out of the
+/// program. Those that stay get new ids.
 pub fn read_named_crates(program: &mut Program, tools: &Tools) -> Result<()> {
     let mut reached = BTreeSet::from([program.binary()]);
-    // Each crate comes before those that it depends on.
+    // In this order, a crate comes before the crates that it depends on.
     for id in program.crates.keys().rev() {
         if !reached.contains(&id) {
             continue;
@@ -28,7 +29,9 @@ pub fn read_named_crates(program: &mut Program, tools: &Tools) -> Result<()> {
     Ok(())
 }
 
-/// One that the code mentions does not count, as it may be used under the judge's `cfg`s.
+/// The names of the crate's dependencies that its code never uses. A name that stands anywhere in
+/// the code counts as used even if rustc says otherwise, as the use may be under a `cfg` that only
+/// the judge sets.
 fn unnamed_dependencies(program: &Program, id: CrateId, tools: &Tools) -> Result<Vec<String>> {
     let krate = &program.crates[id];
     let names = krate.named_crates().map(|(name, _)| name.to_owned());
@@ -36,7 +39,8 @@ fn unnamed_dependencies(program: &Program, id: CrateId, tools: &Tools) -> Result
     if unmentioned.is_empty() || krate.is_published() {
         return Ok(Vec::new());
     }
-    // A macro may still name one, so rustc is asked.
+    // A macro from another crate may still use a dependency that this code never mentions, so rustc
+    // is asked.
     let ask = || {
         let flags = Flags::default();
         let dir = tools.scratch_dir()?;
@@ -49,8 +53,9 @@ fn unnamed_dependencies(program: &Program, id: CrateId, tools: &Tools) -> Result
             Vec::from_iter(report.lint(UNUSED_CRATE).filter_map(|lint| lint.quoted().next()));
         Ok(unmentioned.iter().filter(|name| unused.contains(&name.as_str())).cloned().collect())
     };
-    match id == program.binary() {
-        true => ask(),
-        false => tools.cache.value(("unnamed dependencies", krate.content), |_| ask()),
+    if id == program.binary() {
+        ask()
+    } else {
+        tools.cache.value(("unnamed dependencies", krate.content), |_| ask())
     }
 }

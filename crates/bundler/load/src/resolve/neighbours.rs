@@ -7,7 +7,8 @@ use ninebit_program::{Crate, Placement, Program, Texts, has_linker_item};
 use ninebit_syntax::CrateId;
 use std::collections::BTreeSet;
 
-/// Gives those crates [`Placement::BesideMacro`].
+/// Marks as [`Placement::BesideMacro`] each library from which the program takes only an attribute
+/// macro, and each crate that only such a library depends on.
 pub fn set_neighbours_aside(program: &mut Program) {
     let mut needed_macros = BTreeSet::new();
     for id in program.libraries().rev() {

@@ -7,10 +7,11 @@ use ninebit_syntax::CrateId;
 use ninebit_toolchain::digest;
 use std::collections::BTreeSet;
 
-/// In bytes of source, with the crates below it.
+/// A crate is slow to study from this many bytes of source, counting the crates that it depends on.
 const LARGE_CRATE: usize = 500_000;
 
-/// Sets each crate's placement. The judge's crates that depend on a `shared` one are inlined with it.
+/// Decides for each crate whether the judge provides it, or it goes into the bundle. A crate that
+/// the judge has goes into the bundle all the same if it depends on a `shared` one.
 pub fn decide_placements(program: &mut Program, shared: &BTreeSet<CrateId>) {
     let Some(judge) = program.judge else { return };
     for id in program.libraries().rev() {
@@ -19,9 +20,12 @@ pub fn decide_placements(program: &mut Program, shared: &BTreeSet<CrateId>) {
         let users = Vec::from_iter(program.crates.iter().filter(is_user));
         let is_public = krate.package.source.as_ref().is_some_and(|source| source.is_crates_io());
         let offered = judge.crates.iter().find(|it| is_public && it.name == *krate.package.name);
-        let not_provided = offered.filter(|_| !users.is_empty()).and_then(|offered| {
-            mismatch(krate, offered, &users).or_else(|| sharing(program, krate, shared))
-        });
+        let not_provided = match offered {
+            Some(offered) if !users.is_empty() => {
+                mismatch(krate, offered, &users).or_else(|| sharing(program, krate, shared))
+            }
+            _ => None,
+        };
         let placement = match (offered, &not_provided) {
             _ if users.is_empty() => Placement::BehindProvided,
             (Some(_), None) => Placement::Provided,
@@ -32,12 +36,16 @@ pub fn decide_placements(program: &mut Program, shared: &BTreeSet<CrateId>) {
     }
 }
 
-/// Tells what to pin before a large dependency of the solution is first studied, which takes long.
+/// If a large dependency of the solution must go into the bundle although the judge has another
+/// version of it, tells the user which version to pin. That is said once, before the long first
+/// study of the crate.
 pub fn announce_large_inlined(program: &Program, tools: &Tools) -> Result<()> {
     for (_, id) in program.crates[program.binary()].named_crates() {
         let krate = &program.crates[id];
         let size: usize = krate.below.iter().chain([&id]).map(|&it| program.crates[it].size).sum();
-        if let Some(note) = krate.not_provided.as_ref().filter(|_| size >= LARGE_CRATE) {
+        if let Some(note) = &krate.not_provided
+            && size >= LARGE_CRATE
+        {
             tools.cache.entry(digest(("announced", krate.content, &note.cause)), |_| {
                 tools.progress.announce(Step::Inlining(note));
                 Result::<_>::Ok(())
@@ -78,7 +86,8 @@ fn mismatch(krate: &Crate, offered: &Provided, users: &[&Crate]) -> Option<Diagn
             pending.extend(implied.filter_map(|feature| feature.split('/').next()));
         }
     }
-    // What the judge's other crates turn on is on there too, so only the bundled ones count.
+    // Only the features that bundled crates ask for count. One that another of the judge's own
+    // crates asks for is on at the judge too.
     let mut wanted = users.iter().flat_map(|user| features_asked(user, name));
     let lacking = wanted.find(|feature| !available.contains(feature))?;
     Some(note(
@@ -87,7 +96,8 @@ fn mismatch(krate: &Crate, offered: &Provided, users: &[&Crate]) -> Option<Diagn
     ))
 }
 
-/// How to get the judge's version of a crate, which depends on who asks for it.
+/// The advice on how to get the judge's version of a crate. It depends on which of the crate's
+/// `users` asks for another version.
 fn pin(krate: &Crate, offered: &Provided, users: &[&Crate]) -> String {
     let Provided { name, version, .. } = offered;
     let refuses = |user: &&&Crate| {

@@ -24,7 +24,8 @@ pub fn crate_command(
         (_, true) => "proc-macro",
         _ => "lib",
     };
-    // The world's own variables win over what cargo saw.
+    // A variable that the command already has is the judge's, and wins over the value that cargo
+    // saw.
     let is_unset = |name: &String| {
         command.get_envs().all(|(set, value)| set != name.as_str() || value.is_none())
     };

@@ -23,7 +23,8 @@ pub const LOG_VARIABLE: &str = "NINEBIT_MACRO_LOG";
 
 pub const UNUSED_CRATE: &str = "unused_crate_dependencies";
 
-/// The files in a crate's folder, beside rustc's outputs and one file for each lint of the recipe.
+/// The names of the files that are written beside rustc's outputs. There is also one for each lint
+/// that the recipe names.
 const ERRORS: &str = "errors";
 const OTHER_WARNINGS: &str = "warnings";
 const MACRO_CALLS: &str = "calls";
@@ -34,14 +35,19 @@ pub struct Recipe<'a> {
     pub flags: Flags,
     /// The lints to turn on.
     pub lints: Vec<String>,
-    /// A digest of the text to compile in place of the crate's own files, and how to make that text.
-    pub text: Option<(u64, MakeText<'a>)>,
+    /// What to compile in place of the crate's own files.
+    pub text: Option<LazyText<'a>>,
 }
 
-pub type MakeText<'a> = Box<dyn Fn() -> Result<String> + 'a>;
+/// A text that is only made if the cache has no result for it.
+pub struct LazyText<'a> {
+    /// A digest of all that the text depends on.
+    pub digest: u64,
+    pub make: Box<dyn Fn() -> Result<String> + 'a>,
+}
 
 impl Recipe<'_> {
-    /// For a crate's own files.
+    /// The recipe that compiles a crate's own files, with no extra lints.
     pub fn plain<'a>(product: Product, flags: Flags) -> Recipe<'a> {
         Recipe { product, flags, lints: Vec::new(), text: None }
     }
@@ -76,11 +82,13 @@ impl CompiledCrate {
     }
 }
 
-/// A crate that had no recipe, or whose dependency failed, is not among them.
+/// The result for each crate that was compiled. A crate that had no recipe, or whose dependency has
+/// errors, is left out.
 #[derive(Default)]
 pub struct CompiledCrates(pub BTreeMap<CrateId, CompiledCrate>);
 
-/// What a crate's thread leaves for the threads of the crates above it.
+/// How the compilation of one crate ended. The threads of the crates that depend on it wait for
+/// this.
 #[derive(Clone)]
 enum Outcome {
     NoRecipe,
@@ -89,8 +97,9 @@ enum Outcome {
 }
 
 impl CompiledCrates {
-    /// Compiles the crates that have a recipe. For any other, the library in `substitutes` serves,
-    /// or else cargo's. The `purpose` is for the log.
+    /// Compiles each crate for which `recipe` gives one, after those that it depends on. A crate
+    /// with no recipe is taken from `substitutes`, or else as cargo built it. The `purpose` is for
+    /// the log.
     pub fn compile<'a>(
         program: &Program,
         tools: &Tools,
@@ -118,11 +127,10 @@ impl CompiledCrates {
             let outcome = catching_bugs(|| compile(krate));
             outcomes[krate]
                 .get_or_init(|| outcome.as_ref().map_or(Outcome::NotCompiled, Clone::clone));
-            Ok(if let Outcome::Compiled(compiled) = outcome? {
-                Some((krate, compiled))
-            } else {
-                None
-            })
+            match outcome? {
+                Outcome::Compiled(compiled) => Ok(Some((krate, compiled))),
+                Outcome::NoRecipe | Outcome::NotCompiled => Ok(None),
+            }
         })?;
         Ok(CompiledCrates(finished.into_iter().flatten().collect()))
     }
@@ -189,16 +197,17 @@ impl Job<'_> {
         Ok(CompiledCrate { errors: read_json(&dir.join(ERRORS))?, library, dir })
     }
 
-    /// A digest of all that goes into the compilation. Beside texts and flags, that has three times:
-    /// of cargo's build of this crate, of each dependency's library, and, in the digest of a marked
-    /// text, of the running executable. If a library is compiled needlessly, look at those first.
+    /// The key of this compilation in the cache: a digest of all that goes into it. Beside texts
+    /// and flags, that includes three file times: of cargo's build of this crate, of each
+    /// dependency's library, and, through the text's digest, of ninebit's executable. If a library
+    /// is compiled needlessly, look at those first.
     fn key(&self) -> u64 {
         let krate = &self.program.crates[self.krate];
         let recipe = &self.recipe;
-        let text = recipe.text.as_ref().map(|(digest, _)| digest);
+        let text = recipe.text.as_ref().map(|text| text.digest);
         let command = format!("{:?}", self.rustc_command(Path::new("")));
-        // rustc takes only the very build of a dependency that it saw, and not another of the same
-        // text.
+        // The time of each dependency's library is in the key, because rustc accepts only the very
+        // build that a crate was compiled against, and not another of the same text.
         let builds = krate.below.iter().map(|&other| {
             let library =
                 self.substitutes.get(&other).unwrap_or(&self.program.crates[other].artifact);
@@ -217,9 +226,9 @@ impl Job<'_> {
         let Job { program, tools, purpose, recipe, substitutes, .. } = self;
         let krate = &program.crates[self.krate];
         let mut file = PathBuf::from(&krate.target.src_path);
-        if let Some((_, make_text)) = &recipe.text {
+        if let Some(text) = &recipe.text {
             file = dir.join(krate.fingerprint.file_name());
-            let text = make_text()?;
+            let text = (text.make)()?;
             write(&file, &text)?;
             tools.log.keep(format_args!("{}-{key:x}.rs", krate.name()), text);
         }
@@ -234,7 +243,8 @@ impl Job<'_> {
         self.write_findings(&report, dir)
     }
 
-    /// One lint's warnings can be thousands, so each lint has a file that is only read if needed.
+    /// Writes the errors to one file, and each lint's warnings to another. One lint can have
+    /// thousands, which then need not be read for a question about another.
     fn write_findings(&self, report: &Report, dir: &Path) -> Result<()> {
         let mut files = BTreeMap::from([(ERRORS, Vec::from_iter(&report.errors))]);
         for warning in &report.warnings {

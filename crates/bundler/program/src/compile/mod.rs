@@ -4,4 +4,4 @@ mod command;
 mod crates;
 
 pub use command::{Substitutes, add_libraries, crate_command};
-pub use crates::{CompiledCrates, LOG_VARIABLE, Recipe, UNUSED_CRATE};
+pub use crates::{CompiledCrates, LOG_VARIABLE, LazyText, Recipe, UNUSED_CRATE};

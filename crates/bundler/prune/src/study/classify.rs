@@ -3,14 +3,22 @@
 use super::shapes::shapes;
 use super::unit::{Header, Import, Role};
 use ninebit_syntax::{
-    Item, ItemKind, Kind, Spot, Token, UseTree, flatten, items, names, span_of, spelled, walk,
+    ImplHeader, Item, ItemKind, Kind, Spot, Token, UseTree, flatten, items, names, span_of,
+    spelled, walk,
 };
 
 /// A body with no more characters than this, white space aside, is not worth a stub.
 const SHORT_BODY: usize = 40;
 
-/// The role, name and anchor of each unit that an item is.
-pub fn classify<'t>(item: &Item<'t>) -> Vec<(Role, &'t str, usize)> {
+/// What tells a unit from the others of its item. The fields are those of a [`Unit`](super::Unit).
+pub struct Identity<'t> {
+    pub role: Role,
+    pub name: &'t str,
+    pub anchor: usize,
+}
+
+/// The units that an item is: one for each name that a `use` imports, and otherwise just one.
+pub fn classify<'t>(item: &Item<'t>) -> Vec<Identity<'t>> {
     let name = item.name().map_or("", Token::name);
     let anchor = item.name().unwrap_or(&item.declaration[0]).span.start;
     let role = match item.kind {
@@ -18,11 +26,14 @@ pub fn classify<'t>(item: &Item<'t>) -> Vec<(Role, &'t str, usize)> {
         ItemKind::ExternCrate => {
             let path = vec![item.declaration[2].name().into()];
             let is_open = item.has_attribute("macro_use");
-            // In a crate's root it gives the name to the whole crate.
+            // An `extern crate` counts as public, since in a crate's root it makes the name known
+            // in every module.
             Role::Import(Import { is_public: true, is_open, path, end: None })
         }
         ItemKind::Impl => match trait_impl(item) {
-            Some((name, header)) => return vec![(Role::TraitImpl(header), name, anchor)],
+            Some((name, header)) => {
+                return vec![Identity { role: Role::TraitImpl(header), name, anchor }];
+            }
             None => Role::InherentImpl,
         },
         ItemKind::Function => {
@@ -39,26 +50,30 @@ pub fn classify<'t>(item: &Item<'t>) -> Vec<(Role, &'t str, usize)> {
         ItemKind::Alias => Role::Alias,
         ItemKind::MacroRules => Role::Macro,
     };
-    vec![(role, name, anchor)]
+    vec![Identity { role, name, anchor }]
 }
 
-fn leaves_of<'t>(import: &Item<'t>) -> Vec<(Role, &'t str, usize)> {
+fn leaves_of<'t>(import: &Item<'t>) -> Vec<Identity<'t>> {
     let is_public = !import.visibility.is_empty();
     let units = UseTree::of(import).leaves().into_iter().map(|leaf| {
         let path = leaf.path.iter().map(|segment| segment.name().into()).collect();
         let end = leaf.path.last().map(|last| last.span.start);
         let import = Import { is_public, is_open: leaf.binding.is_none(), path, end };
-        (Role::Import(import), leaf.binding.unwrap_or("*"), leaf.anchor())
+        Identity {
+            role: Role::Import(import),
+            name: leaf.binding.unwrap_or("*"),
+            anchor: leaf.anchor(),
+        }
     });
     units.collect()
 }
 
 /// The trait's name and the header, if the impl is of a trait.
 fn trait_impl<'t>(item: &Item<'t>) -> Option<(&'t str, Header)> {
-    let (generics, its_trait, its_type) = item.impl_header();
+    let ImplHeader { generics, its_trait, its_type } = item.impl_header();
     let its_trait = its_trait?;
-    let (path, arguments) =
-        its_trait.split_at(its_trait.iter().position(|it| it.is("<")).unwrap_or(its_trait.len()));
+    let path_length = its_trait.iter().position(|it| it.is("<")).unwrap_or(its_trait.len());
+    let (path, arguments) = its_trait.split_at(path_length);
     let declared = generics.windows(2).filter(|pair| ["<", ",", "const"].contains(&&*pair[0].text));
     let parameters = Vec::from_iter(declared.map(|pair| pair[1].name()).chain(["Self"]));
     let mut types = [arguments, its_type].map(|tokens| type_names(tokens, &parameters)).concat();
@@ -68,7 +83,8 @@ fn trait_impl<'t>(item: &Item<'t>) -> Option<(&'t str, Header)> {
     Some((path.last().map_or("", Token::name), Header { span: Some(span), arguments, types }))
 }
 
-/// The last name of each path, but for the `parameters` and their associated types.
+/// The names of the types in some tokens: `Vec` and `B` for `Vec<a::B>`. The generic `parameters`
+/// and their associated types are left out.
 fn type_names(tokens: &[Token], parameters: &[&str]) -> Vec<String> {
     let is_parameter = |spot: Spot| parameters.contains(&spot.token().name());
     let mut found = Vec::new();
@@ -83,8 +99,9 @@ fn type_names(tokens: &[Token], parameters: &[&str]) -> Vec<String> {
     found
 }
 
-/// A caller may run a `const fn` while compiling. The result's type of an `async fn`, or an
-/// `impl Trait`, is known only from the body.
+/// Whether a function's body can be replaced by a stub, and is long enough for that to pay. It
+/// cannot if the function is `const`, as it may run while compiling; if it is `async` or returns
+/// `impl Trait`, as only the body tells the result's type; or if it has an impl inside.
 fn can_be_stubbed(function: &Item) -> bool {
     let qualifiers = &function.tokens[..function.tokens.len() - function.declaration.len()];
     let signature = &function.declaration[..function.declaration.len() - 1];
@@ -105,7 +122,7 @@ pub fn holds_impl(item: &Item) -> bool {
         walk(item.declaration, |spot| {
             let inner = spot.token().is("impl").then(|| Item::at(spot.rest())).flatten();
             found |= spot.parent.is_some_and(|group| group.token().is("{"))
-                && inner.is_some_and(|inner| inner.impl_header().1.is_some());
+                && inner.is_some_and(|inner| inner.impl_header().its_trait.is_some());
         });
     }
     found
@@ -121,7 +138,8 @@ pub fn declared_names<'t>(item: &Item<'t>) -> Vec<&'t Token> {
             .flat_map(|part| items(&part.children))
             .filter_map(|it| it.name())
             .collect(),
-        // What follows a keyword that declares, or, with no such keyword, any of the arguments.
+        // A call may declare each name that follows a keyword such as `struct`. If it has no such
+        // keyword, it may declare any name among its arguments.
         ItemKind::MacroCall => {
             let keywords =
                 ["struct", "enum", "union", "trait", "type", "const", "static", "ref", "fn", "mod"];

@@ -3,13 +3,13 @@
 use super::marks::MARK_LINT;
 use super::uncheckable::UncheckableItems;
 use super::unit::UnitId;
-use super::{Function, OtherWorlds, StudiedWorld, Study, empty_cells};
+use super::{FailedWorld, Function, OtherWorlds, StudiedWorld, Study, empty_cells};
 use cargo_metadata::Edition;
 use ninebit_ir::own_functions;
 use ninebit_load::Loaded;
 use ninebit_program::{
-    CompiledCrates, Error, ReadingFailure, Recipe, Result, Step, Substitutes, Tools, World, Worlds,
-    try_in_parallel,
+    CompiledCrates, Error, LazyText, ReadingFailure, Recipe, Result, Step, Substitutes, Tools,
+    World, Worlds, try_in_parallel,
 };
 use ninebit_syntax::{CrateId, Predicate};
 use ninebit_toolchain::{Finding, Product, Rustc, digest, executable_time};
@@ -19,7 +19,8 @@ use std::collections::BTreeSet;
 const UNCHECKABLE_ROUNDS: usize = 6;
 
 impl<'w> Study<'w> {
-    /// Studies the first world, in which everything must compile.
+    /// Starts a study by compiling the crates with the judge's `cfg`s on this machine's system.
+    /// Here every item must compile.
     pub fn of_first_world(loaded: Loaded<'w>, tools: &Tools) -> Result<Study<'w>, ReadingFailure> {
         if tools.options.prunes && loaded.program.has_libraries() {
             tools.progress.announce(Step::Pruning);
@@ -30,10 +31,10 @@ impl<'w> Study<'w> {
         let compiled = study.compile(tools, &world, &uncheckable, &BTreeSet::new())?;
         if let Some((krate, errors)) = compiled.failure() {
             let source = study.texts.contains_key(&krate).then(|| &study.marked(krate).source);
-            return Err(match study.expansion.unsure_pastes.contains_key(&krate) {
-                true => study.expansion.blame_paste(krate, &study.files),
-                false => study.files.uncompilable(krate, &errors[0], source),
-            });
+            if study.expansion.unsure_pastes.contains_key(&krate) {
+                return Err(study.expansion.blame_paste(krate, &study.files));
+            }
+            return Err(study.files.uncompilable(krate, &errors[0], source));
         }
         study.worlds.push(study.read(world, uncheckable, compiled)?);
         if let editions @ [_, _, ..] = &study.program.editions()[..] {
@@ -44,11 +45,13 @@ impl<'w> Study<'w> {
         Ok(study)
     }
 
-    /// Studies those of the worlds that have not been studied for the same crates.
+    /// Compiles the crates under each further set of `cfg`s in `others`. Sets that were studied
+    /// before, for the same crates, are not compiled again.
     pub fn study_others(&mut self, tools: &Tools, others: &OtherWorlds) -> Result<()> {
         if others.crates != self.others.crates || !others.worlds.starts_with(&self.others.worlds) {
             self.worlds.truncate(1);
-            (self.others, self.failed_worlds) = Default::default();
+            self.others = OtherWorlds::default();
+            self.failed_worlds.clear();
         }
         let new = &others.worlds[self.others.worlds.len()..];
         let outcomes =
@@ -56,7 +59,9 @@ impl<'w> Study<'w> {
         for (world, outcome) in new.iter().zip(outcomes) {
             match outcome {
                 Ok(studied) => self.worlds.push(studied),
-                Err(error) => self.failed_worlds.push((world.clone(), error.message)),
+                Err(error) => self
+                    .failed_worlds
+                    .push(FailedWorld { world: world.clone(), error: error.message }),
             }
         }
         self.others = others.clone();
@@ -64,7 +69,9 @@ impl<'w> Study<'w> {
         Ok(())
     }
 
-    /// Studies a world, in the crates that are `reached`. The inner error tells why it cannot be.
+    /// Compiles the `reached` crates under the `cfg`s of `world`. Items that do not compile there
+    /// are left out, and it is tried again. If that does not help, the inner `Err` has rustc's
+    /// first error.
     pub fn study_world(
         &self,
         tools: &Tools,
@@ -108,7 +115,8 @@ impl<'w> Study<'w> {
             };
             let mentions =
                 |word: &str| text.vocabulary.mentions(word) || program.may_mention(id, word);
-            // A crate that this world does not change keeps its build of the first.
+            // A crate that is the same under these `cfg`s gets the first world's flags, so that its
+            // build is found in the cache.
             let differs = reached.contains(&id)
                 && !world.is_same_for(&first, &self.predicates_for(id, reached), mentions);
             let left_out = Vec::from_iter(uncheckable.found_in(&text.source));
@@ -117,10 +125,12 @@ impl<'w> Study<'w> {
                 product: Product::Ir,
                 flags: if differs { world } else { &first }.flags(mentions),
                 lints: self.lints_for(id),
-                text: Some((
-                    key,
-                    Box::new(move || uncheckable.leave_out(&self.marked(id).source, &self.files)),
-                )),
+                text: Some(LazyText {
+                    digest: key,
+                    make: Box::new(move || {
+                        uncheckable.leave_out(&self.marked(id).source, &self.files)
+                    }),
+                }),
             })
         })
     }
@@ -133,8 +143,9 @@ impl<'w> Study<'w> {
         predicates.map(|(predicate, _)| predicate).collect()
     }
 
-    /// The lint that reports the marks, and those that move the crate to any edition that the file may
-    /// have. So one study serves each of those editions.
+    /// The lints to turn on for a crate: `deprecated`, which reports each use of an item, and those
+    /// that suggest fixes for any newer edition that the file may get. So one study serves all
+    /// those editions.
     fn lints_for(&self, krate: CrateId) -> Vec<String> {
         let editions = [Edition::E2018, Edition::E2021, Edition::E2024].into_iter();
         let newest = self.program.editions().into_iter().max().unwrap_or_default();

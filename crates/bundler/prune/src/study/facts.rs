@@ -3,7 +3,7 @@
 use super::marks::{MARK_LINT, Marked, target_of};
 use super::outline::Outline;
 use super::unit::{Header, Role, UnitId, UnitIndex};
-use super::{Study, WorldId};
+use super::{Opened, Study, WorldId};
 use cargo_metadata::Edition;
 use ninebit_program::{Result, World};
 use ninebit_syntax::{CrateId, Span, changed_part};
@@ -11,7 +11,8 @@ use ninebit_toolchain::Finding;
 use std::collections::{BTreeSet, HashMap};
 use typed_index_collections::TiVec;
 
-/// rustc is not sure of this lint's fix if it gives an `impl Trait` parameter a name.
+/// The lint whose fix is applied although rustc is not sure of it. rustc says so whenever the fix
+/// has to give an `impl Trait` parameter a name.
 const OVERCAPTURES: &str = "impl_trait_overcaptures";
 
 /// Where in a unit something is used.
@@ -33,16 +34,17 @@ pub struct Use {
 
 #[derive(Default)]
 pub struct UnitFacts {
-    /// In the order of the worlds, and then of the text.
+    /// What the unit uses, sorted by the world in which the use was seen, and then by its offset.
     pub uses: Vec<Use>,
-    /// Whether `main` can reach a function in the IR whose innermost unit this is.
+    /// Whether rustc has made code that `main` can reach for this unit itself, and not just for a
+    /// unit inside it.
     pub is_instantiated: bool,
     /// Whether its `cfg`s hold in some world.
     pub is_on: bool,
     /// Whether its uses are not known in some world: it does not compile here, or it calls a macro
     /// that builds a system's `cfg`.
     pub is_uncheckable: bool,
-    /// Whether it is a gap in a world that real judges are like.
+    /// Whether that is so under the `cfg`s that a real judge is likely to have.
     pub is_uncheckable_in_likely_world: bool,
 }
 
@@ -56,13 +58,13 @@ pub struct Facts {
 pub struct Fix {
     pub span: Span,
     pub text: String,
-    /// The first edition that needs it, unless each that the file may have does.
+    /// The oldest edition that needs the fix. It is `None` if the file can have only one edition.
     pub edition: Option<Edition>,
 }
 
 impl Facts {
     pub(super) fn gather(study: &Study, krate: CrateId) -> Result<Facts> {
-        let (outline, marked) = study.open(krate);
+        let Opened { outline, marked } = study.open(krate);
         let units = outline.units.iter().map(|_| UnitFacts::default()).collect();
         let mut facts = Facts { units, fixes: Vec::new() };
         for (id, studied) in study.worlds.iter_enumerated() {
@@ -97,7 +99,8 @@ impl Facts {
         }
     }
 
-    /// Each of the `warnings` is about a use of a mark.
+    /// Notes the uses in a crate. Each item was given a `#[deprecated]` with its number, so each of
+    /// the `warnings` tells which item is used, and where.
     fn note_uses(
         &mut self,
         study: &Study,
@@ -105,7 +108,7 @@ impl Facts {
         world: WorldId,
         mut warnings: Vec<Finding>,
     ) {
-        let (outline, marked) = study.open(krate);
+        let Opened { outline, marked } = study.open(krate);
         let crates = study.program.crates.iter_enumerated();
         let by_alias =
             HashMap::<_, _>::from_iter(crates.map(|(id, it)| (it.fingerprint.alias(), id)));
@@ -128,7 +131,7 @@ impl Facts {
     ) {
         for user in units_at(outline, offset) {
             let part = match &outline.units[user].role {
-                // A leaf of a `use` only uses what its own path ends in.
+                // In `use a::{b, c}`, the use of `b` counts only for that name, and not for `c`.
                 Role::Import(import) if import.end.is_some_and(|end| end != offset) => continue,
                 Role::Function { body: Some(body), .. } if body.contains(&offset) => Part::Body,
                 Role::TraitImpl(Header { span: Some(span), .. }) if span.contains(&offset) => {
@@ -140,10 +143,10 @@ impl Facts {
         }
     }
 
-    /// The `warnings` are those of the lints for a newer edition.
+    /// Notes the fixes that rustc suggests in the `warnings` of its lints for a newer edition.
     fn note_fixes(&mut self, study: &Study, marked: &Marked, warnings: Vec<Finding>) {
-        // `unsafe_op_in_unsafe_fn` has a number for a code. It stays a warning, so its fix would only
-        // add bytes.
+        // `is_lint` skips `unsafe_op_in_unsafe_fn`, whose warnings have an error number. That is
+        // wanted: it is only a warning in any edition, so its fix would only add bytes.
         for warning in warnings.into_iter().filter(Finding::is_lint) {
             let edition = study.lint_editions.get(&warning.code).copied();
             let parts = if warning.code == OVERCAPTURES { warning.suggestion } else { warning.fix };
@@ -155,8 +158,9 @@ impl Facts {
         }
     }
 
-    /// A macro may build a system's `cfg` from its arguments. That `cfg` cannot be disguised, so no
-    /// imitated world reaches the code under it, and each caller counts as a gap.
+    /// Marks as uncheckable each unit that calls a macro which builds a `cfg` such as `windows`
+    /// from its arguments. Such a `cfg` cannot be switched on from outside, so the code under it is
+    /// never compiled here.
     fn note_calls_for_a_system(&mut self, study: &Study, krate: CrateId) {
         let outline = study.outline(krate);
         let loose_atoms = outline.conditions.loose_atoms.iter();
@@ -180,7 +184,8 @@ impl Facts {
     }
 }
 
-/// A replacement without the ends that it leaves as they are, so that pruning can still edit those.
+/// The replacement of `span` by `new`, cut down to the part that really changes. Pruning can then
+/// still delete text in the rest of the span.
 fn narrowed(text: &str, span: Span, new: &str) -> (Span, String) {
     let (part, replacement) = changed_part(&text[span.clone()], new);
     (span.start + part.start..span.start + part.end, replacement.into())

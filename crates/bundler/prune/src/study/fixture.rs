@@ -4,16 +4,20 @@ use super::facts::Facts;
 use super::marks::takes_mark;
 use super::unit::{Role, Unit, UnitId};
 use super::{Function, StudiedWorld, Study, WorldId};
-use ninebit_load::Loaded;
-use ninebit_program::{Program, Texts};
+use ninebit_load::{Expansion, Loaded};
+use ninebit_program::{Files, Program, Texts};
 use ninebit_syntax::flatten;
 
 impl<'w> Study<'w> {
     /// Each word uses every unit of that name. The functions that are instantiated are given by
     /// their unit's name and its parent's, as in `Display::fmt`.
     pub fn by_names(program: Program<'w>, texts: &Texts, instantiated: &[&str]) -> Study<'w> {
-        let (files, expansion) = Default::default();
-        let mut study = Study::new(Loaded { program, texts: texts.clone(), files, expansion });
+        let mut study = Study::new(Loaded {
+            program,
+            texts: texts.clone(),
+            files: Files::default(),
+            expansion: Expansion::default(),
+        });
         let ids =
             |&krate| study.outline(krate).units.keys().map(move |unit| UnitId { krate, unit });
         let all = Vec::from_iter(texts.keys().flat_map(ids));

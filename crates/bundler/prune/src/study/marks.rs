@@ -14,9 +14,16 @@ pub const MARK_LINT: &str = "deprecated";
 
 pub struct Marked {
     pub source: Source,
-    /// Each insertion's end in the marked text, and its offset in the plain one.
-    insertions: Vec<(usize, usize)>,
+    insertions: Vec<Insertion>,
     lines: Lines,
+}
+
+/// A mark or a line break that was put into the text.
+struct Insertion {
+    /// Where it was put, as an offset in the plain text.
+    plain_offset: usize,
+    /// Where it ends, as an offset in the marked text.
+    marked_end: usize,
 }
 
 impl Marked {
@@ -36,7 +43,10 @@ impl Marked {
                 _ => format!("\n#[deprecated = \"{alias}.{}\"] ", usize::from(index)),
             };
             added += mark.len();
-            insertions.push((unit.span.start + added, unit.span.start));
+            insertions.push(Insertion {
+                plain_offset: unit.span.start,
+                marked_end: unit.span.start + added,
+            });
             edits.insert(unit.span.start, mark);
         }
         let source = source.edited(edits);
@@ -45,9 +55,11 @@ impl Marked {
 
     /// The offset in the plain text of one in the marked text.
     pub fn unmark(&self, offset: usize) -> usize {
-        let next = self.insertions.partition_point(|&(end, _)| end <= offset);
-        let plain = self.insertions[..next].last().map_or(0, |&(end, at)| at + offset - end);
-        self.insertions.get(next).map_or(plain, |&(_, at)| plain.min(at))
+        let next = self.insertions.partition_point(|it| it.marked_end <= offset);
+        let previous = self.insertions[..next].last();
+        let plain = previous.map_or(0, |it| it.plain_offset + offset - it.marked_end);
+        // An offset inside an insertion gets the place at which that was put.
+        self.insertions.get(next).map_or(plain, |it| plain.min(it.plain_offset))
     }
 
     /// The offset in the plain text at which a line of the marked text, counted from 1, starts.
@@ -64,7 +76,8 @@ pub fn takes_mark(outline: &Outline, unit: &Unit) -> bool {
     !(is_in_trait_impl || is_derive || matches!(unit.role, Role::Opaque | Role::Import(_)))
 }
 
-/// The crate's alias and the unit that a warning is about.
+/// The crate's alias and the unit's number in a `deprecated` warning, which ends in
+/// `: ALIAS.NUMBER`.
 pub fn target_of(message: &str) -> Option<(&str, UnitIndex)> {
     let (alias, unit) = message.rsplit_once(": ")?.1.split_once('.')?;
     Some((alias, unit.parse::<usize>().ok()?.into()))

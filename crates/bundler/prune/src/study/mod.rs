@@ -1,9 +1,9 @@
 //! Asks rustc what uses what, and which functions the program instantiates.
 //!
-//! A crate's [`outline`] divides it into [`unit`](mod@unit)s. In each world, every crate is compiled
-//! by itself and in its own edition ([`compile`]), from a copy with [`marks`] in it and without its
-//! [`uncheckable`]. So nothing has to fit into one file until it is known to be needed. The warnings and the
-//! IR of those compilations give the [`facts`] about each unit.
+//! A crate's [`outline`] divides it into [`unit`](mod@unit)s. In each world, every crate is
+//! compiled by itself and in its own edition ([`compile`]), from a copy with [`marks`] in it and
+//! without its [`uncheckable`] items. So nothing has to fit into one file until it is known to be
+//! needed. The warnings and the IR of those compilations give the [`facts`] about each unit.
 
 mod classify;
 mod compile;
@@ -50,13 +50,27 @@ pub struct Study<'w> {
     /// The first world, and those of the `others` that compile here.
     pub worlds: TiVec<WorldId, StudiedWorld>,
     pub others: OtherWorlds,
-    /// The rest of the `others`, each with its first error.
-    pub failed_worlds: Vec<(World, String)>,
+    /// The rest of the `others`.
+    pub failed_worlds: Vec<FailedWorld>,
     /// The edition that each lint is for, if the file may have several.
     lint_editions: HashMap<String, Edition>,
-    /// A crate is only looked into once the solution is known to reach it.
-    outlines: TiVec<CrateId, OnceLock<(Outline, Marked)>>,
+    /// Filled in only when the solution is known to reach the crate, since most crates are never
+    /// looked into.
+    outlines: TiVec<CrateId, OnceLock<Opened>>,
     facts: TiVec<CrateId, OnceLock<Facts>>,
+}
+
+/// A world in which the program does not compile here, even without its uncheckable items.
+pub struct FailedWorld {
+    pub world: World,
+    /// rustc's first error.
+    pub error: String,
+}
+
+/// A crate that has been divided into units.
+struct Opened {
+    outline: Outline,
+    marked: Marked,
 }
 
 /// Which worlds are studied beside the first.
@@ -91,16 +105,15 @@ impl<'w> Study<'w> {
     pub fn new(Loaded { program, texts, files, expansion }: Loaded<'w>) -> Study<'w> {
         let outlines = empty_cells(&program);
         let facts = empty_cells(&program);
-        let (worlds, others, failed_worlds, lint_editions) = Default::default();
         Study {
             program,
             texts,
             files,
             expansion,
-            worlds,
-            others,
-            failed_worlds,
-            lint_editions,
+            worlds: TiVec::new(),
+            others: OtherWorlds::default(),
+            failed_worlds: Vec::new(),
+            lint_editions: HashMap::new(),
             outlines,
             facts,
         }
@@ -111,7 +124,7 @@ impl<'w> Study<'w> {
     }
 
     pub fn outline(&self, krate: CrateId) -> &Outline {
-        &self.open(krate).0
+        &self.open(krate).outline
     }
 
     pub fn unit(&self, id: UnitId) -> &Unit {
@@ -135,13 +148,15 @@ impl<'w> Study<'w> {
         self.worlds.iter().flat_map(|world| &world.functions)
     }
 
-    /// The crate and the offset in its text at which a line of the IR starts, if that crate is loaded.
+    /// The crate that a function's `place` in the IR is in, and the offset of that line in the
+    /// crate's text. It is `None` for a crate that was not loaded.
     pub fn locate(&self, place: &Place) -> Option<(CrateId, usize)> {
         let krate = self.program.crate_of_file(&place.file)?;
         Some((krate, self.marked(krate).line_start(place.line)?))
     }
 
-    /// Whether a `cfg` around some code turns it off in every likely world.
+    /// Whether a `cfg` around the code at `spot` turns it off for every judge that is likely to get
+    /// the file.
     pub fn is_off(&self, spot: Spot, text: &str) -> bool {
         let conditions = conditions_around(spot, text);
         let mut likely = self.worlds.iter().map(|it| &it.world).filter(|it| it.is_likely);
@@ -149,15 +164,15 @@ impl<'w> Study<'w> {
     }
 
     fn marked(&self, krate: CrateId) -> &Marked {
-        &self.open(krate).1
+        &self.open(krate).marked
     }
 
-    fn open(&self, krate: CrateId) -> &(Outline, Marked) {
+    fn open(&self, krate: CrateId) -> &Opened {
         self.outlines[krate].get_or_init(|| {
             let text = &self.texts[&krate];
             let outline = Outline::of(&text.source, &text.tokens());
             let marked = Marked::of(&text.source, &outline, self.program.crates[krate].fingerprint);
-            (outline, marked)
+            Opened { outline, marked }
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Divides a crate into units: the pieces that can be removed one by one.
 
-use super::classify::{classify, declared_names, holds_impl};
+use super::classify::{Identity, classify, declared_names, holds_impl};
 use super::probes::probes;
 use super::unit::{Header, Role, Unit, UnitIndex};
 use ninebit_program::{LINKER_ATTRIBUTES, LINKER_MACRO};
@@ -28,8 +28,12 @@ impl Outline {
         let mut deprecations = Vec::new();
         walk(tokens, |spot| {
             let token = spot.token();
-            let attribute = Attribute::at(spot.rest()).filter(|it| it.is("deprecated"));
-            deprecations.extend(attribute.filter(|_| !spot.is_in_macro()).map(Attribute::span));
+            if let Some(attribute) = Attribute::at(spot.rest())
+                && attribute.is("deprecated")
+                && !spot.is_in_macro()
+            {
+                deprecations.push(attribute.span());
+            }
             let found: Vec<&str> = match token.kind {
                 Kind::Ident => vec![token.name()],
                 Kind::Literal if !spot.follows(&["doc", "="]) => token.captured_names().collect(),
@@ -70,7 +74,8 @@ impl Outline {
         self.words[start..end.max(start)].iter().map(|(_, word)| word.as_str())
     }
 
-    /// The words of a unit itself: not its name, its members', nor, unless asked for, its body's.
+    /// The words in a unit's own text. That leaves out its name and the items inside it, and a
+    /// function's body unless `with_body` is set.
     pub fn mentions(&self, index: UnitIndex, with_body: bool) -> Vec<&str> {
         let unit = &self.units[index];
         let end = match &unit.role {
@@ -82,7 +87,8 @@ impl Outline {
             }
             _ => unit.span.end,
         };
-        // A derive and a macro call start with a path, and not with a name of their own.
+        // The word at the anchor is skipped, as it is the unit's own name. But a derive and a macro
+        // call have a name there that they use.
         let is_path =
             matches!(unit.role, Role::TraitImpl(Header { span: None, .. }) | Role::Opaque);
         self.words(unit.anchor + usize::from(!is_path)..end).collect()
@@ -97,20 +103,18 @@ impl Outline {
         parent: Option<UnitIndex>,
     ) -> &mut Unit {
         let index = self.units.next_key();
-        parent.inspect(|&parent| self.units[parent].children.push(index));
-        let name = name.into();
-        let removal = span.clone();
-        let children = Vec::new();
-        let cfgs = Vec::new();
+        if let Some(parent) = parent {
+            self.units[parent].children.push(index);
+        }
         self.units.push(Unit {
             role,
-            name,
+            name: name.into(),
+            removal: span.clone(),
             span,
             anchor,
-            removal,
             parent,
-            children,
-            cfgs,
+            children: Vec::new(),
+            cfgs: Vec::new(),
             is_for_linker: false,
             holds_impl: false,
             declares: Vec::new(),
@@ -119,7 +123,8 @@ impl Outline {
     }
 
     fn add_items(&mut self, source: &Source, tokens: &[Token], start: usize, parent: UnitIndex) {
-        // Of a function's own items only the modules are units, as a macro may have filled one.
+        // Inside a function, only a `mod` is divided into units. That is where a macro may have put
+        // many items of which few are used.
         let is_in_function = matches!(self.units[parent].role, Role::Function { .. });
         for item in
             items(tokens).into_iter().filter(|it| !is_in_function || it.kind == ItemKind::Module)
@@ -134,7 +139,7 @@ impl Outline {
             let before = &tokens[..tokens.partition_point(|it| it.span.start < item.span().start)];
             let previous_end = before.last().map_or(start, |token| token.span.end);
             let removal = source.with_comments(previous_end, item.span());
-            for (role, name, anchor) in classify(&item) {
+            for Identity { role, name, anchor } in classify(&item) {
                 let unit = self.add(role, name, item.span(), anchor, Some(parent));
                 unit.removal = removal.clone();
                 unit.cfgs = cfgs.clone();
@@ -147,7 +152,9 @@ impl Outline {
                 self.add_items(source, &body.children, body.span.start + 1, own);
             } else if item.kind == ItemKind::Data {
                 self.add_derives(source, &item, own);
-            } else if let Some(body) = item.body().filter(|_| item.kind == ItemKind::Function) {
+            } else if let Some(body) = item.body()
+                && item.kind == ItemKind::Function
+            {
                 self.add_items(source, &body.children, body.span.start + 1, own);
             }
         }

@@ -1,13 +1,18 @@
-//! Finds the constants that tell whether a type has a trait.
+//! Finds the *probes*: constants that tell whether a type has a trait.
 //!
-//! Such a constant is in an inherent impl with a bound, and again in a trait that any type has, which
-//! serves where the bound fails. If an idle impl is pruned, the constant silently gets the other value.
-//! The comparison may miss that, since the IR has only the code that the constant chose.
+//! ```text
+//! impl<T: Ord> Wrapper<T> { const IS_ORD: bool = true; }
+//! impl<T> Fallback for T { const IS_ORD: bool = false; }
+//! ```
+//!
+//! If an `Ord` impl that never runs is pruned, `Wrapper::<S>::IS_ORD` silently becomes false. The
+//! comparison may miss that, since the IR has only the code that the constant chose.
 
-use ninebit_syntax::{Item, ItemKind, Token, items, walk};
+use ninebit_syntax::{ImplHeader, Item, ItemKind, Token, items, walk};
 use std::collections::HashSet;
 
-/// The offsets of the constants in the inherent impls, also in macros.
+/// The offset of each constant that is in an inherent impl with a bound, and again in a trait that
+/// all types have. Those inside macros count too.
 pub fn probes(tokens: &[Token]) -> Vec<usize> {
     let mut bounded = Vec::new();
     let mut declared = Vec::new();
@@ -19,12 +24,16 @@ pub fn probes(tokens: &[Token]) -> Vec<usize> {
         let constants =
             members.iter().filter(|it| it.kind == ItemKind::Value).filter_map(Item::name);
         if item.kind == ItemKind::Trait {
-            return declared
-                .extend(constants.map(|name| (item.declaration[1].name(), name.name())));
+            declared.extend(constants.map(|name| (item.declaration[1].name(), name.name())));
+            return;
         }
-        match (item.impl_header(), has_bound(item.declaration)) {
-            ((_, None, _), true) => bounded.extend(constants),
-            (([_, ..], Some(path), _), false) => universal.extend(path.iter().map(Token::name)),
+        let ImplHeader { generics, its_trait, .. } = item.impl_header();
+        let has_bound = has_bound(item.declaration);
+        match its_trait {
+            None if has_bound => bounded.extend(constants),
+            Some(path) if !generics.is_empty() && !has_bound => {
+                universal.extend(path.iter().map(Token::name))
+            }
             _ => {}
         }
     });

@@ -1,4 +1,5 @@
-//! Gaps: items that do not compile in an imitated world, such as a call of a Windows API.
+//! The items that do not compile here when another system is imitated, such as a call of a Windows
+//! API.
 //!
 //! They are left out of that world, so that all the rest can still be checked in it.
 
@@ -7,7 +8,8 @@ use ninebit_syntax::{Item, ItemKind, Origin, Source, Token, nested_items};
 use ninebit_toolchain::Finding;
 use std::collections::BTreeMap;
 
-/// By the origin of each item's keyword.
+/// The items of one world that do not compile, by the origin of each one's keyword, such as its
+/// `fn`.
 #[derive(Default)]
 pub struct UncheckableItems(BTreeMap<Origin, Uncheckable>);
 
@@ -20,12 +22,13 @@ pub struct Uncheckable {
     pub error: String,
     /// Where that error is, if it is of a name that is not found and that no macro has written.
     pub missing_name: Option<Origin>,
-    /// Whether more than a function's body must go.
+    /// Whether the whole item must be left out. Otherwise it is a function, and only its body must.
     is_whole: bool,
 }
 
 impl UncheckableItems {
-    /// Adds the items that have the errors. Returns whether that leaves out anything more.
+    /// Adds each item of `source` that has one of the `errors`. Returns whether more code is now
+    /// left out than before.
     pub fn add(&mut self, source: &Source, errors: &[Finding], files: &Files) -> Result<bool> {
         let tokens = files.lex(source)?;
         let mut is_wider = false;
@@ -35,7 +38,7 @@ impl UncheckableItems {
                 continue;
             };
             let is_whole = body(item).is_none_or(|body| !body.span.contains(&offset));
-            let uncheckable_item = self.0.entry(keyword(item, source)).or_insert_with(|| {
+            let known = self.0.entry(keyword(item, source)).or_insert_with(|| {
                 is_wider = true;
                 let is_written_out = error
                     .spans
@@ -48,22 +51,26 @@ impl UncheckableItems {
                     is_whole,
                 }
             });
-            is_wider |= is_whole && !uncheckable_item.is_whole;
-            uncheckable_item.is_whole |= is_whole;
+            is_wider |= is_whole && !known.is_whole;
+            known.is_whole |= is_whole;
         }
         Ok(is_wider)
     }
 
-    /// The gaps in a text, with their offsets.
+    /// The items that are in a text, with their offsets.
     pub fn found_in<'a>(
         &'a self,
         source: &'a Source,
     ) -> impl Iterator<Item = (usize, &'a Uncheckable)> {
-        let origins = source.origins.iter().take_while(|_| !self.0.is_empty());
-        origins.enumerate().filter_map(|(offset, origin)| Some((offset, self.0.get(origin)?)))
+        let origins = if self.0.is_empty() { &[][..] } else { &source.origins };
+        origins
+            .iter()
+            .enumerate()
+            .filter_map(|(offset, origin)| Some((offset, self.0.get(origin)?)))
     }
 
-    /// The text without its gaps. No offset or line moves.
+    /// The text with spaces in place of these items, so that no offset or line moves. A function
+    /// whose signature compiles keeps that, and gets a `panic!()` for its body.
     pub fn leave_out(&self, source: &Source, files: &Files) -> Result<String> {
         let mut result = source.clone();
         let tokens = if self.0.is_empty() { Vec::new() } else { files.lex(source)? };
@@ -71,11 +78,14 @@ impl UncheckableItems {
             let Some(Uncheckable { is_whole, .. }) = self.0.get(&keyword(&item, source)) else {
                 continue;
             };
-            let inside = body(&item)
-                .filter(|_| !is_whole)
-                .map(|body| body.span.start + 1..body.span.end - 1);
-            result.blank(inside.clone().unwrap_or(item.span()));
-            let Some(inside) = inside else { continue };
+            let inside = match body(&item) {
+                Some(body) if !is_whole => body.span.start + 1..body.span.end - 1,
+                _ => {
+                    result.blank(item.span());
+                    continue;
+                }
+            };
+            result.blank(inside.clone());
             match result.text[inside.clone()].find(&" ".repeat(NEVER.len())) {
                 Some(room) => {
                     let start = inside.start + room;
@@ -88,7 +98,8 @@ impl UncheckableItems {
     }
 }
 
-/// The body of a function that is a gap. With `loop {}`, a constant that calls it would never end.
+/// What replaces a body that does not compile. `loop {}` would not do, as a constant that calls the
+/// function would never finish compiling.
 const NEVER: &str = "panic!()";
 
 fn keyword(item: &Item, source: &Source) -> Origin {
@@ -96,5 +107,5 @@ fn keyword(item: &Item, source: &Source) -> Origin {
 }
 
 fn body<'t>(item: &Item<'t>) -> Option<&'t Token> {
-    item.body().filter(|_| item.kind == ItemKind::Function)
+    if item.kind == ItemKind::Function { item.body() } else { None }
 }

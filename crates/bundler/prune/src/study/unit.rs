@@ -27,7 +27,7 @@ impl UnitId {
 
 #[derive(PartialEq)]
 pub enum Role {
-    /// Also a `const _` that only holds items.
+    /// A module, or a `const _: () = { .. };` that holds only items.
     Module,
     Trait,
     /// A struct, enum or union.
@@ -41,7 +41,7 @@ pub enum Role {
         can_be_stubbed: bool,
     },
     Macro,
-    /// Also an extern block, which likewise stays only for its members.
+    /// An impl with no trait, or an extern block. Either stays only if one of its members does.
     InherentImpl,
     /// A trait impl, or one trait of a `#[derive]`. The unit's name is the trait's.
     TraitImpl(Header),
@@ -77,9 +77,11 @@ pub struct Unit {
     pub role: Role,
     pub name: String,
     pub span: Span,
-    /// The offset of its name or keyword; for a leaf of a `use`, the one that tells it from the others.
+    /// An offset that identifies the unit: that of its name, or else of its keyword. For one name
+    /// of a `use`, it is the end of that name's path.
     pub anchor: usize,
-    /// What to delete to remove it. Derives and leaves share that of their attribute or `use`.
+    /// The span to delete to remove the unit, with its comments. All traits of one `derive` have
+    /// the span of that attribute, and all names of one `use` that of the whole `use`.
     pub removal: Span,
     pub parent: Option<UnitIndex>,
     pub children: Vec<UnitIndex>,

@@ -15,14 +15,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-/// The file whose time is after that of every build. It is not there while a build may be running.
+/// An empty file that is written after each build, and removed before the next. So a source that is
+/// newer than it is newer than every build.
 const IDLE_SINCE: &str = "idle-since";
 
 /// The records of the packages of one build, from before it to after it.
 pub struct Records<'w> {
     dir: PathBuf,
     records: Vec<(&'w Package, Record)>,
-    /// The files of all of them, as they were before the build.
+    /// The files of all these packages, as they were before the build.
     seen: BTreeMap<PathBuf, Stamp>,
 }
 
@@ -32,8 +33,18 @@ struct Record {
     /// The package's code, and each other path that a build of it has read. A file that was not seen
     /// before that build has no stamp, and so counts as changed.
     sources: Snapshot,
-    /// Whether the last build may have read more than is known, which then counts as changed.
+    /// Whether the list of what the last build read is incomplete. The package then counts as
+    /// changed.
     is_partial: bool,
+}
+
+/// What a build has read.
+pub struct Reads {
+    /// All those files, as they are now.
+    pub inputs: Snapshot,
+    /// The ones that may have changed during the build: they differ from before it, or were not
+    /// known then.
+    pub changed: BTreeSet<PathBuf>,
 }
 
 impl<'w> Records<'w> {
@@ -59,8 +70,12 @@ impl<'w> Records<'w> {
                 }
                 None => this.path_of(package).exists(),
             };
-            outdated.extend(is_missed.then(|| format!("--package={}", package.name)));
-            changed.extend((old.as_ref() != Some(&record)).then_some(this.records.len()));
+            if is_missed {
+                outdated.push(format!("--package={}", package.name));
+            }
+            if old.as_ref() != Some(&record) {
+                changed.push(this.records.len());
+            }
             this.seen.extend(record.sources.stamps.clone());
             this.records.push((package, record));
         }
@@ -70,18 +85,17 @@ impl<'w> Records<'w> {
                 return Err(Error::Workspace("cargo cannot remove its outdated builds".into()));
             }
         }
-        // The build may be ended at any time, so the records are true of it from its start.
+        // The records are saved before the build, so that they are right even if it is killed.
         changed.into_iter().try_for_each(|index| this.save(index))?;
         let _ = std::fs::remove_file(dir.join(IDLE_SINCE));
         Ok(this)
     }
 
-    /// Notes the paths that the build has read for each package. Returns those as they are now, and
-    /// the files among them that are not known to have held the same before the build.
+    /// Notes the paths that the build has read, which `read_for` lists for each package.
     pub fn after_build(
         &mut self,
         read_for: impl Fn(&Package) -> Option<BTreeSet<PathBuf>>,
-    ) -> Result<(Snapshot, BTreeSet<PathBuf>)> {
+    ) -> Result<Reads> {
         let mut all = Snapshot::default();
         let mut changed = BTreeSet::new();
         for index in 0..self.records.len() {
@@ -107,7 +121,7 @@ impl<'w> Records<'w> {
             all.extend(read);
         }
         write(&self.dir.join(IDLE_SINCE), "")?;
-        Ok((all, changed))
+        Ok(Reads { inputs: all, changed })
     }
 
     /// Every path that some build of the packages has read.
@@ -115,13 +129,15 @@ impl<'w> Records<'w> {
         self.records.iter().flat_map(|(_, record)| record.sources.scope.paths.clone()).collect()
     }
 
-    /// A record that is half written cannot be read, and its package is then built anew.
+    /// Writes a record. That need not be atomic: a half-written one cannot be read, and its package
+    /// is then built anew.
     fn save(&self, index: usize) -> Result<()> {
         let (package, record) = &self.records[index];
         write_json(&self.path_of(package), record)
     }
 
-    /// It goes by the name, as cargo's own folders do.
+    /// The file of a package's record. It is named after the package alone, as cargo's own folders
+    /// are, so two packages that cargo would confuse share it.
     fn path_of(&self, package: &Package) -> PathBuf {
         self.dir.join(format!("{}.json", package.name))
     }
@@ -143,7 +159,8 @@ impl Record {
     }
 }
 
-/// Cargo is sure to notice only a file that is newer than every build.
+/// Whether a file has changed in a way that cargo may not notice. Cargo is sure to notice only a
+/// file that is newer than every build, which is the time `idle_since`.
 fn is_a_change_missed(old: &Snapshot, now: &Snapshot, idle_since: Option<SystemTime>) -> bool {
     let is_noticed = |stamp: &Stamp| idle_since.is_some_and(|since| stamp.time > since);
     let mut files = old.stamps.keys().chain(now.stamps.keys());

@@ -10,7 +10,7 @@ use crate::lock::Lock;
 use crate::rustc::Rustc;
 use crate::snapshot::{Scope, Snapshot};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, Package, Target};
-use freshness::Records;
+use freshness::{Reads, Records};
 use reads::read_for;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -18,14 +18,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-/// A judge knows nothing of the user's `[profile.release]`.
+/// The variables that undo the user's `[profile.release]`, of which a judge knows nothing.
 pub const JUDGES_PROFILE: [(&str, &str); 4] = [
     ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "3"),
     ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "false"),
     ("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", "false"),
     ("CARGO_PROFILE_RELEASE_PANIC", "unwind"),
 ];
-/// The release profile in a folder of its own, so that a bundle holds back no other build.
+/// A copy of the release profile. It has a folder and a lock of its own, so that a bundle makes no
+/// other build wait.
 pub const CHECK_PROFILE: &str = "ninebit";
 
 /// A workspace as cargo describes it.
@@ -72,8 +73,9 @@ impl Workspace {
     /// Opens the workspace of a manifest, or else of the current folder.
     pub fn open(manifest: Option<&Path>, offline: bool) -> Result<Workspace> {
         let mut command = cargo("metadata", offline);
-        command
-            .args(manifest.map(|path| [Path::new("--manifest-path"), path]).into_iter().flatten());
+        if let Some(manifest) = manifest {
+            command.arg("--manifest-path").arg(manifest);
+        }
         let (rustc, output) = Rustc::find(|host| {
             command.args(["--format-version=1", "--filter-platform", host]).output()
         })?;
@@ -118,13 +120,13 @@ impl Workspace {
             let mut records = Records::before_build(&dir, &packages, target_dir.as_ref(), clean)?;
             let output = build.output().map_err(at_path(build.get_program()))?;
             let messages = Vec::from_iter(Message::parse_stream(&output.stdout[..]).flatten());
-            let (mut inputs, changed) = records.after_build(|package| {
+            let Reads { mut inputs, changed } = records.after_build(|package| {
                 let paths = read_for(package, &messages, self.metadata.workspace_root.as_ref())?;
                 Some(paths.into_iter().filter(|path| self.is_users(path)).collect())
             })?;
             let is_success = output.status.success();
-            // A file was new to the records, or has changed meanwhile. Once more is enough: a build
-            // script may change one each time, and the next run knows that it has.
+            // A file was not known before the build, or has changed during it, so the build may be
+            // outdated. It is repeated only once, since a build script may change a file each time.
             if is_success && !changed.is_empty() && !is_repeat {
                 is_repeat = true;
                 continue;
@@ -132,7 +134,8 @@ impl Workspace {
                 inputs.extend(self.suspects(&packages, &records));
             }
             let mut known = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
-            // What has changed in both runs is a build script's doing, and no news since an earlier build.
+            // A file that has changed during both builds was written by a build script. Its earlier
+            // stamp is dropped, so that this does not look like an edit by the user.
             if is_repeat {
                 known.stamps.retain(|file, _| !changed.contains(file));
             }
@@ -152,8 +155,8 @@ impl Workspace {
         !file.starts_with(self.own_dir()) && !published.any(|it| file.starts_with(dir_of(it)))
     }
 
-    /// A failed build does not tell what it has read. That may be what earlier builds have, and for a
-    /// build script, any file of its package.
+    /// The files that a failed build may have read, since cargo does not list them: those that
+    /// earlier builds have read, and all files of a package that has a build script.
     fn suspects(&self, packages: &[&Package], records: &Records) -> Snapshot {
         let scripted = packages.iter().filter(|it| it.targets.iter().any(Target::is_custom_build));
         let mut paths = records.paths();
@@ -206,15 +209,16 @@ impl Workspace {
         let chosen =
             Vec::from_iter(all.iter().filter(|it| name.is_none_or(|name| it.target.name == name)));
         let known = Vec::from_iter(all.iter().map(|binary| &*binary.target.name)).join(", ");
-        Err(Error::Workspace(match (&chosen[..], name) {
+        let message = match (&chosen[..], name) {
             ([only], _) => return Ok(**only),
             _ if all.is_empty() => "there is no binary to bundle".into(),
             ([], Some(name)) => format!("no binary is called `{name}`; there are: {known}"),
             (_, Some(name)) => {
                 format!("several packages have a binary `{name}`; give the manifest of one")
             }
-            (_, None) => format!("choose a binary with --bin; there are: {known}"),
-        }))
+            (_, None) => format!("choose a binary by its name; there are: {known}"),
+        };
+        Err(Error::Workspace(message))
     }
 
     /// A folder for temporary files, within the target folder so that `cargo clean` removes it.

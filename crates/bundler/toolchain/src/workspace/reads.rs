@@ -4,10 +4,12 @@ use crate::inputs::Inputs;
 use cargo_metadata::{Artifact, BuildScript, Message, Package};
 use std::path::{Path, PathBuf};
 
-/// Where cargo keeps what a build script has printed, beside its `OUT_DIR`: from 1.100 on, and before.
+/// The file beside a build script's `OUT_DIR` that has what the script printed. Cargo 1.100 and
+/// later use the first name, and older ones the second.
 const PRINTED_FILES: [&str; 2] = ["run/stdout", "output"];
 
-/// There is no list if a part of it cannot be read. rustc names files from the workspace's `root`.
+/// The files and folders that cargo's build has read for a package, or `None` if they cannot all be
+/// found out. rustc gives paths relative to the workspace's `root`.
 pub fn read_for(package: &Package, messages: &[Message], root: &Path) -> Option<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for message in messages {
@@ -40,7 +42,8 @@ fn read_by_rustc(artifact: &Artifact) -> Option<Vec<PathBuf>> {
     (!lists.is_empty()).then(|| lists.into_iter().flat_map(|list| list.files).collect())
 }
 
-/// What the script has declared, or else its whole package, as for cargo.
+/// The paths that a build script has named with `rerun-if-changed`. If it has named none, all of
+/// its package counts, as it does for cargo.
 fn read_by_script(script: &BuildScript, package_dir: &Path) -> Option<Vec<PathBuf>> {
     let read = |place| std::fs::read(script.out_dir.with_file_name(place)).ok();
     let printed = PRINTED_FILES.into_iter().find_map(read)?;

@@ -1,7 +1,7 @@
 //! A first solution for a problem that has files in place of the standard streams.
 
+use crate::settings::FileName;
 use crate::terminal;
-use crate::workspace::settings::FileName;
 use ninebit_syntax::{lex, names, span_of, starts_with, walk};
 use toml_edit::Value;
 
@@ -21,8 +21,8 @@ impl NamedFiles {
         names.into_iter().filter_map(|(key, name)| Some((key, name.as_ref()?.as_str().into())))
     }
 
-    /// The template with its `Io::run` on the files. Nothing is known of how another template reads,
-    /// so a plain solution takes its place.
+    /// The template, changed to read and write the problem's files. That works only if it calls
+    /// `Io::run`. Any other is replaced by a plain solution on std.
     pub fn opened_in(&self, mut template: String, id: &str) -> String {
         if *self == NamedFiles::default() {
             return template;
@@ -46,13 +46,16 @@ impl NamedFiles {
         format!("{}\n\n{}", template.trim_end(), self.filled_into(runner))
     }
 
-    /// The texts use the standard streams, and each stream with a file is replaced by that.
+    /// The `text` with each `stdin()` or `stdout()` replaced by the opening of the problem's file,
+    /// if it has one for that stream.
     fn filled_into(&self, text: &str) -> String {
         let streams = [("stdin", "open", &self.input), ("stdout", "create", &self.output)];
-        streams.into_iter().fold(text.into(), |text, (stream, opening, name)| {
-            let Some(name) = name else { return text };
+        let mut text = text.to_owned();
+        for (stream, opening, name) in streams {
+            let Some(name) = name else { continue };
             let file = format!("std::fs::File::{opening}({:?}).unwrap()", name.as_str());
-            text.replace(&format!("std::io::{stream}()"), &file)
-        })
+            text = text.replace(&format!("std::io::{stream}()"), &file);
+        }
+        text
     }
 }

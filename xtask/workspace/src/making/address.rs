@@ -1,6 +1,6 @@
 //! A URL as people paste it, with or without its scheme.
 
-use crate::workspace::judges::{Judges, OnlineJudge};
+use crate::judges::{Judges, OnlineJudge};
 
 pub struct Address<'a> {
     pub url: String,

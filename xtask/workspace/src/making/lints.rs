@@ -1,7 +1,7 @@
 //! Keeps cargo from warning of what a new crate has on purpose.
 
-use crate::workspace::judges::OnlineJudge;
-use crate::workspace::manifest::Manifest;
+use crate::judges::OnlineJudge;
+use crate::manifest::Manifest;
 use anyhow::Result;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -21,8 +21,9 @@ pub fn declare_cfgs<'j>(
     Ok(())
 }
 
-/// A new crate depends on what its author may come to use. A cargo before 1.100 does not warn of that,
-/// but it would of this setting.
+/// Keeps cargo from warning of dependencies that a new crate does not use yet. The setting is
+/// written only if this cargo knows it: one before 1.100 has no such warning, but would warn of the
+/// setting.
 pub fn allow_unused_dependencies(manifest: &mut Manifest) -> Result<()> {
     static IS_KNOWN: LazyLock<bool> = LazyLock::new(|| knows_the_setting().unwrap_or(false));
     if *IS_KNOWN {

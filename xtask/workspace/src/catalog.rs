@@ -1,20 +1,17 @@
 //! A workspace's problems, and the one rule for which of them a command means.
 
-use super::config::Config;
-use super::contest::{Seat, is_letter};
-use super::judges::NO_JUDGE;
-use super::problem::{CASE_FOLDERS, Problem, binaries_of, case_dirs, own_table};
-use super::project::source_file;
-use super::settings::Settings;
+use crate::config::Config;
+use crate::contest::is_letter;
+use crate::entry::{Entry, is_default_run};
+use crate::judges::NO_JUDGE;
+use crate::problem::{CASE_FOLDERS, Problem, binaries_of, own_table};
+use crate::project::source_file;
 use crate::terminal::{self, plain};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::{Metadata, Package, Target};
 use ninebit_bundler::{Binary, Workspace, named_files};
 use ninebit_toolchain::dir_of;
-use ninebit_toolchain::time_of;
-use serde_json::{Map, Value};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::Path;
 
 /// A message lists no more ids than this.
 const LISTED: usize = 8;
@@ -27,21 +24,13 @@ pub struct Catalog<'w> {
     entries: Vec<Entry<'w>>,
 }
 
-/// A binary, or an example that has a table, with its keys as they are written, so that a mistake in them
-/// troubles no other problem.
-pub struct Entry<'w> {
-    pub binary: Binary<'w>,
-    keys: Map<String, Value>,
-    is_declared: bool,
-    owns_package: bool,
-}
-
 impl<'w> Catalog<'w> {
     pub fn of(metadata: &'w Metadata) -> Result<Catalog<'w>> {
         let mut packages = metadata.workspace_packages();
         packages.sort_by_key(|package| &package.name);
         let entries = packages.into_iter().flat_map(|package| {
-            // A table is a binary's, if one has its name.
+            // An example is a problem if the manifest has a `bin.NAME` table of its name, unless a
+            // binary has that name too.
             let is_problem = move |&target: &&Target| {
                 let is_binarys = binaries_of(package).any(|binary| binary.name == target.name);
                 target.is_example()
@@ -88,7 +77,8 @@ impl<'w> Catalog<'w> {
         }
         let found = self.only(name, |entry| entry.has_id(name) || entry.binary.target.name == name);
         found.or_else(|| self.of_last_contest(name)).unwrap_or_else(|| {
-            // The id may be in a table that cannot be read.
+            // If some problem's table cannot be read, the id may be in that one, so that error is
+            // reported first.
             self.entries.iter().try_for_each(|entry| self.open(entry, None).map(drop))?;
             bail!("no problem has the id `{}`; {}", plain(name), nearest(name, self.known()))
         })
@@ -106,7 +96,10 @@ impl<'w> Catalog<'w> {
     /// The problem with this letter in the contest that was made or edited last. An earlier contest's
     /// is never taken in its place.
     fn of_last_contest(&self, name: &str) -> Option<Result<&Entry<'w>>> {
-        let known = is_letter(name).then(|| self.known())?;
+        if !is_letter(name) {
+            return None;
+        }
+        let known = self.known();
         let mut seated = Vec::from_iter(known.into_iter().filter_map(|it| Some((it, it.seat()?))));
         let (last, seat) = seated.iter().max_by_key(|(entry, _)| entry.saved())?;
         let judge = last.text("judge");
@@ -183,7 +176,7 @@ impl<'w> Catalog<'w> {
         let mut others = self.entries.iter().filter(|it| it.binary.target != entry.binary.target);
         let builds_at_home = judge
             .is_some_and(|name| name.eq_ignore_ascii_case(NO_JUDGE) && judges.named(name).is_err());
-        let judge = judge.filter(|_| !builds_at_home);
+        let judge = if builds_at_home { None } else { judge };
         Ok(Problem {
             binary: entry.binary,
             settings,
@@ -280,105 +273,12 @@ fn first_ids(entries: &[&Entry]) -> String {
 }
 
 fn ambiguity(name: &str, first: Binary, second: Binary) -> anyhow::Error {
-    let ([first, second], way_out) = match first.package.id == second.package.id {
-        true => ([first, second].map(|it| it.target.name.as_str()), "give each its own id"),
-        false => (
-            [first, second].map(|it| it.package.name.as_str()),
-            "run this in the folder of one, or give its --manifest-path",
-        ),
-    };
-    anyhow!("both {first} and {second} have the id `{}`: {way_out}", plain(name))
-}
-
-impl<'w> Entry<'w> {
-    /// A package's table with an id is about one binary, and gives the others only its judge.
-    /// Otherwise it holds defaults for all. `bin.NAME` in it has one binary's own keys.
-    fn of(binary: Binary<'w>) -> Entry<'w> {
-        let table = binary.package.metadata.get("problem");
-        let owner = owner(binary.package);
-        let owns_package = owner.is_some_and(|it| it == binary.target);
-        let mut keys = table.and_then(Value::as_object).cloned().unwrap_or_default();
-        keys.retain(|key, _| match (key.as_str(), owner) {
-            ("bin", _) => false,
-            ("judge", _) => true,
-            (_, Some(_)) => owns_package,
-            (key, None) => !["id", "aliases", "title", "url"].contains(&key),
-        });
-        let own = own_table(binary);
-        keys.extend(own.and_then(Value::as_object).cloned().unwrap_or_default());
-        let is_declared = own.is_some() || table.is_some() && (owns_package || owner.is_none());
-        Entry { binary, keys, is_declared, owns_package }
+    let name = plain(name);
+    if first.package.id == second.package.id {
+        let [first, second] = [first, second].map(|it| &it.target.name);
+        return anyhow!("both {first} and {second} have the id `{name}`: give each its own id");
     }
-
-    pub fn id(&self) -> &str {
-        self.text("id").unwrap_or(&self.binary.target.name)
-    }
-
-    fn text(&self, key: &str) -> Option<&str> {
-        self.keys.get(key).and_then(Value::as_str)
-    }
-
-    fn seat(&self) -> Option<Seat> {
-        let [title, url] = ["title", "url"].map(|key| self.text(key).unwrap_or_default());
-        Seat::of(self.id(), title, url)
-    }
-
-    /// The solution's main file.
-    pub fn solution(&self) -> &'w Path {
-        self.binary.target.src_path.as_ref()
-    }
-
-    pub fn case_dirs(&self) -> [PathBuf; 3] {
-        case_dirs(self.binary, self.owns_package)
-    }
-
-    /// When its solution was made or last saved.
-    pub fn saved(&self) -> Option<SystemTime> {
-        time_of(self.solution())
-    }
-
-    /// Whether its solution was saved since it was made. The manifest is the last file to be made.
-    pub fn is_edited(&self) -> bool {
-        self.saved() > time_of(self.binary.package.manifest_path.as_ref())
-    }
-
-    /// Its aliases and its id.
-    pub fn ids(&self) -> impl Iterator<Item = &str> {
-        let aliases = self.keys.get("aliases").and_then(Value::as_array).into_iter().flatten();
-        aliases.filter_map(Value::as_str).chain([self.id()])
-    }
-
-    pub fn has_id(&self, name: &str) -> bool {
-        self.ids().any(|id| id.eq_ignore_ascii_case(name))
-    }
-
-    fn settings(&self) -> Result<Settings> {
-        let package = self.binary.package;
-        let table = package.metadata.get("problem");
-        let bins = table.and_then(|table| table.get("bin"));
-        let tables = [table, bins, own_table(self.binary)];
-        ensure!(tables.into_iter().flatten().all(Value::is_object), "expected a table");
-        for name in bins.and_then(Value::as_object).into_iter().flat_map(Map::keys) {
-            let mut programs = package.targets.iter().filter(|it| it.is_bin() || it.is_example());
-            let is_known = programs.any(|target| target.name == *name);
-            ensure!(is_known, "bin.{}: the package has no such binary", plain(name));
-        }
-        Ok(Settings { id: self.id().into(), ..Settings::parse(&self.keys)? })
-    }
-}
-
-fn is_default_run(binary: Binary) -> bool {
-    binary.package.default_run.as_ref() == Some(&binary.target.name)
-}
-
-/// The binary that the package's own table, samples and examples are about.
-pub fn owner(package: &Package) -> Option<&Target> {
-    let binaries: Vec<&Target> = binaries_of(package).collect();
-    if let [only] = binaries[..] {
-        return Some(only);
-    }
-    let id = package.metadata.get("problem")?.get("id")?.as_str()?;
-    let names = [package.default_run.as_deref(), Some(id), Some(package.name.as_str())];
-    let named = |name| binaries.iter().copied().find(|it| it.name.eq_ignore_ascii_case(name));
-    names.into_iter().flatten().find_map(named)
+    let [first, second] = [first, second].map(|it| &it.package.name);
+    let way_out = "run this in the folder of one, or give its --manifest-path";
+    anyhow!("both {first} and {second} have the id `{name}`: {way_out}")
 }

@@ -1,6 +1,6 @@
 //! The options of every command: which workspace, and how to reach its dependencies.
 
-use super::manifest::Manifest;
+use crate::manifest::Manifest;
 use crate::terminal;
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Error, Metadata, MetadataCommand};

@@ -8,8 +8,8 @@ use crate::reader::{Ir, Node};
 /// What `eprint!`, `eprintln!` and `dbg!` call.
 const PRINTER: &str = "std::io::stdio::_eprint";
 
-/// The place of each call of those macros that the program can reach. For one in another macro,
-/// that is the place of the outermost call.
+/// The place of each `eprint!`, `eprintln!` and `dbg!` that the program can reach. For one inside
+/// another macro, that is where the outermost macro is called.
 pub fn stderr_writes(listings: &[Listing]) -> Vec<Place> {
     let nodes = Ir::read(listings).nodes;
     let is_printer = |node: &Node| node.code.is_empty() && name_of(node.symbol, &[]) == PRINTER;

@@ -5,12 +5,13 @@ use super::compilers;
 use super::identity::Identity;
 use super::scaffold::{Made, Plan, keep_glob_alive, native};
 use super::starter::Starter;
+use crate::catalog::Catalog;
+use crate::entry::Entry;
 use crate::files::Changes;
-use crate::workspace::catalog::{Catalog, Entry};
-use crate::workspace::judges::{Judges, OnlineJudge};
-use crate::workspace::manifest::Manifest;
-use crate::workspace::problem::Problem;
-use crate::workspace::project::{PROBLEMS, Project};
+use crate::judges::{Judges, OnlineJudge};
+use crate::manifest::Manifest;
+use crate::problem::Problem;
+use crate::project::{PROBLEMS, Project};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Metadata;
 use ninebit_bundler::Workspace;
@@ -27,11 +28,11 @@ pub struct Batch<'w> {
     is_place_new: bool,
     /// The workspace's problems, and then those of this batch.
     known: Vec<Known<'w>>,
-    /// Both in lower case.
+    /// The ids and the package names that are in use, in lower case.
     taken_ids: HashSet<String>,
     taken_packages: HashSet<String>,
     pub made: Vec<Made>,
-    /// The judges of those.
+    /// The judges of the problems that were made.
     judges: Vec<OnlineJudge>,
 }
 
@@ -43,7 +44,7 @@ pub enum Twin<'w> {
 
 struct Known<'w> {
     home: Home<'w>,
-    /// None if its settings cannot be read.
+    /// What the problem's manifest says of its page. It is `None` if the settings cannot be read.
     page: Option<Page<'w>>,
 }
 
@@ -90,7 +91,7 @@ impl<'w> Batch<'w> {
         })
     }
 
-    /// The problem that is this very one.
+    /// The problem that the plan is for, if the workspace or this batch has it already.
     pub fn find(&self, plan: &Plan) -> Result<Option<Twin<'w>>> {
         self.first(|known| {
             let has_id = || known.has_id(&plan.identity.id);
@@ -138,11 +139,14 @@ impl<'w> Batch<'w> {
         let outsiders = self.outsiders(project)?;
         let place = self.place;
         if !outsiders.is_empty() {
-            // With a glob, deleting a problem's folder is enough; but it could take in other folders.
+            // A folder that this batch has made is listed as a glob, so that deleting a problem's
+            // folder is enough. In an older folder a glob could take in other things, so each
+            // package is listed.
             if self.is_place_new {
                 keep_glob_alive(self.root(), changes)?;
             }
-            for package in if self.is_place_new { vec!["*".into()] } else { outsiders } {
+            let members = if self.is_place_new { vec!["*".into()] } else { outsiders };
+            for package in members {
                 self.root_manifest.add_member(&format!("{place}{package}"))?;
             }
             self.root_manifest.save(changes)?;
@@ -184,7 +188,8 @@ impl<'w> Page<'w> {
         Page { identity, title: title.into(), judge, is_declared: true }
     }
 
-    /// `has_id` tells whether its problem has the plan's id.
+    /// Whether the plan is for the problem of this page. `has_id` tells whether that problem has
+    /// the plan's id, which decides if either has no URL.
     fn is_for(&self, plan: &Plan, has_id: impl Fn() -> bool) -> bool {
         let ours = &plan.identity;
         let theirs = &self.identity;
@@ -195,7 +200,8 @@ impl<'w> Page<'w> {
             };
             return is_on_same_judge && has_id();
         }
-        // Where we cannot tell a problem from its URL, one page may hold several.
+        // On a site whose URLs are not known, one page may hold several problems. So the titles
+        // must agree too.
         let titles_agree =
             plan.title == self.title || plan.title.is_empty() || self.title.is_empty();
         ours.has_address_of(theirs) && (ours.is_certain || titles_agree)

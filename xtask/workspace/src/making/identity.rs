@@ -3,8 +3,8 @@
 use super::address::{Address, without_scheme};
 use super::guessed_id::{any_id, slug, typable_id};
 use crate::files::check_id;
+use crate::judges::{Judges, LetterCase, OnlineJudge};
 use crate::terminal::plain;
-use crate::workspace::judges::{Judges, LetterCase, OnlineJudge};
 use anyhow::{Context, Result};
 
 pub struct Identity<'j> {
@@ -57,15 +57,17 @@ impl<'j> Identity<'j> {
 
     /// Whether both come from the URL of one problem, or of one page.
     pub fn has_address_of(&self, other: &Identity) -> bool {
-        match self.is_certain && other.is_certain {
-            true => self.prefix == other.prefix && self.id.eq_ignore_ascii_case(&other.id),
-            false => without_scheme(&self.url) == without_scheme(&other.url),
+        if self.is_certain && other.is_certain {
+            self.prefix == other.prefix && self.id.eq_ignore_ascii_case(&other.id)
+        } else {
+            without_scheme(&self.url) == without_scheme(&other.url)
         }
     }
 
-    /// Ids for it with their packages' names, best first. The later ones tell it from a namesake.
+    /// The ids that the problem could have, each with its package's name, best first. The later
+    /// ones have the site and then a number in them, for when another problem has the first.
     pub fn names(&self) -> impl Iterator<Item = (String, String)> {
-        let site = Address::parse(&self.url).filter(|_| self.judge.is_none());
+        let site = if self.judge.is_none() { Address::parse(&self.url) } else { None };
         let site = site.map(|address| slug(address.site())).filter(|site| !site.is_empty());
         let start = format!("{}-", site.as_ref().unwrap_or(&self.prefix));
         let longer = slug(&format!("{start}{}", self.id.trim_start_matches(&start)));

@@ -25,7 +25,8 @@ impl Activity {
                     Err(RecvTimeoutError::Timeout) => {
                         let seconds = start.elapsed().as_secs();
                         eprintln!("{:>12} {label} ({seconds} s)", "still");
-                        due = Duration::from_secs(seconds + if seconds < 10 { 2 } else { 5 });
+                        let pause = if seconds < 10 { 2 } else { 5 };
+                        due = Duration::from_secs(seconds + pause);
                     }
                     Ok(None) | Err(RecvTimeoutError::Disconnected) => return,
                 }

@@ -1,13 +1,14 @@
 //! Has rustup install a new problem's judge's compiler, so that it is there by the first bundle.
 
+use crate::judges::OnlineJudge;
 use crate::terminal;
-use crate::workspace::judges::OnlineJudge;
 use ninebit_toolchain::{JudgesRust, Lock, Rustc, digest, has_default_toolchain};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use toml_edit::DocumentMut;
 
-/// Starts one installation at most, and does not wait for it. If it fails, `bundle` names the command.
+/// Starts the install of the first of the `judges`' compilers that is missing, and does not wait
+/// for it. If it fails, `bundle` tells the user what to run.
 pub fn fetch<'j>(own: &Rustc, judges: impl IntoIterator<Item = &'j OnlineJudge>) {
     let Some(home) = rustup_home().filter(|home| allows_installs(home.join("settings.toml")))
     else {
@@ -21,6 +22,7 @@ pub fn fetch<'j>(own: &Rustc, judges: impl IntoIterator<Item = &'j OnlineJudge>)
     let is_missing =
         |rust: &JudgesRust| !rust.install.is_empty() && rust.broken_toolchain.is_none();
     let Some((judge, rust)) = compilers.find(|(_, rust)| is_missing(rust)) else { return };
+    // With no default toolchain, rustup would make the judge's old Rust the user's default.
     if rust.missing_version.is_some() && !has_default_toolchain() {
         return;
     }
@@ -28,7 +30,7 @@ pub fn fetch<'j>(own: &Rustc, judges: impl IntoIterator<Item = &'j OnlineJudge>)
     let arguments = rust.install;
     let mut rustup = Command::new("rustup");
     rustup.args(&arguments).stdin(lock).stdout(Stdio::null()).stderr(Stdio::null());
-    // It would otherwise replace its own executable, under the commands that run meanwhile.
+    // rustup would otherwise replace its own executable, while other commands are using it.
     rustup.args((arguments[0] == "toolchain").then_some("--no-self-update"));
     // In a group of its own, it outlasts the Ctrl-C that ends `listen`.
     #[cfg(unix)]
@@ -55,7 +57,8 @@ fn rustup_home() -> Option<PathBuf> {
     std::env::var_os("RUSTUP_HOME").map(PathBuf::from).or_else(usual)
 }
 
-/// As for rustup itself, the variable wins over the setting, unless it is empty.
+/// Whether the user lets toolchains be installed unasked. As for rustup itself,
+/// `RUSTUP_AUTO_INSTALL` wins over the setting, unless it is empty.
 fn allows_installs(settings: PathBuf) -> bool {
     let is_disabled = || {
         let settings: DocumentMut = std::fs::read_to_string(settings).ok()?.parse().ok()?;

@@ -68,7 +68,9 @@ impl Manifest {
             .any(|listed| listed.trim_start_matches("./").trim_end_matches('/') == member)
     }
 
-    /// The folder for new members: `wanted`, or an ancestor whose every child must be a package.
+    /// The folder in which new members go. That is `wanted`, unless the workspace lists one of its
+    /// ancestors as `ancestor/*`: each folder there must then be a package, so new ones go directly
+    /// into it.
     pub fn place_for_members<'a>(&self, wanted: &'a str) -> &'a str {
         let ends = [0].into_iter().chain(wanted.match_indices('/').map(|(index, _)| index + 1));
         let mut ancestors = ends.map(|end| &wanted[..end]);
@@ -98,7 +100,8 @@ impl Manifest {
     }
 }
 
-/// In a list of one item to a line, the new one gets its line, and a comment stays with its item.
+/// Adds an item to a list, in the list's own layout. If each item has a line, so does the new one,
+/// and a comment after the last item stays with that.
 fn append(list: &mut Array, item: &str) {
     let text = |raw: Option<&RawString>| raw.and_then(RawString::as_str).unwrap_or("").to_owned();
     let trailing = text(Some(list.trailing()));

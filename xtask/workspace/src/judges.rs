@@ -36,15 +36,16 @@ pub struct OnlineJudge {
     /// The environment variables that it sets, for building and for running.
     pub variables: BTreeMap<String, String>,
     pub crates: BTreeMap<String, Crate>,
-    /// None where it is unlimited or unknown.
+    /// The size of the main thread's stack. It is `None` if that is unlimited or unknown.
     pub stack_mb: Option<NonZeroU32>,
     pub source_limit_bytes: Option<usize>,
     /// How it compares an output, unless a problem says otherwise.
     pub float_tolerance: Option<f64>,
     pub ignore_case: bool,
     strict_lines: bool,
-    /// These two make `strict_lines` less strict, or more.
+    /// With `strict_lines`: whether empty lines do not count.
     ignore_blank_lines: bool,
+    /// With `strict_lines`: whether the spaces within a line count.
     strict_spaces: bool,
     /// What its problems' package names start with, if not its name.
     pub prefix: Option<String>,
@@ -70,7 +71,7 @@ pub enum Crate {
     },
 }
 
-/// Cargo's own type also takes editions that are yet to come.
+/// An edition that exists. Cargo's own type also parses those that are yet to come.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
 struct KnownEdition(Edition);
@@ -110,7 +111,7 @@ pub struct IdForm {
 #[serde(deny_unknown_fields)]
 pub struct SharedPage {
     pub pattern: Pattern,
-    /// That problem's own.
+    /// The path of that problem's own page.
     pub path: String,
 }
 
@@ -121,7 +122,7 @@ pub struct Pattern(Regex);
 
 impl Judges {
     pub fn corrected_by(corrections: &Map<String, Value>) -> Result<Judges> {
-        let mut table = toml_edit::de::from_str(include_str!("../../judges.toml"))?;
+        let mut table = toml_edit::de::from_str(include_str!("../judges.toml"))?;
         correct(&mut table, corrections);
         let judge = |(name, entry): (String, Value)| {
             let own_system = corrections.get(&name).and_then(|it| it.get("system")?.as_str());
@@ -212,17 +213,26 @@ impl OnlineJudge {
     }
 
     pub fn target(&self) -> Target {
-        let target =
-            self.editions.iter().map(|edition| edition.0).fold(Target::new(), Target::edition);
-        let target = target.native_cpu(self.native_cpu);
-        let target = self.system.iter().fold(target, Target::system);
-        let target = self.cfgs.iter().fold(target, Target::cfg);
-        let variables = self.variables.iter();
-        let target = variables.fold(target, |target, (name, value)| target.variable(name, value));
-        let target = self.rust.iter().map(|rust| rust.0.clone()).fold(target, Target::rust);
-        self.crates.iter().fold(target, |target, (name, provided)| {
-            target.provide(name, provided.version().clone(), provided.features())
-        })
+        let mut target = Target::new().native_cpu(self.native_cpu);
+        for KnownEdition(edition) in &self.editions {
+            target = target.edition(*edition);
+        }
+        if let Some(system) = &self.system {
+            target = target.system(system);
+        }
+        if let Some(Release(version)) = &self.rust {
+            target = target.rust(version.clone());
+        }
+        for cfg in &self.cfgs {
+            target = target.cfg(cfg);
+        }
+        for (name, value) in &self.variables {
+            target = target.variable(name, value);
+        }
+        for (name, provided) in &self.crates {
+            target = target.provide(name, provided.version().clone(), provided.features());
+        }
+        target
     }
 }
 

@@ -1,8 +1,8 @@
 //! A problem's cases: finding them, and adding to them without replacing any.
 
-use super::catalog;
-use super::problem::{Problem, SAMPLES, binaries_of};
+use crate::entry;
 use crate::files::Changes;
+use crate::problem::{Problem, SAMPLES, binaries_of};
 use crate::terminal::{self, plain};
 use anyhow::{Context, Result, ensure};
 use local_judge::{Case, Folder, copy_clean};
@@ -21,7 +21,9 @@ pub fn find(problem: &Problem, dir: Option<&Path>) -> Result<Vec<Case>> {
     };
     if !unused.is_empty() {
         let mut names = Vec::from_iter(unused.iter().take(5).map(|it| plain(&terminal::path(it))));
-        names.extend((unused.len() > 5).then(|| format!("and {} more", unused.len() - 5)));
+        if unused.len() > names.len() {
+            names.push(format!("and {} more", unused.len() - names.len()));
+        }
         let names = names.join(", ");
         terminal::warning(format!(
             "not used, since a case is one NAME.in and one NAME.out: {names}"
@@ -40,7 +42,8 @@ fn named_folder(dir: &Path) -> Result<Folder> {
     Ok(folder)
 }
 
-/// The cases in all of the problem's folders. One whose name is taken goes by its folder too.
+/// The cases in all of the problem's folders. If two have one name, the later gets its folder in
+/// front, as in `tests/1`.
 pub fn own_cases(problem: &Problem) -> Result<Folder> {
     let [samples, other_dirs @ ..] = problem.case_dirs();
     let mut all = Folder::read(&samples)?;
@@ -77,7 +80,7 @@ fn beside_rust_tests(dir: &Path) -> Result<Folder> {
 fn warn_of_shared_cases(problem: &Problem) -> Result<()> {
     let shared = problem.dir().join(SAMPLES);
     let own = problem.samples_dir();
-    let are_anothers = !problem.owns_package && catalog::owner(problem.binary.package).is_some();
+    let are_anothers = !problem.owns_package && entry::owner(problem.binary.package).is_some();
     if own != shared && !are_anothers && !Folder::read(&shared)?.cases.is_empty() {
         terminal::warning(format!(
             "the cases in {} are not used: the package has several binaries, and this one's go in {}",
@@ -110,7 +113,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_stdin() -> Result<Vec<u8>> {
-    // A terminal gives the end of the input only once, and decoding may ask twice.
+    // All is read before it is decoded. A terminal gives the end of the input only once, and the
+    // decoder may ask twice.
     let mut typed = Vec::new();
     let read = io::stdin().read_to_end(&mut typed);
     read.and_then(|_| clean(&typed[..])).context("cannot read standard input")
@@ -133,7 +137,9 @@ pub fn write(dir: &Path, name: &str, input: &[u8], answer: Option<&[u8]>) -> Res
     let file = |ending| dir.join(format!("{name}.{ending}"));
     let mut changes = Changes::default();
     changes.create(&file("in"), input)?;
-    answer.map(|answer| changes.create(&file("out"), answer)).transpose()?;
+    if let Some(answer) = answer {
+        changes.create(&file("out"), answer)?;
+    }
     changes.keep();
     Ok(file("in"))
 }
@@ -141,7 +147,9 @@ pub fn write(dir: &Path, name: &str, input: &[u8], answer: Option<&[u8]>) -> Res
 /// Saves the answer of a case that has none.
 pub fn write_answer(dir: &Path, name: &str, answer: &[u8]) -> Result<()> {
     let mut changes = Changes::default();
-    changes.create(&dir.join(format!("{name}.out")), answer).map(|()| changes.keep())
+    changes.create(&dir.join(format!("{name}.out")), answer)?;
+    changes.keep();
+    Ok(())
 }
 
 /// The cases in a folder that have this input.

@@ -1,6 +1,6 @@
 //! A workspace's own settings: `[workspace.metadata.ninebit]`.
 
-use super::judges::Judges;
+use crate::judges::Judges;
 use crate::terminal;
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;

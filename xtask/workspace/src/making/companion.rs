@@ -3,16 +3,16 @@
 use super::identity::Identity;
 use super::named_files::NamedFiles;
 use super::scaffold::{Plan, default_limits, number};
+use crate::judges::Judges;
+use crate::settings::{FileName, TIME_LIMITS};
 use crate::terminal::{self, plain};
-use crate::workspace::judges::Judges;
-use crate::workspace::settings::{FileName, TIME_LIMITS};
 use serde::Deserialize;
 use std::ops::RangeInclusive;
 
 /// In MB. An empty program takes about two.
 const MEMORY_LIMITS: RangeInclusive<f64> = 3.0..=u32::MAX as f64;
 
-/// The ports that it posts to without being told. Other tools listen on them too.
+/// The ports that the extension posts to by default. Other tools listen on them too.
 pub const PORTS: [u16; 7] = [10043, 1327, 4244, 6174, 10042, 10045, 27121];
 
 #[derive(Deserialize)]
@@ -79,7 +79,9 @@ impl Page {
                 None => {}
             }
         }
-        keys.extend(self.is_interactive().then(|| ("interactive", true.into())));
+        if self.is_interactive() {
+            keys.push(("interactive", true.into()));
+        }
         let identity = Identity::of_page(plain(&self.url).trim(), &title, judges);
         Plan { identity, title, keys, files: self.files() }
     }

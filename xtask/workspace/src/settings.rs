@@ -90,7 +90,8 @@ impl Settings {
         Ok(settings)
     }
 
-    /// A key that has no effect would promise a verdict that is not given.
+    /// Refuses a key that a checker or an interactor makes useless. Its user would expect it to
+    /// change the verdict.
     fn refuse_idle_keys(&self) -> Result<()> {
         let comparison = [
             ("float-tolerance", self.float_tolerance.is_some()),

@@ -7,7 +7,8 @@ use crate::files::{check_id, fits_id};
 const LONGEST_SLUG: usize = 56;
 /// A longer number, in either base, is a database's key and no name.
 const LONGEST_NUMBER: usize = 8;
-/// The parts of a path that tell only what follows them, also with an `s`.
+/// The words in a path that only announce the next part, as in `/problem/7`. Their plurals count
+/// too.
 const SIGNPOSTS: [&str; 3] = ["contest", "problem", "task"];
 
 /// As much of a text as an id can hold.
@@ -44,7 +45,8 @@ pub fn typable_id(address: &Address) -> Option<String> {
     Some(slug(&id))
 }
 
-/// For a URL that comes with no title, and is no contest's.
+/// The last part of the path as an id, however unwieldy. It is for a URL that comes with no title
+/// to make one from. A contest's URL has none.
 pub fn any_id(address: &Address) -> Option<String> {
     let parts = parts(address);
     Some(slug(parts.last()?)).filter(|id| !id.is_empty() && !is_contest(&parts))

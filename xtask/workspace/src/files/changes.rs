@@ -35,11 +35,14 @@ impl Changes {
 
     pub fn write(&mut self, path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         let cannot = || format!("cannot write {}", terminal::path(path));
-        let change = match path.exists() {
-            true => Change::Edit(path.into(), fs::read(path).with_context(cannot)?),
-            false => Change::NewFile(path.into()),
+        let change = if path.exists() {
+            Change::Edit(path.into(), fs::read(path).with_context(cannot)?)
+        } else {
+            Change::NewFile(path.into())
         };
-        path.parent().map(|dir| self.create_dir(dir)).transpose()?;
+        if let Some(dir) = path.parent() {
+            self.create_dir(dir)?;
+        }
         write_atomically(path, content.as_ref()).with_context(cannot)?;
         self.0.push(change);
         Ok(())

@@ -16,8 +16,11 @@ const EXTENSIONS: [&str; 3] =
     ["chrome-extension://", "moz-extension://", "safari-web-extension://"];
 const HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
-/// An HTTP status, and why.
-struct Refusal(&'static str, String);
+/// The reply to a request that is not taken.
+struct Refusal {
+    status: &'static str,
+    reason: String,
+}
 
 /// Listens on loopback, and returns the port with the messages that arrive on it.
 pub fn listen<T: DeserializeOwned + Send + 'static>(port: u16) -> Result<(u16, Receiver<T>)> {
@@ -27,7 +30,8 @@ pub fn listen<T: DeserializeOwned + Send + 'static>(port: u16) -> Result<(u16, R
     };
     let mut listeners = vec![TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(explain)?];
     let port = listeners[0].local_addr()?.port();
-    // `localhost` may mean either, so whoever has the other would get our problems.
+    // `localhost` may mean IPv4 or IPv6. If another program has this port for IPv6, it could get
+    // our problems, so that is an error too.
     match TcpListener::bind((Ipv6Addr::LOCALHOST, port)) {
         Err(error) if error.kind() == ErrorKind::AddrInUse => return Err(explain(error)),
         other => listeners.extend(other),
@@ -58,7 +62,7 @@ fn serve<T: DeserializeOwned>(mut stream: &TcpStream, sender: &Sender<T>) -> io:
     stream.set_write_timeout(Some(PATIENCE))?;
     let (status, reason) = match receive(stream)? {
         Ok(message) => (sender.send(message).map_or("503 Stopping", |()| "200 OK"), String::new()),
-        Err(Refusal(status, reason)) => {
+        Err(Refusal { status, reason }) => {
             let reason = String::from_iter(plain(&reason).chars().take(200));
             terminal::warning(format!("refused a request: {reason}"));
             (status, reason)
@@ -75,7 +79,7 @@ fn serve<T: DeserializeOwned>(mut stream: &TcpStream, sender: &Sender<T>) -> io:
 }
 
 fn receive<T: DeserializeOwned>(mut stream: &TcpStream) -> io::Result<Result<T, Refusal>> {
-    let bad = |reason: String| Ok(Err(Refusal("400 Bad Request", reason)));
+    let bad = |reason: String| Ok(Err(Refusal { status: "400 Bad Request", reason }));
     let mut reader = BufReader::new(stream).take(HEAD_LIMIT);
     let mut head = Vec::new();
     let length = loop {
@@ -124,10 +128,10 @@ fn admit(request: &httparse::Request) -> Result<u64, Refusal> {
         (_, Some(length @ ..=BODY_LIMIT)) => return Ok(length),
         _ => ("413 Content Too Large", format!("it is larger than {} MiB", BODY_LIMIT >> 20)),
     };
-    Err(Refusal(status, reason))
+    Err(Refusal { status, reason })
 }
 
-/// In lower case.
+/// The value of a request's header, in lower case.
 fn header(request: &httparse::Request, name: &str) -> Option<String> {
     let header = request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
     Some(String::from_utf8_lossy(header.value).trim().to_ascii_lowercase())

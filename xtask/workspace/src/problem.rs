@@ -1,8 +1,8 @@
 //! A problem: a binary, with its settings and its judge.
 
-use super::judges::OnlineJudge;
-use super::settings::Settings;
 use crate::files::write_atomically;
+use crate::judges::OnlineJudge;
+use crate::settings::Settings;
 use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Package, Target};
@@ -50,11 +50,10 @@ impl<'w> Problem<'w> {
 
     /// What its files under the target folder are called: its id, in a folder if that is not enough.
     pub fn file_stem(&self) -> String {
-        match self.has_namesake {
-            true => {
-                format!("{}{}{}", self.binary.package.name, std::path::MAIN_SEPARATOR, self.id())
-            }
-            false => self.id().into(),
+        if self.has_namesake {
+            format!("{}{}{}", self.binary.package.name, std::path::MAIN_SEPARATOR, self.id())
+        } else {
+            self.id().into()
         }
     }
 
@@ -79,7 +78,7 @@ impl<'w> Problem<'w> {
 
     /// The judge whose way of building is followed.
     pub fn build_judge(&self) -> Option<&OnlineJudge> {
-        self.judge.as_ref().filter(|_| !self.builds_at_home)
+        if self.builds_at_home { None } else { self.judge.as_ref() }
     }
 
     pub fn limits(&self) -> Limits {
@@ -92,7 +91,8 @@ impl<'w> Problem<'w> {
         }
     }
 
-    /// Its own keys, or else its judge's.
+    /// How an output is compared with its answer: by the problem's own keys, or else by its
+    /// judge's.
     pub fn comparison(&self) -> Comparison {
         let own = &self.settings;
         let judge = self.judge.as_ref();
@@ -109,7 +109,9 @@ impl<'w> Problem<'w> {
         }
     }
 
-    /// Only a case with its whole input and its answer shows that the judge does not reply to the output.
+    /// Whether the judge may wait for output before it gives more input. That is ruled out only by
+    /// a case that can be judged from a fixed input, in a problem that is not known to be
+    /// interactive.
     pub fn may_be_dialogue(&self, cases: &[Case]) -> bool {
         let is_judged = |case: &Case| case.answer.is_some() || self.settings.checker.is_some();
         self.settings.is_interactive()
@@ -117,13 +119,14 @@ impl<'w> Problem<'w> {
             || !cases.iter().any(is_judged)
     }
 
-    /// Where a key for it alone belongs, for a message.
+    /// The manifest's table in which a key for this problem alone belongs, in words for a message.
     pub fn table(&self) -> String {
         let Binary { package, target } = self.binary;
         let manifest = terminal::path(package.manifest_path.as_ref());
-        match self.owns_package && own_table(self.binary).is_none() {
-            true => format!("[package.metadata.problem] in {manifest}"),
-            false => format!("[package.metadata.problem.bin.{}] in {manifest}", target.name),
+        if self.owns_package && own_table(self.binary).is_none() {
+            format!("[package.metadata.problem] in {manifest}")
+        } else {
+            format!("[package.metadata.problem.bin.{}] in {manifest}", target.name)
         }
     }
 
@@ -164,10 +167,12 @@ impl<'w> Problem<'w> {
     pub fn source_limit(&self) -> Option<usize> {
         let own = self.settings.source_limit_kb.map(|limit| limit as usize * 1024);
         let judges = self.judge.as_ref().and_then(|judge| judge.source_limit_bytes);
-        // The problem's own limit was not written for a judge that `--judge` names.
-        match self.is_on_another_judge() {
-            true => own.into_iter().chain(judges).min(),
-            false => own.or(judges),
+        // The problem's own limit replaces its own judge's. It cannot raise that of another judge
+        // which `--judge` names.
+        if self.is_on_another_judge() {
+            own.into_iter().chain(judges).min()
+        } else {
+            own.or(judges)
         }
     }
 
@@ -177,7 +182,8 @@ impl<'w> Problem<'w> {
     }
 }
 
-/// In each of the [`CASE_FOLDERS`], the binary's own folder, or the whole if that is its alone.
+/// The folders of a binary's cases, one in each of the [`CASE_FOLDERS`]: `samples/NAME`, or
+/// `samples` itself if the binary owns its package.
 pub fn case_dirs(binary: Binary, owns_package: bool) -> [PathBuf; 3] {
     CASE_FOLDERS.map(|folder| {
         let shared = dir_of(binary.package).join(folder);

@@ -1,9 +1,9 @@
 //! What a new problem starts with: its dependencies, and its solution's first text.
 
+use crate::config::Config;
+use crate::judges::{Crate, OnlineJudge};
+use crate::manifest::Manifest;
 use crate::terminal::{self, plain};
-use crate::workspace::config::Config;
-use crate::workspace::judges::{Crate, OnlineJudge};
-use crate::workspace::manifest::Manifest;
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Metadata, Package, Target};
 use toml_edit::{Array, InlineTable, Item, Value};
@@ -70,7 +70,8 @@ impl Starter<'_> {
         Some(InlineTable::from_iter([("path", path)]).into())
     }
 
-    /// Only a workspace knows which template suits its judge-io. Without one, std alone is used.
+    /// The first text of a new solution: the judge's template, or else the workspace's. If neither
+    /// is named, it is one on std alone, since nothing is known of the workspace's judge-io.
     pub fn template(&self, judge: Option<&OnlineJudge>) -> Result<String> {
         let own = judge.and_then(|judge| judge.template.as_ref()).or(self.config.template.as_ref());
         let Some(path) = own else { return Ok(STD_TEMPLATE.into()) };

@@ -5,11 +5,11 @@ use super::lints::{allow_unused_dependencies, declare_cfgs};
 use super::named_files::NamedFiles;
 use super::starter::Starter;
 use crate::files::Changes;
+use crate::judges::OnlineJudge;
+use crate::manifest::Manifest;
+use crate::project::{PROBLEMS, Project};
+use crate::settings::Settings;
 use crate::terminal;
-use crate::workspace::judges::OnlineJudge;
-use crate::workspace::manifest::Manifest;
-use crate::workspace::project::{PROBLEMS, Project};
-use crate::workspace::settings::Settings;
 use anyhow::{Result, ensure};
 use cargo_metadata::{Edition, Metadata};
 use std::path::{Path, PathBuf};
@@ -93,7 +93,7 @@ pub fn default_limits() -> [(&'static str, Value); 2] {
     ]
 }
 
-/// `2`, not `2.0`.
+/// A number for a manifest. A whole one is written as `2`, and not as `2.0`.
 pub fn number(number: f64) -> Value {
     if number.fract() == 0.0 { (number as i64).into() } else { number.into() }
 }
@@ -112,7 +112,8 @@ pub fn native(root: &Path, relative: &str) -> PathBuf {
     relative.split_terminator('/').fold(root.into(), |path: PathBuf, part| path.join(part))
 }
 
-/// The workspace, for making problems in. One that lists their folder may have none yet.
+/// Reads the workspace's members. If it lists the folder of problems as a glob and that is empty,
+/// which cargo rejects, a `.gitkeep` is put there first.
 pub fn survey(project: &Project, changes: &mut Changes) -> Result<Metadata> {
     if let Some(root) = &project.root_with_glob()?
         && !native(root, PROBLEMS).read_dir().is_ok_and(|mut entries| entries.next().is_some())
