@@ -2,6 +2,8 @@
 
 mod bundle;
 mod choice;
+#[cfg(target_os = "linux")]
+mod first_round;
 mod force;
 mod freshness;
 mod init;
@@ -115,13 +117,15 @@ impl Sandbox {
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ninebit"));
         command.args(arguments.split(' ')).current_dir(self.0.path());
+        Sandbox::clean_environment(&mut command);
         command
-            .env("RUSTUP_AUTO_INSTALL", "0")
-            .env_remove("CARGO_TARGET_DIR")
-            .env_remove("CARGO_TERM_COLOR")
-            .env_remove("NINEBIT_LOG")
-            .env_remove("RUST_BACKTRACE");
-        command
+    }
+
+    fn clean_environment(command: &mut Command) {
+        command.env("RUSTUP_AUTO_INSTALL", "0");
+        for name in ["CARGO_TARGET_DIR", "CARGO_TERM_COLOR", "NINEBIT_LOG", "RUST_BACKTRACE"] {
+            command.env_remove(name);
+        }
     }
 
     fn run(&self, arguments: &str) -> Outcome {
