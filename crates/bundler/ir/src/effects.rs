@@ -17,7 +17,7 @@ const PURE: &str = "alloc any array ascii bool borrow boxed char clone cmp colle
 /// seeds of hashes, and the panic hook.
 const IMPURE_IN_STD: [&str; 4] = ["std::time::", "std::alloc::", "std::hash::", "std::panic::"];
 /// The modules of `Rc` and `Arc`.
-const COUNTED: [&str; 3] = ["alloc::rc::", "alloc::sync::", "alloc::rcs::"];
+const RC_MODULES: [&str; 3] = ["alloc::rc::", "alloc::sync::", "alloc::rcs::"];
 /// The methods of `Rc`, `Arc` and `Weak` whose result depends on the counts.
 const COUNTING: [&str; 8] = [
     "strong_count",
@@ -135,12 +135,13 @@ impl<'a> Graph<'a> {
         calls_anything: &dyn Fn(usize) -> bool,
     ) -> Vec<bool> {
         let reads_count = |index: usize| {
-            self.is_in(index, &COUNTED) && COUNTING.iter().any(|it| self.names[index].ends_with(it))
+            self.is_in(index, &RC_MODULES)
+                && COUNTING.iter().any(|it| self.names[index].ends_with(it))
         };
         let counts_matter = (0..self.nodes.len()).any(reads_count);
         let has_own_effect = |index: usize| {
             self.is_impure(index)
-                || (counts_matter && self.is_in(index, &COUNTED))
+                || (counts_matter && self.is_in(index, &RC_MODULES))
                 || calls_anything(index)
                 || is_system_function(&self.nodes[index])
                 || is_variable(&self.nodes[index])
@@ -197,7 +198,7 @@ impl<'a> Graph<'a> {
                 targets.extend(self.dynamic_drops(index));
             }
             // An `Rc` keeps its count in a cell, which is no effect unless the program reads the count.
-            if self.is_in(index, &COUNTED) {
+            if self.is_in(index, &RC_MODULES) {
                 targets.retain(|&target| !self.is_impure(target));
             }
             targets.into_iter().for_each(|target| users[target].push(index));
@@ -234,8 +235,10 @@ impl<'a> Graph<'a> {
         self.nodes[index].place.is_none() && modules.iter().any(|module| path.starts_with(module))
     }
 
-    /// Whether the node is in a module of `core`, `alloc` or `std` that may have effects. The
-    /// modules of `Rc` and `Arc` do not count here.
+    /// /// Whether the function is in a module of `core`, `alloc` or `std` that may have effects,
+    /// such as
+    /// /// `std::io`. `Rc` and `Arc` are left to the caller: they have one only if the program
+    /// reads a count.
     fn is_impure(&self, index: usize) -> bool {
         let path = self.names[index].trim_start_matches('<').split_once("::").map_or("", |it| it.1);
         let is_in_module =
@@ -243,7 +246,7 @@ impl<'a> Graph<'a> {
         let is_pure = PURE.split(' ').any(is_in_module) && !self.is_in(index, &IMPURE_IN_STD);
         self.is_in(index, &["core::", "alloc::", "std::"])
             && !is_pure
-            && !self.is_in(index, &COUNTED)
+            && !self.is_in(index, &RC_MODULES)
     }
 
     fn is_drop(&self, index: usize) -> bool {

@@ -233,7 +233,8 @@ impl<'a> Selection<'a> {
         })
     }
 
-    /// The predicates of all the crates that are reached.
+    /// /// Each `cfg` condition in the crates that this selection has entered, also in their unused
+    /// code.
     pub fn all_predicates(&self) -> Vec<&'a Predicate> {
         let all = self.crates.values().flat_map(|reached| &reached.outline.conditions.predicates);
         all.map(|(predicate, _)| predicate).collect()
