@@ -32,7 +32,7 @@ pub fn vouch_for(
     }
     let mut checks = check(compiler, bundle, cases, forces)?;
     if let Some(rust) = &bundle.untried_rust {
-        checks += &format!("; Rust {}.{} has not compiled it", rust.major, rust.minor);
+        checks += &format!("; not tried with the judge's Rust {}.{}", rust.major, rust.minor);
     } else if !bundle.install.is_empty() {
         checks += "; it was not compiled for the judge's system";
     }
@@ -83,7 +83,9 @@ fn check(compiler: &Compiler, bundle: &Output, cases: &[Case], forces: bool) -> 
     // The numbers of passed and of failed cases of the build that has passed the fewest.
     let mut least = (usize::MAX, 0);
     for (build, outcomes) in bundle.builds.iter().zip(&runs) {
-        let flags: String = build.cfgs.iter().map(|cfg| format!(" with `--cfg {cfg}`")).collect();
+        // The flags are named only where they tell one build from another.
+        let cfgs = if bundle.builds.len() > 1 { build.cfgs.as_slice() } else { &[] };
+        let flags: String = cfgs.iter().map(|cfg| format!(" with `--cfg {cfg}`")).collect();
         let [passed, failed] = [Outcome::Passed, Outcome::Failed].map(|it| count(outcomes, it));
         if failed > 0 {
             let judged = terminal::count(passed + failed, "sample");

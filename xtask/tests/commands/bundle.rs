@@ -143,6 +143,8 @@ fn samples_also_run_as_the_judge_compiles() {
     let sandbox = Sandbox::problem("", "fn main() { println!(\"{}\", cfg!(ONLINE_JUDGE)); }");
     sandbox.sample("1", "", "false");
     sandbox.run("bundle").fails().says("0 of 1 sample with `--cfg ONLINE_JUDGE`");
+    // For a judge there is one build, so the flag would tell nothing.
+    sandbox.run("bundle --judge codeforces").fails().says("0 of 1 sample\n");
 }
 
 #[test]

@@ -70,7 +70,7 @@ impl Reader {
 /// Leaves out what differs between machines: times, memory, signs of life, and whether the judge's
 /// compiler is installed.
 fn without_measurements(output: &str) -> String {
-    let varying = Regex::new(r"(?m) +\d+ ms +[\d.]+ MB|^ +still .*\n|; Rust [^)]*").unwrap();
+    let varying = Regex::new(r"(?m) +\d+ ms +[\d.]+ MB|^ +still .*\n|; not tried [^)]*").unwrap();
     varying.replace_all(output, "").into()
 }
 

@@ -60,8 +60,9 @@ fn the_closing_line_names_a_compiler_that_has_not_seen_the_file() {
     let sandbox = Sandbox::problem(judges, "fn main() {}");
     let closing = |flags: &str| sandbox.run(&format!("bundle --no-verify{flags}")).passes();
     let install = "`rustup toolchain install 1.57 --profile minimal`";
-    closing(" --judge old").says(&format!("verified; Rust 1.57 has not compiled it: {install})"));
-    closing(" --judge new").says("not verified; Rust 1.999 has not compiled it");
+    closing(" --judge old")
+        .says(&format!("verified; not tried with the judge's Rust 1.57: {install})"));
+    closing(" --judge new").says("not verified; not tried with the judge's Rust 1.999");
     closing("").says("not verified)");
 }
 

@@ -50,7 +50,8 @@ fn a_new_problem_starts_one_install_and_does_not_wait_for_it() {
     assert!(!installs(&mut new(&sandbox, "B")));
     assert_eq!(sandbox.read("installs"), format!("{INSTALL} --no-self-update\n"));
     let bundled = Outcome::of(&mut command(&sandbox, "bundle P1 --judge codeforces")).passes();
-    bundled.says("has not compiled it: an install is running in the background)\n");
+    bundled
+        .says("not tried with the judge's Rust 1.89: an install is running in the background)\n");
 
     sandbox.write("end", "");
     let mut later = (2..200).map(|number| new(&sandbox, &format!("C{number}")));
@@ -63,7 +64,7 @@ fn nothing_is_installed_against_the_users_wish_nor_by_a_bundle() {
     assert!(!installs(&mut new(&sandbox, "A --offline")));
     assert!(!installs(new(&sandbox, "B").env("RUSTUP_AUTO_INSTALL", "0")));
     let bundled = Outcome::of(&mut command(&sandbox, "bundle P1 --judge codeforces")).passes();
-    bundled.says(&format!("Rust 1.89 has not compiled it: `rustup {INSTALL}`)\n"));
+    bundled.says(&format!("not tried with the judge's Rust 1.89: `rustup {INSTALL}`)\n"));
     sandbox.write("rustup/settings.toml", "version = \"12\"\nauto_install = \"disable\"\n");
     assert!(!installs(&mut new(&sandbox, "C")));
     assert!(!installs(new(&sandbox, "D").env("RUSTUP_AUTO_INSTALL", "")));
@@ -108,7 +109,7 @@ fn with_toolchain(manifest: &str, solution: &str) -> Sandbox {
 fn what_the_judges_compiler_rejects_is_refused_even_by_force() {
     let sandbox = with_toolchain("", ECHO);
     let bundle = |flags: &str| Outcome::of(&mut command(&sandbox, &format!("bundle{flags}")));
-    assert!(!bundle("").passes().stderr.contains("has not compiled"));
+    assert!(!bundle("").passes().stderr.contains("not tried"));
 
     // Only making code finds this.
     let late_error = "fn check<T>() { const { assert!(!cfg!(old) || size_of::<T>() == 0) } }";
