@@ -21,7 +21,7 @@ pub fn workspace(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
     let is_sensitive = seed % 3 == 2;
     let edition = rng.choice(["2021", "2024"]).unwrap();
-    let mut archive = format!("absent: unused_function\nedition: {edition}\n");
+    let mut archive = format!("edition: {edition}\n");
     archive += if is_sensitive { "may-refuse: would drop a value at another time\n" } else { "" };
     let mut generator = Generator { rng, archive, finished: Vec::new(), is_sensitive };
     for (index, name) in LIBRARIES.into_iter().enumerate() {
@@ -40,7 +40,10 @@ pub fn workspace(seed: u64) -> String {
     let main =
         format!("fn main() {{ println!(\"{{}} {{}}\", value(), ::{library}::value!()); }}\n");
     generator.file("src/main.rs", &(root + &main));
-    generator.archive
+    // The unused functions are drawn at random, so a workspace may have none.
+    let has_unused = generator.archive.contains("fn unused_function");
+    let header = if has_unused { "absent: unused_function\n" } else { "" };
+    header.to_owned() + &generator.archive
 }
 
 impl Generator {
