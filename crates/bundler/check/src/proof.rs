@@ -35,7 +35,7 @@ const PRELUDE: &str =
     "use std::{cell::RefCell, io::{BufWriter, stdout}, rc::Rc}; fn see<T>(_: T) {}
 struct Loud; impl Drop for Loud { fn drop(&mut self) { println!() } }\n";
 
-/// Tests the comparison on the [`PAIRS`], and returns the names of those in which it sees no
+/// Tests the comparison on the `PAIRS`, and returns the names of those in which it sees no
 /// difference. The result is cached for each compiler.
 pub fn missed_pairs(rustc: &Rustc, cache: &Cache) -> Result<Vec<String>> {
     cache.value(("proof", &rustc.program, &rustc.release), |dir| try_pairs(rustc, dir))
