@@ -95,8 +95,8 @@ fn attacks_by_coordinates(queen: u64, blockers: u64) -> u64 {
             if blockers >> (row * 8 + column) & 1 == 1 {
                 break;
             }
-            row = row + down;
-            column = column + right;
+            row += down;
+            column += right;
         }
     }
     attacked
