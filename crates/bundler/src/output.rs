@@ -103,9 +103,9 @@ impl Output {
         self.files.place(self.source.origin(offset))
     }
 
-    /// /// Rewrites a message of one of the [`Output::builds`], such as a panic's, to name the
-    /// user's files.
-    /// /// For each place in the bundle, `show` gets the file and the line that the code came from.
+    /// Rewrites a message of one of the [`Output::builds`], such as a panic's, to name the user's
+    /// files. For each place in the bundle, `show` gets the file and the line that the code came
+    /// from.
     pub fn with_own_places(&self, message: &str, show: impl Fn(&Path, usize) -> String) -> String {
         let lines = Lines::of(&self.text);
         let replace = |rest: &str| {

@@ -235,10 +235,9 @@ impl<'a> Graph<'a> {
         self.nodes[index].place.is_none() && modules.iter().any(|module| path.starts_with(module))
     }
 
-    /// /// Whether the function is in a module of `core`, `alloc` or `std` that may have effects,
-    /// such as
-    /// /// `std::io`. `Rc` and `Arc` are left to the caller: they have one only if the program
-    /// reads a count.
+    /// Whether the function is in a module of `core`, `alloc` or `std` that may have effects, such
+    /// as `std::io`. `Rc` and `Arc` are left to the caller: they have one only if the program reads
+    /// a count.
     fn is_impure(&self, index: usize) -> bool {
         let path = self.names[index].trim_start_matches('<').split_once("::").map_or("", |it| it.1);
         let is_in_module =

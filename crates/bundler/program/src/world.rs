@@ -73,9 +73,8 @@ impl<'a> Worlds<'a> {
         Ok(cfgs.iter().flatten().chain(&self.rustc.host_cfg).map(|it| Atom::parse(it)).collect())
     }
 
-    /// /// One world, which is a set of `cfg`s, for each set of values that the `predicates` can
-    /// have on this
-    /// /// machine's system. The list starts with [`Worlds::first`], the judge's own `cfg`s.
+    /// One world, which is a set of `cfg`s, for each set of values that the `predicates` can have
+    /// on this machine's system. The list starts with [`Worlds::first`], the judge's own `cfg`s.
     pub fn distinct_here(self, predicates: &[&Predicate]) -> Vec<World> {
         distinct(self.on_this_system(), predicates)
     }
@@ -86,9 +85,8 @@ impl<'a> Worlds<'a> {
         Ok(distinct(self.candidates(predicates)?, predicates))
     }
 
-    /// /// [`Worlds::first`], and each other set of `cfg`s under which the `predicates` might have
-    /// other
-    /// /// values, such as Windows' for `cfg(unix)`. The list starts with those that real judges
+    /// [`Worlds::first`], and each other set of `cfg`s under which the `predicates` might have
+    /// other values, such as Windows' for `cfg(unix)`. The list starts with those that real judges
     /// have.
     pub fn candidates(self, predicates: &[&Predicate]) -> Result<Vec<World>> {
         let mut worlds = self.on_this_system();

@@ -34,9 +34,8 @@ pub fn cut(
     }
     for fix in study.facts(krate)?.fixes.iter().filter(|fix| fix.edition <= Some(edition)) {
         let id = UnitId { krate, unit: study.outline(krate).unit_at(fix.span.start) };
-        // // A fix inside a `use` is always applied. The names of `use a::{b, c}` share one span,
-        // so
-        // // `unit_at` gives the last, `c`, which may go while `b` stays and needs the fix.
+        // A fix inside a `use` is always applied. The names of `use a::{b, c}` share one span, so
+        // `unit_at` gives the last, `c`, which may go while `b` stays and needs the fix.
         if selection.keeps(id) || matches!(selection.unit(id).role, Role::Import(_)) {
             edits.replace(fix.span.clone(), fix.text.as_str());
         }

@@ -233,7 +233,7 @@ impl<'a> Selection<'a> {
         })
     }
 
-    /// /// Each `cfg` condition in the crates that this selection has entered, also in their unused
+    /// Each `cfg` condition in the crates that this selection has entered, also in their unused
     /// code.
     pub fn all_predicates(&self) -> Vec<&'a Predicate> {
         let all = self.crates.values().flat_map(|reached| &reached.outline.conditions.predicates);

@@ -105,9 +105,8 @@ impl<'a> Tries<'a> {
         Ok(Some(Output { stderr_writes: reached_stderr_writes(program, &original?), ..file }))
     }
 
-    /// /// Loads the crates and asks rustc what uses what. Meanwhile the untouched program is
-    /// compiled to
-    /// /// LLVM IR, which each draft's IR will be compared with.
+    /// Loads the crates and asks rustc what uses what. Meanwhile the untouched program is compiled
+    /// to LLVM IR, which each draft's IR will be compared with.
     fn study(&self, reading: &Reading) -> Result<Studied<'a>, Failure> {
         let tools = self.tools;
         let program = &place(self.program, self.tools, reading)?;

@@ -157,7 +157,7 @@ impl<'t> Item<'t> {
         }
     }
 
-    /// /// The braces that end the item, with what is in them. `mod m;` has none.
+    /// The braces that end the item, with what is in them. `mod m;` has none.
     pub fn body(&self) -> Option<&'t Token> {
         self.declaration.last().filter(|token| token.is("{"))
     }

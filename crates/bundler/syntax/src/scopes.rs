@@ -26,7 +26,7 @@ pub enum Def {
 }
 
 impl Def {
-    /// /// Whether this can be the `a` of a path `a::b`, and so hides a crate of the same name.
+    /// Whether this can be the `a` of a path `a::b`, and so hides a crate of the same name.
     pub fn starts_paths(self) -> bool {
         matches!(self, Def::Module(_) | Def::Type(_) | Def::Unknown)
     }

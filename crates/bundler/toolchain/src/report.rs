@@ -151,8 +151,8 @@ fn first_fix(
 
 fn details(error: &Diagnostic) -> String {
     let labels = error.spans.iter().filter_map(|span| span.label.as_deref());
-    // // Only the first line of a help is kept. The others list the types that do have a trait. The
-    // // pruner puts back the impls that an error's text names, and would put back theirs too.
+    // Only the first line of a help is kept. The others list the types that do have a trait. The
+    // pruner puts back the impls that an error's text names, and would put back theirs too.
     let notes = error.children.iter().map(|note| match note.level {
         DiagnosticLevel::Help => note.message.lines().next().unwrap_or(""),
         _ => &note.message,

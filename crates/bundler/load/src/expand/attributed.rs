@@ -64,9 +64,8 @@ impl Splicer<'_> {
             attribute.content().iter().rfind(|token| token.is_name()).map_or("", Token::name);
         let input = [attribute.arguments(), item.tokens].concat();
         let recorded = self.output_of(MacroKind::Attribute, name, attribute.tokens, &input)?;
-        // // rustc runs the derives that stand before the attribute first, so they are missing from
-        // the
-        // // attribute's output. They are put back in front of it, to be expanded in their turn.
+        // rustc runs the derives that stand before the attribute first, so they are missing from
+        // the attribute's output. They are put back in front of it, to be expanded in their turn.
         let earlier = item.attributes[..position].iter().filter(|earlier| earlier.is("derive"));
         let earlier = earlier.flat_map(|derive| derive.tokens).cloned();
         Ok(recorded.map(|(_, output)| earlier.chain(output).collect()))

@@ -56,11 +56,9 @@ impl Recorder {
         }
     }
 
-    /// /// Compiles the proc macro's recording copy with the `cfg`s of `world`, and returns the
-    /// path of its
-    /// /// library. Only the `cfg`s that the macro's code mentions are passed, so most macros are
-    /// built once
-    /// /// for all worlds.
+    /// Compiles the proc macro's recording copy with the `cfg`s of `world`, and returns the path of
+    /// its library. Only the `cfg`s that the macro's code mentions are passed, so most macros are
+    /// built once for all worlds.
     pub fn build(
         &self,
         program: &Program,

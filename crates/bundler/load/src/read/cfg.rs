@@ -67,9 +67,8 @@ fn decide(atom: &Atom, loader @ Loader { krate, .. }: &Loader) -> Option<bool> {
     (!is_open).then_some(false)
 }
 
-/// /// Fills in each `cfg` that is not left to the judge, such as `test` or a feature, and deletes
-/// the
-/// /// code that is then off, and a library's docs. Returns the new text and its tokens.
+/// Fills in each `cfg` that is not left to the judge, such as `test` or a feature, and deletes the
+/// code that is then off, and a library's docs. Returns the new text and its tokens.
 pub fn settle(mut source: Source, loader: &Loader) -> Result<(Source, Vec<Token>)> {
     loop {
         let tokens = loader.files.lex(&source)?;

@@ -68,7 +68,7 @@ impl Marked {
     }
 }
 
-/// /// Whether rustc accepts a `#[deprecated]` on the unit. That mark makes it report each use.
+/// Whether rustc accepts a `#[deprecated]` on the unit. That mark makes it report each use.
 pub fn takes_mark(outline: &Outline, unit: &Unit) -> bool {
     let is_in_trait_impl =
         unit.parent.is_some_and(|it| matches!(outline.units[it].role, Role::TraitImpl(_)));

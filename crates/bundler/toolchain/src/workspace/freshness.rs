@@ -85,10 +85,8 @@ impl<'w> Records<'w> {
                 return Err(Error::Workspace("cargo cannot remove its outdated builds".into()));
             }
         }
-        // // The records are saved before the build. Otherwise a build that is killed could leave
-        // new
-        // // artifacts beside the record of older sources, and a return to those would go
-        // unnoticed.
+        // The records are saved before the build. Otherwise a build that is killed could leave new
+        // artifacts beside the record of older sources, and a return to those would go unnoticed.
         changed.into_iter().try_for_each(|index| this.save(index))?;
         let _ = std::fs::remove_file(dir.join(IDLE_SINCE));
         Ok(this)

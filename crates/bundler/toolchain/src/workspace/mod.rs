@@ -144,9 +144,8 @@ impl Workspace {
         }
     }
 
-    /// /// The user's files that cargo has read since the last call, as they were at the end of its
-    /// build.
-    /// /// A watcher compares them with the disk, to notice an edit.
+    /// The user's files that cargo has read since the last call, as they were at the end of its
+    /// build. A watcher compares them with the disk, to notice an edit.
     pub fn take_inputs(&self) -> Snapshot {
         std::mem::take(&mut self.inputs.lock().unwrap_or_else(PoisonError::into_inner))
     }
