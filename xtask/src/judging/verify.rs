@@ -10,10 +10,10 @@ use local_judge::Case;
 use ninebit_bundler::Output;
 use ninebit_workspace::making::compilers;
 use ninebit_workspace::terminal;
-
-pub const FORCE_HELP: &str = "`--force` writes the file all the same";
 use std::fmt::Display;
 use std::path::Path;
+
+pub const FORCE_HELP: &str = "`--force` writes the file all the same";
 
 /// Refuses a bundle that is too large or fails a sample, unless it is forced. Says what has been checked.
 pub fn vouch_for(

@@ -3,9 +3,9 @@
 //! A change is found by looking at them again and again, which also works on the shared and remote
 //! drives where the system sends no notices.
 
-use cargo_metadata::{CrateType, Metadata, Package, Target};
+use cargo_metadata::{CrateType, Metadata, Package};
 use ninebit_bundler::Workspace;
-use ninebit_toolchain::{Scope, Snapshot, Stamp, dir_of};
+use ninebit_toolchain::{Scope, Snapshot, Stamp, dir_of, has_build_script};
 use ninebit_workspace::problem::Problem;
 use ninebit_workspace::project::settings_files;
 use serde::{Deserialize, Serialize};
@@ -130,8 +130,4 @@ impl Watchlist {
     pub fn take_saved(&mut self) -> Vec<PathBuf> {
         std::mem::take(&mut self.saved)
     }
-}
-
-pub fn has_build_script(package: &Package) -> bool {
-    package.targets.iter().any(Target::is_custom_build)
 }

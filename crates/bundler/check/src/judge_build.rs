@@ -52,6 +52,8 @@ pub struct Build {
 struct JudgesCompilers<'a> {
     building: Option<JudgesCompiler<'a>>,
     checking: Option<JudgesCompiler<'a>>,
+    /// Whether one of them compiles the file, and does so for the judge's system if rustup has that.
+    compiles_file: bool,
 }
 
 /// The compilations of a draft.
@@ -69,13 +71,8 @@ impl<'a> JudgesCompilers<'a> {
         let build_is_check = building.is_some() && tools.judges_rust.system.is_none();
         let checking =
             if build_is_check { None } else { JudgesCompiler::for_checking(program, tools)? };
-        Ok(JudgesCompilers { building, checking })
-    }
-
-    /// Whether the judge's version of rustc compiles the file, and does so for the judge's system
-    /// if rustup has that.
-    fn compiles_file(&self, tools: &Tools) -> bool {
-        self.checking.is_some() || (self.building.is_some() && tools.judges_rust.system.is_none())
+        let compiles_file = build_is_check || checking.is_some();
+        Ok(JudgesCompilers { building, checking, compiles_file })
     }
 }
 
@@ -88,8 +85,7 @@ impl JudgeBuild<'_> {
             let submission = self.submission(self.draft.source());
             let flags = &submission.variants()[0];
             let compilation = submission.compilation(flags, &self.libraries);
-            let limits =
-                judge_limits::check(compilation, self.draft, judges.compiles_file(self.tools));
+            let limits = judge_limits::check(compilation, self.draft, judges.compiles_file);
             let built = join(building)?;
             limits.map(|()| built)
         })
@@ -109,8 +105,8 @@ impl JudgeBuild<'_> {
     fn build(&self, judges: &JudgesCompilers) -> Result<CompiledBundle> {
         let Compiled { source, runs, rejection } = self.compile_allowing_lints(judges)?;
         let rust = &self.tools.judges_rust;
-        let is_untried = rust.missing_version.is_some()
-            || (rust.rustc.is_some() && !judges.compiles_file(self.tools));
+        let is_untried =
+            rust.missing_version.is_some() || (rust.rustc.is_some() && !judges.compiles_file);
         let judges_rust = self.program.judge.and_then(|judge| judge.rust.clone());
         let mut bundle = CompiledBundle {
             source,

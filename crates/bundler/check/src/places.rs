@@ -122,7 +122,7 @@ pub struct PositionCalls {
 
 pub fn position_calls(draft: &Draft, lines: &Lines) -> PositionCalls {
     let tokens = &draft.text.tokens;
-    let macros = Macros::of(&draft.text.tokens);
+    let macros = Macros::of(tokens);
     let debugging = &macros.reaching(["stringify"]) - &macros.stringifying();
     let asking = &macros.reaching(PLACE_MACROS.into_iter().chain(["dbg"])) | &debugging;
     let is_filled = |it: &Token| draft.positions.contains(&draft.source().origin(it.span.start));

@@ -40,7 +40,7 @@ pub fn load<'w>(
         match loaded {
             Ok(text) => _ = texts.insert(id, text),
             Err(Error::Refused(diagnostic) | Error::Limit(diagnostic))
-                if krate.is_inlined() && id != program.binary() =>
+                if program.is_inlined_library(id) =>
             {
                 program.crates[id].mode = LoadMode::Failed(diagnostic);
             }

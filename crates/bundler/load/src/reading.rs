@@ -41,7 +41,7 @@ fn mode_of(program: &Program, tools: &Tools, id: CrateId, reading: &Reading) -> 
     let reasons = users.map(|user| for_this_system_only(program, tools, user, krate));
     // The crate is ruled out only if each crate that uses it gives a reason.
     let of_every_user = reasons.collect::<Result<Option<Vec<Diagnostic>>>>()?;
-    let is_library = krate.is_inlined() && id != program.binary();
+    let is_library = program.is_inlined_library(id);
     let is_pruned = is_library && tools.options.prunes && program.missed_pairs.is_empty();
     Ok(match (reading.modes.get(&id), of_every_user.and_then(|mut all| all.pop())) {
         (Some(mode @ LoadMode::Failed(_)), _) => mode.clone(),

@@ -44,6 +44,11 @@ impl Program<'_> {
         (0..self.crates.len() - 1).map(CrateId::from)
     }
 
+    /// Whether the crate is a library whose code goes into the bundle.
+    pub fn is_inlined_library(&self, id: CrateId) -> bool {
+        self.crates[id].is_inlined() && id != self.binary()
+    }
+
     /// Whether anything but the binary goes into the bundle.
     pub fn has_libraries(&self) -> bool {
         self.libraries().any(|library| self.crates[library].placement == Placement::Bundled)

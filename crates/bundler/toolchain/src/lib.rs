@@ -29,4 +29,6 @@ pub use runner::Runner;
 pub use rustc::{Flags, Product, Rustc};
 pub use rustup::{JudgesRust, has_default_toolchain};
 pub use snapshot::{Scope, Snapshot, Stamp};
-pub use workspace::{Binary, Built, CHECK_PROFILE, JUDGES_PROFILE, Workspace, dir_of};
+pub use workspace::{
+    Binary, Built, CHECK_PROFILE, JUDGES_PROFILE, Workspace, dir_of, has_build_script,
+};

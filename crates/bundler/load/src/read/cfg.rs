@@ -24,9 +24,8 @@ impl JudgesFlags {
     /// among them: the solution's code under `cfg(debug_assertions)` may call the library's code
     /// under the same `cfg`.
     pub fn for_crate(program: &Program, id: CrateId) -> JudgesFlags {
-        let is_library = program.crates[id].is_inlined() && id != program.binary();
         let Some(judge) = program.judge else { return JudgesFlags::default() };
-        if !is_library {
+        if !program.is_inlined_library(id) {
             return JudgesFlags::default();
         }
         let set = judge.cfgs.iter().map(|cfg| (Atom::parse(cfg), true));

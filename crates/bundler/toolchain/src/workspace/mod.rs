@@ -159,7 +159,7 @@ impl Workspace {
     /// The files that a failed build may have read, since cargo does not list them: those that
     /// earlier builds have read, and all files of a package that has a build script.
     fn suspects(&self, packages: &[&Package], records: &Records) -> Snapshot {
-        let scripted = packages.iter().filter(|it| it.targets.iter().any(Target::is_custom_build));
+        let scripted = packages.iter().filter(|it| has_build_script(it));
         let mut paths = records.paths();
         paths.extend(scripted.map(|package| dir_of(package).into()));
         let outputs = [self.metadata.target_directory.clone().into()].into();
@@ -239,4 +239,8 @@ fn cargo(subcommand: &str, offline: bool) -> Command {
     command.arg(subcommand).args(offline.then_some("--offline"));
     command.stdin(Stdio::null()).stderr(Stdio::inherit());
     command
+}
+
+pub fn has_build_script(package: &Package) -> bool {
+    package.targets.iter().any(Target::is_custom_build)
 }
